@@ -1,0 +1,35 @@
+package dev.dynaferry.config;
+
+import java.math.BigDecimal;
+
+/** A limit: a number, a share of some whole, or none. */
+public record Amount(Kind kind, double value) {
+  public static final Amount UNLIMITED = new Amount(Kind.UNLIMITED, 0);
+  public static final Amount HALF = new Amount(Kind.PERCENT, 50);
+
+  /** How to read the value. */
+  public enum Kind {
+    NUMBER,
+    PERCENT,
+    UNLIMITED
+  }
+
+  /** The limit as a number, which is infinite if there is none. */
+  public double of(double whole) {
+    return switch (kind) {
+      case NUMBER -> value;
+      case PERCENT -> whole * value / 100;
+      case UNLIMITED -> Double.POSITIVE_INFINITY;
+    };
+  }
+
+  @Override
+  public String toString() {
+    String number = BigDecimal.valueOf(value).stripTrailingZeros().toPlainString();
+    return switch (kind) {
+      case NUMBER -> number;
+      case PERCENT -> number + "%";
+      case UNLIMITED -> "unlimited";
+    };
+  }
+}

@@ -1,0 +1,42 @@
+package dev.dynaferry.item;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A record as it was read: attributes, and what its control fields said.
+ *
+ * @param operation its {@code fme_db_operation}, if it has one
+ * @param remove its {@code dynaferry_remove}
+ */
+public record Change(@Nullable Operation operation, Item item, List<String> remove) {
+  public static final String OPERATION_FIELD = "fme_db_operation";
+  public static final String REMOVE_FIELD = "dynaferry_remove";
+  public static final String ITEM_FIELD = "Item";
+
+  public static Change of(@Nullable Operation operation, Item item) {
+    return new Change(operation, item, List.of());
+  }
+
+  /** The form that loses nothing: control fields beside {@code "Item"}, in DynamoDB JSON. */
+  public String json() {
+    return new String(
+        PlainJson.generate(
+            out -> {
+              out.writeStartObject();
+              if (operation != null) {
+                out.writeStringField(OPERATION_FIELD, operation.name());
+              }
+              if (!remove.isEmpty()) {
+                out.writeFieldName(REMOVE_FIELD);
+                out.writeArray(remove.toArray(String[]::new), 0, remove.size());
+              }
+              out.writeFieldName(ITEM_FIELD);
+              out.writeRawValue(item.toString());
+              out.writeEndObject();
+            }),
+        UTF_8);
+  }
+}

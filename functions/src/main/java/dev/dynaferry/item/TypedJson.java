@@ -1,0 +1,178 @@
+package dev.dynaferry.item;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+
+/** DynamoDB JSON, in which each value is an object that names its type: {@code {"N":"1"}}. */
+public final class TypedJson {
+  private TypedJson() {}
+
+  /** Reads attributes from trusted JSON: DynamoDB's replies, and Dynaferry's own files. */
+  public static SortedMap<String, Value> readAttributes(byte[] json) {
+    try (JsonParser parser = PlainJson.FACTORY.createParser(json)) {
+      parser.nextToken();
+      return readAttributes(parser);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Reads the trusted object at the parser's current token, and stops on its last token. */
+  public static SortedMap<String, Value> readAttributes(JsonParser parser) throws IOException {
+    SortedMap<String, Value> attributes = new TreeMap<>();
+    for (String name; (name = parser.nextFieldName()) != null; ) {
+      parser.nextToken();
+      attributes.put(name, readValue(parser));
+    }
+    return attributes;
+  }
+
+  private static Value readValue(JsonParser parser) throws IOException {
+    String type = parser.nextFieldName();
+    parser.nextToken();
+    Value value =
+        switch (type) {
+          case "S" -> new Value.Text(parser.getText());
+          case "N" -> new Value.Num(parser.getText());
+          case "B" -> Value.Binary.fromBase64(parser.getText());
+          case "BOOL" -> new Value.Bool(parser.getBooleanValue());
+          case "NULL" -> Value.NULL;
+          case "M" -> new Value.MapOf(readAttributes(parser));
+          case "L" -> {
+            List<Value> elements = new ArrayList<>();
+            while (parser.nextToken() != JsonToken.END_ARRAY) {
+              elements.add(readValue(parser));
+            }
+            yield new Value.ListOf(elements);
+          }
+          default -> decodeAs(typeNamed(type), PlainJson.read(parser));
+        };
+    parser.nextToken();
+    return value;
+  }
+
+  /**
+   * Interprets a user's JSON, already read as a plain value, as DynamoDB JSON.
+   *
+   * @throws InvalidRecord if it is not DynamoDB JSON, or not a valid value
+   */
+  public static Value decode(Value plain) {
+    if (!(plain instanceof Value.MapOf wrapper) || wrapper.entries().size() != 1) {
+      throw new InvalidRecord(
+          "DynamoDB JSON needs an object with one type, such as {\"S\":\"text\"}, but found "
+              + InvalidRecord.quote(PlainJson.text(plain)));
+    }
+    String type = wrapper.entries().firstKey();
+    return decodeAs(typeNamed(type), requireNonNull(wrapper.entries().get(type)));
+  }
+
+  /** As {@link #decode}, for each attribute of an item or a map. */
+  public static SortedMap<String, Value> decodeAttributes(Map<String, Value> plain) {
+    SortedMap<String, Value> attributes = new TreeMap<>();
+    plain.forEach(
+        (name, value) -> {
+          try {
+            attributes.put(name, decode(value));
+          } catch (InvalidRecord e) {
+            throw e.in(name);
+          }
+        });
+    return attributes;
+  }
+
+  /** As {@link #decode}, for what stands after the type's name. */
+  public static Value decodeAs(Type type, Value content) {
+    if (type == Type.N && content instanceof Value.Text text) {
+      return new Value.Num(text.text());
+    } else if (type == Type.B && content instanceof Value.Text text) {
+      return Value.Binary.fromBase64(text.text());
+    } else if (type == Type.NULL && content.equals(new Value.Bool(true))) {
+      return Value.NULL;
+    } else if (type == Type.M && content instanceof Value.MapOf map) {
+      return new Value.MapOf(decodeAttributes(map.entries()));
+    } else if (type == Type.L && content instanceof Value.ListOf list) {
+      return new Value.ListOf(list.elements().stream().map(TypedJson::decode).toList());
+    } else if ((type == Type.SS || type == Type.NS || type == Type.BS)
+        && content instanceof Value.ListOf list) {
+      return new Value.SetOf(
+          type,
+          list.elements().stream().map(member -> decodeAs(type.memberType(), member)).toList());
+    } else if (type == content.type()) {
+      return content;
+    }
+    throw new InvalidRecord(
+        InvalidRecord.quote(PlainJson.text(content)) + " is not a value of type " + type);
+  }
+
+  private static Type typeNamed(String name) {
+    try {
+      return Type.valueOf(name);
+    } catch (IllegalArgumentException e) {
+      throw new InvalidRecord(
+          InvalidRecord.quote(name) + " is not one of DynamoDB's types " + List.of(Type.values()));
+    }
+  }
+
+  /** One value as DynamoDB JSON. */
+  public static String text(Value value) {
+    return new String(PlainJson.generate(out -> write(value, out)), UTF_8);
+  }
+
+  static byte[] bytes(SortedMap<String, Value> attributes) {
+    return PlainJson.generate(out -> writeAttributes(attributes, out));
+  }
+
+  public static void writeAttributes(SortedMap<String, Value> attributes, JsonGenerator out)
+      throws IOException {
+    out.writeStartObject();
+    for (Map.Entry<String, Value> attribute : attributes.entrySet()) {
+      out.writeFieldName(attribute.getKey());
+      write(attribute.getValue(), out);
+    }
+    out.writeEndObject();
+  }
+
+  public static void write(Value value, JsonGenerator out) throws IOException {
+    out.writeStartObject();
+    out.writeFieldName(value.type().name());
+    writeContent(value, out);
+    out.writeEndObject();
+  }
+
+  private static void writeContent(Value value, JsonGenerator out) throws IOException {
+    if (value instanceof Value.Text text) {
+      out.writeString(text.text());
+    } else if (value instanceof Value.Num number) {
+      out.writeString(number.digits());
+    } else if (value instanceof Value.MapOf map) {
+      writeAttributes(map.entries(), out);
+    } else if (value instanceof Value.ListOf list) {
+      out.writeStartArray();
+      for (Value element : list.elements()) {
+        write(element, out);
+      }
+      out.writeEndArray();
+    } else if (value instanceof Value.SetOf set) {
+      out.writeStartArray();
+      for (Value member : set.members()) {
+        writeContent(member, out);
+      }
+      out.writeEndArray();
+    } else if (value instanceof Value.Binary binary) {
+      out.writeString(binary.base64());
+    } else {
+      out.writeBoolean(!(value instanceof Value.Bool bool) || bool.value());
+    }
+  }
+}

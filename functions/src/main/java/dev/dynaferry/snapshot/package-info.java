@@ -1,0 +1,5 @@
+/** The stored form of snapshots and backups. */
+@NullMarked
+package dev.dynaferry.snapshot;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,15 @@
+package dev.dynaferry.store;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One state of a file.
+ *
+ * @param version changes whenever the content does: S3's ETag, or a local file's size and time
+ * @param versionId S3's id of this state in a versioned bucket, when the caller has learnt it
+ */
+public record FileInfo(String path, long size, String version, @Nullable String versionId) {
+  public FileInfo(String path, long size, String version) {
+    this(path, size, version, null);
+  }
+}

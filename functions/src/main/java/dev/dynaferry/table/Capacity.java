@@ -1,0 +1,4 @@
+package dev.dynaferry.table;
+
+/** Provisioned read and write units per second. */
+public record Capacity(long readUnits, long writeUnits) {}

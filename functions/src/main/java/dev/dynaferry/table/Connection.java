@@ -1,0 +1,19 @@
+package dev.dynaferry.table;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How to reach a table. What is null is the caller's own.
+ *
+ * @param endpoint set only by the command line, for the source of a copy or a diff
+ * @param profile likewise
+ */
+public record Connection(
+    @Nullable String region,
+    @Nullable String roleArn,
+    @Nullable String externalId,
+    @Nullable String endpoint,
+    @Nullable String profile) {
+  /** The caller's own account and Region. */
+  public static final Connection OWN = new Connection(null, null, null, null, null);
+}

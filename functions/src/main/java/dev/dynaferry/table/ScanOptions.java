@@ -1,0 +1,29 @@
+package dev.dynaferry.table;
+
+import dev.dynaferry.item.Item;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The Scan parameters that users may set in {@code scan_kwargs}.
+ *
+ * @param values the expression attribute values, by placeholder
+ * @param limit a page size
+ */
+public record ScanOptions(
+    @Nullable String indexName,
+    @Nullable String filterExpression,
+    @Nullable String projectionExpression,
+    Map<String, String> names,
+    @Nullable Item values,
+    @Nullable String select,
+    boolean consistentRead,
+    @Nullable Integer limit,
+    @Nullable Integer totalSegments) {
+  /** Every attribute of every item, read at half the cost of {@link #CONSISTENT}. */
+  public static final ScanOptions EVERYTHING =
+      new ScanOptions(null, null, null, Map.of(), null, null, false, null, null);
+
+  public static final ScanOptions CONSISTENT =
+      new ScanOptions(null, null, null, Map.of(), null, null, true, null, null);
+}

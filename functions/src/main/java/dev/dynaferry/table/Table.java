@@ -1,0 +1,76 @@
+package dev.dynaferry.table;
+
+import dev.dynaferry.item.Item;
+import dev.dynaferry.item.KeySchema;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One DynamoDB table. Each method is safe to call from many threads.
+ *
+ * <p>Errors are {@code Failure}s: THROTTLED and REFUSED when nothing was applied, UNAVAILABLE when
+ * a write may or may not have been, and MISSING or DENIED. Calls on items are not retried here:
+ * their callers back off within their own budget and deadline.
+ */
+public interface Table {
+  int MAX_BATCH_ITEMS = 25;
+  int MAX_BATCH_BYTES = 16 * 1024 * 1024;
+
+  /**
+   * A page of a scan. It may be empty; only a null {@code next} means the end.
+   *
+   * @param examined items read, before any filter
+   */
+  record Page(List<Item> items, @Nullable Item next, int examined, double units) {}
+
+  /** The result of a batch: the items and keys left unprocessed, which the caller must resend. */
+  record BatchResult(List<Item> unprocessedPuts, List<Item> unprocessedDeletes, double units) {}
+
+  /** The result of a single write, which is not applied if its condition does not hold. */
+  record WriteResult(boolean applied, double units) {}
+
+  /** The result of a read of one item. */
+  record Lookup(@Nullable Item item, double units) {}
+
+  String name();
+
+  /** Empty if there is no such table. */
+  Optional<TableState> describe();
+
+  /**
+   * Reads a page of up to {@code limit} items; the limit and segments in the options are unused.
+   */
+  Page scan(ScanOptions options, int segment, int totalSegments, @Nullable Item start, int limit);
+
+  /** A consistent read. */
+  Lookup get(Item key);
+
+  /** One BatchWriteItem of 1 to 25 items and keys, all distinct. */
+  BatchResult writeBatch(List<Item> puts, List<Item> deletes);
+
+  WriteResult put(KeySchema key, Item item, Condition condition);
+
+  /**
+   * Sets the record's attributes and removes others, each by its literal name, in one UpdateItem.
+   * REFUSED if they do not fit in one expression.
+   */
+  WriteResult update(KeySchema key, Item record, List<String> remove, Condition condition);
+
+  /** Deletes the item with the record's key. */
+  WriteResult delete(KeySchema key, Item record, Condition condition);
+
+  /** Starts to create the table. False if a table of this name exists, in any state. */
+  boolean create(TableDefinition definition, TableSettings settings);
+
+  /** Gives an ACTIVE table those settings that creating it could not. Safe to repeat. */
+  void finishSettings(TableSettings settings);
+
+  TableSettings settings();
+
+  /** Starts to add a global index. False if the table is busy, or already has it. */
+  boolean addIndex(TableDefinition table, Index index);
+
+  /** Starts to delete the table. False if it is busy or absent. */
+  boolean drop();
+}
