@@ -1,0 +1,32 @@
+package dev.dynaferry.input;
+
+import dev.dynaferry.store.Stores;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads one file's records in order. A file that is cut off, damaged or not what its manifest says
+ * is a {@code Failure} of kind BAD_INPUT, at the latest from the call that would have ended it.
+ */
+public interface RecordReader extends AutoCloseable {
+  /** Opens a file at its start, or where an earlier reader stood. */
+  static RecordReader open(
+      InputFile file,
+      ReadOptions options,
+      ColumnTypes types,
+      @Nullable Cursor cursor,
+      Stores stores) {
+    throw new UnsupportedOperationException();
+  }
+
+  /** The next record, or null once the whole file has been read and verified. */
+  @Nullable InputRecord next();
+
+  /** The place after the last record returned. */
+  Cursor cursor();
+
+  /** Whether opening at a cursor is cheap. A compressed file must be read again up to there. */
+  boolean resumable();
+
+  @Override
+  void close();
+}
