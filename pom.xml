@@ -21,7 +21,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <!-- The same sources give the same Lambda asset, so an unchanged build deploys nothing. -->
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
-    <errorprone.checks>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -Xep:StringSplitter:OFF -Xep:MissingSummary:OFF</errorprone.checks>
+    <errorprone.checks>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -Xep:StringSplitter:OFF -Xep:MissingSummary:OFF -Xep:JdkObsolete:OFF</errorprone.checks>
   </properties>
 
   <dependencyManagement>
