@@ -1,0 +1,24 @@
+package dev.dynaferry.format;
+
+import dev.dynaferry.config.Format;
+import dev.dynaferry.item.Item;
+import java.io.OutputStream;
+
+/** Writes items as one file, in bounded memory. Not thread-safe. */
+public interface ItemWriter extends AutoCloseable {
+  /** Starts a file for items that the schema covers. The two JSON formats ignore the schema. */
+  static ItemWriter open(Format format, Schema schema, OutputStream out) {
+    return switch (format) {
+      case PARQUET -> new ParquetItemWriter(schema, out);
+      case DYNAMODB_JSON -> new GzipLines(out);
+      case JSONL -> new JsonLinesWriter(out);
+      case CSV -> new CsvItemWriter(schema, out);
+    };
+  }
+
+  void write(Item item);
+
+  /** Finishes the file and flushes the stream, but leaves it open. */
+  @Override
+  void close();
+}
