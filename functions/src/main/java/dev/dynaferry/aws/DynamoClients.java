@@ -1,0 +1,69 @@
+package dev.dynaferry.aws;
+
+import dev.dynaferry.base.Failure;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import software.amazon.awssdk.awscore.retry.AwsRetryStrategy;
+import software.amazon.awssdk.services.dynamodb.DynamoDbClient;
+import software.amazon.awssdk.services.dynamodb.DynamoDbClientBuilder;
+
+/** DynamoDB through one connection: calls on tables are retried, and calls on items are not. */
+final class DynamoClients {
+  private final Aws aws;
+  private final @Nullable AssumedRole role;
+  private final Lazy<DynamoDbClient> tables;
+  private final Lazy<DynamoDbClient> items;
+
+  DynamoClients(Aws aws, @Nullable AssumedRole role) {
+    this.aws = aws;
+    this.role = role;
+    tables = new Lazy<>(() -> builder().build());
+    items =
+        new Lazy<>(
+            () ->
+                builder()
+                    .overrideConfiguration(
+                        aws.overrides()
+                            .retryStrategy(AwsRetryStrategy.doNotRetry())
+                            .addExecutionInterceptor(new RawExchange.Interceptor())
+                            .build())
+                    .build());
+  }
+
+  private DynamoDbClientBuilder builder() {
+    DynamoDbClientBuilder builder = aws.configure(DynamoDbClient.builder());
+    return role == null ? builder : builder.credentialsProvider(role);
+  }
+
+  /** A call on tables. One that meets an expired session is made once more, in a new one. */
+  <T> T manage(String what, String operation, Function<DynamoDbClient, T> call) {
+    try {
+      return send(tables, what, operation, call);
+    } catch (Failure failure) {
+      if (role == null || !AwsErrors.isExpiredToken(failure)) {
+        throw failure;
+      }
+      return send(tables, what, operation, call);
+    }
+  }
+
+  /** One attempt at a call on items, whose request carries a {@link RawExchange}. */
+  <T> T exchange(String what, String operation, Function<DynamoDbClient, T> call) {
+    return send(items, what, operation, call);
+  }
+
+  private <T> T send(
+      Lazy<DynamoDbClient> client,
+      String what,
+      String operation,
+      Function<DynamoDbClient, T> call) {
+    try {
+      return AwsErrors.call(what, "dynamodb:" + operation, () -> call.apply(client.get()));
+    } catch (Failure failure) {
+      if (role != null && AwsErrors.isExpiredToken(failure)) {
+        role.forget();
+      }
+      throw failure;
+    }
+  }
+}

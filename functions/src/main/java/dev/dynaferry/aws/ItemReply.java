@@ -1,0 +1,98 @@
+package dev.dynaferry.aws;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import dev.dynaferry.item.Item;
+import dev.dynaferry.item.PlainJson;
+import dev.dynaferry.item.TypedJson;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.OptionalDouble;
+import org.jspecify.annotations.Nullable;
+
+/** What DynamoDB answered to any call on items. Fields that the call does not have stay empty. */
+final class ItemReply {
+  final List<Item> items = new ArrayList<>();
+  final List<Item> unprocessedPuts = new ArrayList<>();
+  final List<Item> unprocessedDeletes = new ArrayList<>();
+  @Nullable Item item;
+  @Nullable Item next;
+  int examined;
+  OptionalDouble units = OptionalDouble.empty();
+
+  private ItemReply() {}
+
+  static ItemReply parse(byte[] json) {
+    ItemReply reply = new ItemReply();
+    try (JsonParser parser = PlainJson.FACTORY.createParser(json)) {
+      if (parser.nextToken() != JsonToken.START_OBJECT) {
+        throw new IOException("The reply is not a JSON object");
+      }
+      for (String field; (field = parser.nextFieldName()) != null; ) {
+        if (parser.nextToken() != JsonToken.VALUE_NULL) {
+          reply.read(field, parser);
+        }
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return reply;
+  }
+
+  private void read(String field, JsonParser parser) throws IOException {
+    switch (field) {
+      case "Items" -> {
+        while (parser.nextToken() != JsonToken.END_ARRAY) {
+          items.add(item(parser));
+        }
+      }
+      case "Item" -> item = item(parser);
+      case "LastEvaluatedKey" -> {
+        Item key = item(parser);
+        next = key.attributes().isEmpty() ? null : key;
+      }
+      case "ScannedCount" -> examined = parser.getIntValue();
+      case "UnprocessedItems" -> readUnprocessed(parser);
+      case "ConsumedCapacity" -> {
+        if (parser.isExpectedStartArrayToken()) {
+          while (parser.nextToken() != JsonToken.END_ARRAY) {
+            readUnits(parser);
+          }
+        } else {
+          readUnits(parser);
+        }
+      }
+      default -> parser.skipChildren();
+    }
+  }
+
+  private void readUnits(JsonParser parser) throws IOException {
+    for (String field; (field = parser.nextFieldName()) != null; ) {
+      if (parser.nextToken().isNumeric() && field.equals("CapacityUnits")) {
+        units = OptionalDouble.of(units.orElse(0) + parser.getDoubleValue());
+      }
+      parser.skipChildren();
+    }
+  }
+
+  /** Reads {@code {table: [{"PutRequest": {"Item": ...}}, {"DeleteRequest": {"Key": ...}}]}}. */
+  private void readUnprocessed(JsonParser parser) throws IOException {
+    for (int depth = 1; depth > 0; ) {
+      JsonToken token = parser.nextToken();
+      if (depth == 4 && token == JsonToken.START_OBJECT) {
+        (parser.currentName().equals("Key") ? unprocessedDeletes : unprocessedPuts)
+            .add(item(parser));
+      } else if (token.isStructStart()) {
+        depth++;
+      } else if (token.isStructEnd()) {
+        depth--;
+      }
+    }
+  }
+
+  private static Item item(JsonParser parser) throws IOException {
+    return Item.wrap(TypedJson.readAttributes(parser));
+  }
+}

@@ -1,0 +1,191 @@
+package dev.dynaferry.aws;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.dynaferry.item.KeyAttribute;
+import dev.dynaferry.item.KeySchema;
+import dev.dynaferry.item.Type;
+import dev.dynaferry.table.Capacity;
+import dev.dynaferry.table.Index;
+import dev.dynaferry.table.TableDefinition;
+import dev.dynaferry.table.TableState;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import software.amazon.awssdk.services.dynamodb.model.AttributeDefinition;
+import software.amazon.awssdk.services.dynamodb.model.BillingMode;
+import software.amazon.awssdk.services.dynamodb.model.GlobalSecondaryIndexDescription;
+import software.amazon.awssdk.services.dynamodb.model.IndexStatus;
+import software.amazon.awssdk.services.dynamodb.model.KeySchemaElement;
+import software.amazon.awssdk.services.dynamodb.model.KeyType;
+import software.amazon.awssdk.services.dynamodb.model.LocalSecondaryIndexDescription;
+import software.amazon.awssdk.services.dynamodb.model.OnDemandThroughput;
+import software.amazon.awssdk.services.dynamodb.model.Projection;
+import software.amazon.awssdk.services.dynamodb.model.ProvisionedThroughputDescription;
+import software.amazon.awssdk.services.dynamodb.model.TableDescription;
+import software.amazon.awssdk.services.dynamodb.model.TableWarmThroughputDescription;
+
+/** Reads what DescribeTable says. Local servers leave many of its fields out. */
+final class TableDescriptions {
+  private static final Capacity NEW_ON_DEMAND_TABLE = new Capacity(12_000, 4_000);
+
+  private TableDescriptions() {}
+
+  static TableState state(TableDescription table) {
+    TableDefinition definition = definition(table);
+    return new TableState(
+        requireNonNullElse(table.tableId(), "created-" + table.creationDateTime()),
+        requireNonNullElse(table.tableArn(), table.tableName()),
+        switch (table.tableStatus()) {
+          case CREATING -> TableState.Status.CREATING;
+          case ACTIVE -> TableState.Status.ACTIVE;
+          case UPDATING -> TableState.Status.UPDATING;
+          case DELETING -> TableState.Status.DELETING;
+          default -> TableState.Status.UNUSABLE;
+        },
+        definition,
+        requireNonNullElse(table.itemCount(), 0L),
+        requireNonNullElse(table.tableSizeBytes(), 0L),
+        definition.capacity() != null ? definition.capacity() : onDemandCapacity(table),
+        table.globalSecondaryIndexes().stream()
+            .anyMatch(
+                index -> index.indexStatus() != null && index.indexStatus() != IndexStatus.ACTIVE),
+        dropObstacles(table));
+  }
+
+  private static TableDefinition definition(TableDescription table) {
+    boolean onDemand =
+        table.billingModeSummary() != null
+            && table.billingModeSummary().billingMode() == BillingMode.PAY_PER_REQUEST;
+    List<Index> indexes = new ArrayList<>();
+    for (GlobalSecondaryIndexDescription index : table.globalSecondaryIndexes()) {
+      Capacity capacity = onDemand ? null : provisioned(index.provisionedThroughput());
+      indexes.add(
+          index(
+              table,
+              index.indexName(),
+              Index.Scope.GLOBAL,
+              index.keySchema(),
+              index.projection(),
+              capacity));
+    }
+    for (LocalSecondaryIndexDescription index : table.localSecondaryIndexes()) {
+      indexes.add(
+          index(
+              table,
+              index.indexName(),
+              Index.Scope.LOCAL,
+              index.keySchema(),
+              index.projection(),
+              null));
+    }
+    indexes.sort(Comparator.comparing(Index::name));
+    List<KeyAttribute> sortKey = keys(table, table.keySchema(), KeyType.RANGE);
+    return new TableDefinition(
+        new KeySchema(
+            keys(table, table.keySchema(), KeyType.HASH).get(0),
+            sortKey.isEmpty() ? null : sortKey.get(0)),
+        List.copyOf(indexes),
+        onDemand ? null : provisioned(table.provisionedThroughput()));
+  }
+
+  private static Index index(
+      TableDescription table,
+      String name,
+      Index.Scope scope,
+      List<KeySchemaElement> key,
+      Projection projection,
+      @Nullable Capacity capacity) {
+    return new Index(
+        name,
+        scope,
+        keys(table, key, KeyType.HASH),
+        keys(table, key, KeyType.RANGE),
+        Index.Projection.valueOf(projection.projectionTypeAsString()),
+        List.copyOf(projection.nonKeyAttributes()),
+        capacity);
+  }
+
+  private static List<KeyAttribute> keys(
+      TableDescription table, List<KeySchemaElement> key, KeyType role) {
+    List<KeyAttribute> attributes = new ArrayList<>();
+    for (KeySchemaElement element : key) {
+      for (AttributeDefinition defined : table.attributeDefinitions()) {
+        if (element.keyType() == role && defined.attributeName().equals(element.attributeName())) {
+          attributes.add(
+              new KeyAttribute(
+                  defined.attributeName(), Type.valueOf(defined.attributeTypeAsString())));
+        }
+      }
+    }
+    return List.copyOf(attributes);
+  }
+
+  private static @Nullable Capacity provisioned(@Nullable ProvisionedThroughputDescription units) {
+    if (units == null) {
+      return null;
+    }
+    Long read = positive(units.readCapacityUnits());
+    Long write = positive(units.writeCapacityUnits());
+    return read == null || write == null ? null : new Capacity(read, write);
+  }
+
+  private static Capacity onDemandCapacity(TableDescription table) {
+    TableWarmThroughputDescription warm =
+        requireNonNullElse(
+            table.warmThroughput(), TableWarmThroughputDescription.builder().build());
+    OnDemandThroughput most = maximum(table.onDemandThroughput());
+    return new Capacity(
+        capped(
+            warm.readUnitsPerSecond(), NEW_ON_DEMAND_TABLE.readUnits(), most.maxReadRequestUnits()),
+        capped(
+            warm.writeUnitsPerSecond(),
+            NEW_ON_DEMAND_TABLE.writeUnits(),
+            most.maxWriteRequestUnits()));
+  }
+
+  private static long capped(@Nullable Long warm, long otherwise, @Nullable Long maximum) {
+    return Math.min(
+        requireNonNullElse(positive(warm), otherwise), requireNonNullElse(maximum, Long.MAX_VALUE));
+  }
+
+  /** An on-demand maximum, with null for none, which DynamoDB can also report as -1. */
+  static OnDemandThroughput maximum(@Nullable OnDemandThroughput reported) {
+    OnDemandThroughput.Builder most = OnDemandThroughput.builder();
+    if (reported != null) {
+      most.maxReadRequestUnits(positive(reported.maxReadRequestUnits()));
+      most.maxWriteRequestUnits(positive(reported.maxWriteRequestUnits()));
+    }
+    return most.build();
+  }
+
+  private static @Nullable Long positive(@Nullable Long units) {
+    return units != null && units > 0 ? units : null;
+  }
+
+  private static List<String> dropObstacles(TableDescription table) {
+    List<String> obstacles = new ArrayList<>();
+    if (table.streamSpecification() != null
+        && Objects.equals(table.streamSpecification().streamEnabled(), true)) {
+      obstacles.add("a stream");
+    }
+    if (!table.replicas().isEmpty() || !table.globalTableWitnesses().isEmpty()) {
+      obstacles.add("replicas");
+    }
+    if (Objects.equals(table.deletionProtectionEnabled(), true)) {
+      obstacles.add("deletion protection");
+    }
+    if (!table.vectorIndexes().isEmpty()) {
+      obstacles.add("a vector index");
+    }
+    // An index takes the table's maximum unless it is given another, which a definition lacks.
+    List<OnDemandThroughput> carried = List.of(maximum(null), maximum(table.onDemandThroughput()));
+    if (table.globalSecondaryIndexes().stream()
+        .anyMatch(index -> !carried.contains(maximum(index.onDemandThroughput())))) {
+      obstacles.add("an index with its own maximum throughput");
+    }
+    return List.copyOf(obstacles);
+  }
+}
