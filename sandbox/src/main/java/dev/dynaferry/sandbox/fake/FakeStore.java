@@ -1,0 +1,186 @@
+package dev.dynaferry.sandbox.fake;
+
+import dev.dynaferry.base.Digests;
+import dev.dynaferry.base.Failure;
+import dev.dynaferry.store.FileInfo;
+import dev.dynaferry.store.FileStore;
+import dev.dynaferry.store.PinnedStream;
+import dev.dynaferry.store.StorePaths;
+import dev.dynaferry.store.Upload;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.InputStream;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentNavigableMap;
+import java.util.concurrent.ConcurrentSkipListMap;
+
+/** Files in memory. As in S3, a version is a digest: the same bytes bring an old version back. */
+public final class FakeStore implements FileStore {
+  private final ConcurrentNavigableMap<String, Content> files;
+  private final String root;
+
+  /** An empty store of its own, at {@code s3://bucket}. */
+  public FakeStore() {
+    this(new ConcurrentSkipListMap<>(StorePaths.ORDER), "s3://bucket/");
+  }
+
+  FakeStore(ConcurrentNavigableMap<String, Content> files, String root) {
+    this.files = files;
+    this.root = root;
+  }
+
+  @Override
+  public String locate(String path) {
+    return path.isEmpty()
+        ? root.substring(0, root.length() - 1)
+        : root + StorePaths.checkPrefix(path);
+  }
+
+  @Override
+  public Optional<Content> read(String path) {
+    return find(path).map(file -> new Content(file.bytes().clone(), file.version()));
+  }
+
+  @Override
+  public byte[] read(String path, long offset, int length) {
+    String problem = "Cannot read " + locate(path) + ": ";
+    byte[] bytes =
+        find(path)
+            .orElseThrow(() -> new Failure(Failure.Kind.MISSING, problem + "there is no such file"))
+            .bytes();
+    if (offset + length > bytes.length) {
+      throw Failure.failed(problem + "it is shorter than expected");
+    }
+    return Arrays.copyOfRange(bytes, (int) offset, (int) offset + length);
+  }
+
+  @Override
+  public InputStream open(FileInfo file, long offset) {
+    byte[] bytes =
+        find(file.path())
+            .filter(now -> now.version().equals(file.version()))
+            .orElseThrow(() -> PinnedStream.changed(locate(file.path())))
+            .bytes();
+    return new ByteArrayInputStream(bytes, (int) offset, bytes.length - (int) offset);
+  }
+
+  @Override
+  public Optional<FileInfo> stat(String path) {
+    return find(path).map(file -> new FileInfo(path, file.bytes().length, file.version()));
+  }
+
+  @Override
+  public List<FileInfo> list(String prefix, String after, int limit) {
+    String start = root + StorePaths.checkPrefix(prefix);
+    boolean fromStart = StorePaths.ORDER.compare(prefix, after) > 0;
+    return files.tailMap(fromStart ? start : root + after, fromStart).entrySet().stream()
+        .takeWhile(file -> file.getKey().startsWith(start))
+        .limit(limit)
+        .map(
+            file ->
+                new FileInfo(
+                    file.getKey().substring(root.length()),
+                    file.getValue().bytes().length,
+                    file.getValue().version()))
+        .toList();
+  }
+
+  @Override
+  public List<String> folders(String folder) {
+    String prefix = StorePaths.folderPrefix(folder);
+    return list(prefix).stream()
+        .map(file -> file.path().substring(prefix.length()))
+        .filter(rest -> rest.indexOf('/') > 0)
+        .map(rest -> rest.substring(0, rest.indexOf('/')))
+        .distinct()
+        .sorted(StorePaths.ORDER)
+        .toList();
+  }
+
+  @Override
+  public boolean create(String path, byte[] bytes) {
+    return files.putIfAbsent(key(path), content(bytes)) == null;
+  }
+
+  @Override
+  public boolean replace(String path, byte[] bytes, String version) {
+    Content old = files.get(key(path));
+    return old != null
+        && old.version().equals(version)
+        && files.replace(key(path), old, content(bytes));
+  }
+
+  @Override
+  public void put(String path, byte[] bytes) {
+    files.put(key(path), content(bytes));
+  }
+
+  @Override
+  public Upload upload(String path) {
+    return new Buffered(StorePaths.checkFile(path));
+  }
+
+  @Override
+  public void delete(List<String> paths) {
+    paths.stream().map(this::key).toList().forEach(files::remove);
+  }
+
+  private Optional<Content> find(String path) {
+    return Optional.ofNullable(files.get(key(path)));
+  }
+
+  private String key(String path) {
+    return root + StorePaths.checkFile(path);
+  }
+
+  private static Content content(byte[] bytes) {
+    return new Content(
+        bytes.clone(), HexFormat.of().formatHex(Digests.sha256().digest(bytes), 0, 16));
+  }
+
+  private final class Buffered extends Upload {
+    private final String path;
+    private final ByteArrayOutputStream written = new ByteArrayOutputStream();
+    private boolean closed;
+
+    Buffered(String path) {
+      this.path = path;
+    }
+
+    @Override
+    public void write(byte[] bytes, int offset, int length) {
+      checkOpen();
+      written.write(bytes, offset, length);
+    }
+
+    @Override
+    public boolean create() {
+      return FakeStore.this.create(path, finish());
+    }
+
+    @Override
+    public void put() {
+      FakeStore.this.put(path, finish());
+    }
+
+    private byte[] finish() {
+      checkOpen();
+      close();
+      return written.toByteArray();
+    }
+
+    private void checkOpen() {
+      if (closed) {
+        throw Failure.failed("Cannot write " + locate(path) + ": its upload has ended");
+      }
+    }
+
+    @Override
+    public void close() {
+      closed = true;
+    }
+  }
+}

@@ -1,0 +1,38 @@
+package dev.dynaferry.sandbox.fake;
+
+import dev.dynaferry.aws.TableNames;
+import dev.dynaferry.base.Host;
+import dev.dynaferry.table.Connection;
+import dev.dynaferry.table.Tables;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** The tables of one account and Region, which every connection reaches. */
+public final class FakeTables implements Tables {
+  private final Host host;
+  private final Map<String, FakeTable> tables = new ConcurrentHashMap<>();
+
+  public FakeTables(Host host) {
+    this.host = host;
+  }
+
+  @Override
+  public FakeTable open(Connection connection, String name) {
+    return table(name);
+  }
+
+  /** The one handle on the table of this name, which need not exist. */
+  public FakeTable table(String name) {
+    return tables.computeIfAbsent(TableNames.check(name), unknown -> new FakeTable(host, name));
+  }
+
+  @Override
+  public List<String> list(Connection connection) {
+    return tables.values().stream()
+        .filter(table -> table.describe().isPresent())
+        .map(FakeTable::name)
+        .sorted()
+        .toList();
+  }
+}
