@@ -1,0 +1,186 @@
+package dev.dynaferry.sandbox.gateway;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.dynaferry.base.Json;
+import java.math.BigDecimal;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * The limits of DynamoDB that dynalite misses. They share no code with Dynaferry's own checks, so
+ * that a mistake in one shows against the other.
+ */
+final class RequestLimits {
+  private static final int ITEM_BYTES = 409_600;
+  private static final int LEVELS = 32;
+  private static final List<String> EXPRESSIONS =
+      List.of(
+          "UpdateExpression",
+          "ConditionExpression",
+          "FilterExpression",
+          "ProjectionExpression",
+          "KeyConditionExpression");
+
+  private RequestLimits() {}
+
+  static void check(Request request, Function<String, Optional<TableRecord>> tables) {
+    JsonNode json = request.json();
+    if (request.body().length > 16 << 20) {
+      throw new Refusal(413, "RequestEntityTooLarge", "A request has at most 16 MB");
+    }
+    checkExpressions(json);
+    require(json.path("TotalSegments").asLong() <= 1_000_000, "TotalSegments is over 1000000");
+    tables.apply(TableCatalog.nameIn(json)).ifPresent(table -> checkSingle(json, table));
+    if (request.target().equals("BatchWriteItem")) {
+      JsonNode byTable = json.path("RequestItems");
+      require(
+          byTable.valueStream().mapToInt(JsonNode::size).sum() <= 25,
+          "Too many items requested for the BatchWriteItem call");
+      for (Map.Entry<String, JsonNode> writes : byTable.properties()) {
+        tables.apply(writes.getKey()).ifPresent(table -> checkBatch(writes.getValue(), table));
+      }
+    }
+  }
+
+  private static void checkBatch(JsonNode writes, TableRecord table) {
+    for (JsonNode write : writes) {
+      checkItem(
+          write.at(write.has("PutRequest") ? "/PutRequest/Item" : "/DeleteRequest/Key"), table);
+    }
+  }
+
+  private static void checkSingle(JsonNode request, TableRecord table) {
+    checkItem(request.path(request.has("Item") ? "Item" : "Key"), table);
+    checkItem(assignedBy(request), table);
+    require(
+        !request.path("ConsistentRead").asBoolean()
+            || !table.hasGlobalIndex(request.path("IndexName").asText()),
+        "Consistent reads are not supported on global secondary indexes");
+  }
+
+  /** The top-level attributes that an update sets straight from a value. */
+  private static JsonNode assignedBy(JsonNode update) {
+    ObjectNode assigned = Json.object();
+    Matcher assignment = ASSIGNMENT.matcher(update.path("UpdateExpression").asText());
+    while (assignment.find()) {
+      String name = assignment.group(1);
+      assigned.set(
+          update.path("ExpressionAttributeNames").path(name).asText(name),
+          update.path("ExpressionAttributeValues").path(assignment.group(2)));
+    }
+    return assigned;
+  }
+
+  private static final Pattern ASSIGNMENT = Pattern.compile("(?<![.#\\w])(#?\\w+)\\s*=\\s*(:\\w+)");
+
+  private static void checkExpressions(JsonNode request) {
+    for (String field : EXPRESSIONS) {
+      require(bytes(request.path(field).asText()) <= 4096, field + " is over 4 KB");
+    }
+    require(
+        request.path("UpdateExpression").asText().replaceAll("[^-+(]", "").length() <= 300,
+        "UpdateExpression has over 300 operators and functions");
+    for (Map.Entry<String, JsonNode> name : request.path("ExpressionAttributeNames").properties()) {
+      require(bytes(name.getKey()) <= 255, "A placeholder is over 255 bytes");
+      require(!name.getValue().asText().isEmpty(), "An attribute name is empty");
+    }
+    for (Map.Entry<String, JsonNode> value :
+        request.path("ExpressionAttributeValues").properties()) {
+      require(bytes(value.getKey()) <= 255, "A placeholder is over 255 bytes");
+    }
+  }
+
+  private static void checkItem(JsonNode item, TableRecord table) {
+    for (Map.Entry<String, JsonNode> attribute : item.properties()) {
+      int nameBytes = bytes(attribute.getKey());
+      require(nameBytes > 0 && nameBytes <= 65_535, "An attribute name is empty or over 64 KB");
+    }
+    require(
+        attributesSize(item, 1) <= ITEM_BYTES, "Item size has exceeded the maximum allowed size");
+    for (TableRecord.KeyPart key : table.keyParts()) {
+      JsonNode value = item.get(key.name());
+      if (value != null) {
+        require(value.has(key.type()), "Type mismatch for key " + key.name());
+        long size = size(value, 1);
+        require(size > 0, "The value of key " + key.name() + " is empty");
+        require(
+            size <= key.maxBytes(), "Key " + key.name() + " is over " + key.maxBytes() + " bytes");
+      }
+    }
+  }
+
+  private static long attributesSize(JsonNode attributes, int level) {
+    long size = 0;
+    for (Map.Entry<String, JsonNode> attribute : attributes.properties()) {
+      size += bytes(attribute.getKey()) + size(attribute.getValue(), level);
+    }
+    return size;
+  }
+
+  private static long size(JsonNode value, int level) {
+    require(level <= LEVELS, "Nesting Levels have exceeded supported limits");
+    long size = 0;
+    for (Map.Entry<String, JsonNode> typed : value.properties()) {
+      String type = typed.getKey();
+      JsonNode content = typed.getValue();
+      size +=
+          switch (type) {
+            case "M" -> 3 + content.size() + attributesSize(content, level + 1);
+            case "L" ->
+                3
+                    + content.size()
+                    + content.valueStream().mapToLong(each -> size(each, level + 1)).sum();
+            case "SS", "NS", "BS" ->
+                content
+                    .valueStream()
+                    .mapToLong(each -> scalarSize(type.charAt(0), each.asText()))
+                    .sum();
+            case "S", "N", "B" -> scalarSize(type.charAt(0), content.asText());
+            default -> 1;
+          };
+    }
+    return size;
+  }
+
+  private static long scalarSize(char type, String text) {
+    return switch (type) {
+      case 'S' -> bytes(text);
+      case 'B' -> text.replace("=", "").length() * 3L / 4;
+      default -> numberSize(text);
+    };
+  }
+
+  /** A byte, another if negative, and one for each pair of digits counted from the point. */
+  private static long numberSize(String text) {
+    BigDecimal number;
+    try {
+      number = new BigDecimal(text).stripTrailingZeros();
+    } catch (NumberFormatException e) {
+      throw Refusal.invalid("A value provided cannot be converted into a number");
+    }
+    if (number.signum() == 0) {
+      return 1;
+    }
+    long lowestDigit = -(long) number.scale();
+    long highestDigit = lowestDigit + number.precision() - 1;
+    long pairs = Math.floorDiv(highestDigit, 2) - Math.floorDiv(lowestDigit, 2) + 1;
+    return 1 + pairs + (number.signum() < 0 ? 1 : 0);
+  }
+
+  private static int bytes(String text) {
+    return text.getBytes(UTF_8).length;
+  }
+
+  private static void require(boolean holds, String problem) {
+    if (!holds) {
+      throw Refusal.invalid("One or more parameter values were invalid: " + problem);
+    }
+  }
+}

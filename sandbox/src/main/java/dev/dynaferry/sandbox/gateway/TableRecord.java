@@ -1,0 +1,248 @@
+package dev.dynaferry.sandbox.gateway;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.dynaferry.base.Json;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** What the gateway knows of one table beyond what dynalite keeps. It goes when the table does. */
+final class TableRecord {
+  private final ObjectNode definition;
+  private final ObjectNode settings = Json.object();
+  private final Map<String, String> tags = new TreeMap<>();
+  private final List<JsonNode> addedIndexes = new ArrayList<>();
+  private final String streamLabel = Instant.now().toString();
+  private ObjectNode timeToLive = Json.object().put("TimeToLiveStatus", "DISABLED");
+  private ObjectNode recovery = Json.object().put("PointInTimeRecoveryStatus", "DISABLED");
+  private @Nullable String policy;
+  private volatile List<KeyPart> keyParts = List.of();
+
+  /** An attribute in the key of the table or of an index. */
+  record KeyPart(String name, String type, int maxBytes) {}
+
+  TableRecord(ObjectNode createTable) {
+    definition = createTable.deepCopy();
+    apply(createTable);
+    tag(createTable.path("Tags"));
+    policy = createTable.path("ResourcePolicy").textValue();
+  }
+
+  List<KeyPart> keyParts() {
+    return keyParts;
+  }
+
+  synchronized ObjectNode keyOf(JsonNode item) {
+    ObjectNode key = Json.object();
+    for (JsonNode part : definition.path("KeySchema")) {
+      String name = part.path("AttributeName").asText();
+      key.set(name, item.get(name));
+    }
+    return key;
+  }
+
+  synchronized boolean hasGlobalIndex(String name) {
+    return definition
+        .path("GlobalSecondaryIndexes")
+        .valueStream()
+        .anyMatch(index -> index.path("IndexName").asText().equals(name));
+  }
+
+  synchronized boolean isProtected() {
+    return settings.path("DeletionProtectionEnabled").asBoolean();
+  }
+
+  /** Takes over the settings and the new index of a CreateTable or an UpdateTable. */
+  synchronized void apply(JsonNode request) {
+    List<JsonNode> created = request.path("GlobalSecondaryIndexUpdates").findValues("Create");
+    if (created.size() > 1) {
+      throw new Refusal(400, "LimitExceededException", "Only 1 index can be created at a time");
+    }
+    created.forEach(index -> addIndex(index, request));
+    if (request.has("BillingMode")) {
+      definition.set("BillingMode", request.get("BillingMode"));
+    }
+    for (String name :
+        List.of(
+            "DeletionProtectionEnabled",
+            "OnDemandThroughput",
+            "WarmThroughput",
+            "StreamSpecification")) {
+      if (request.has(name)) {
+        settings.set(name, request.get(name));
+      }
+    }
+    if (!settings.at("/StreamSpecification/StreamEnabled").asBoolean()) {
+      settings.remove("StreamSpecification");
+    }
+    if (request.has("TableClass")) {
+      settings.putObject("TableClassSummary").set("TableClass", request.get("TableClass"));
+    }
+    if (request.at("/SSESpecification/Enabled").asBoolean()) {
+      String key = request.at("/SSESpecification/KMSMasterKeyId").asText("aws-managed");
+      String prefix = "arn:aws:kms:" + Gateway.REGION + ":" + Gateway.ACCOUNT + ":key/";
+      settings
+          .putObject("SSEDescription")
+          .put("Status", "ENABLED")
+          .put("SSEType", "KMS")
+          .put("KMSMasterKeyArn", key.startsWith("arn:") ? key : prefix + key);
+    } else if (request.has("SSESpecification")) {
+      settings.remove("SSEDescription");
+    }
+    for (JsonNode replica : request.path("ReplicaUpdates").findValues("Create")) {
+      settings
+          .withArrayProperty("Replicas")
+          .addObject()
+          .put("RegionName", replica.path("RegionName").asText())
+          .put("ReplicaStatus", "ACTIVE");
+    }
+    keyParts = findKeyParts();
+  }
+
+  private void addIndex(JsonNode index, JsonNode request) {
+    if (hasGlobalIndex(index.path("IndexName").asText())) {
+      throw Refusal.invalid("Attempting to create an index which already exists");
+    }
+    if (isOnDemand() == index.has("ProvisionedThroughput")) {
+      throw Refusal.invalid("An index has ProvisionedThroughput if and only if its table does");
+    }
+    Map<String, String> known = types(definition);
+    Map<String, String> given = types(request);
+    for (String name : index.path("KeySchema").findValuesAsText("AttributeName")) {
+      String type = given.get(name);
+      if (type == null || !type.equals(known.getOrDefault(name, type))) {
+        throw Refusal.invalid("AttributeDefinitions lacks or redefines the index key " + name);
+      }
+      if (!known.containsKey(name)) {
+        definition
+            .withArrayProperty("AttributeDefinitions")
+            .addObject()
+            .put("AttributeName", name)
+            .put("AttributeType", type);
+      }
+    }
+    definition.withArrayProperty("GlobalSecondaryIndexes").add(index);
+    addedIndexes.add(index);
+  }
+
+  private List<KeyPart> findKeyParts() {
+    Map<String, String> types = types(definition);
+    List<KeyPart> parts = new ArrayList<>();
+    for (JsonNode schema : definition.findValues("KeySchema")) {
+      for (JsonNode part : schema) {
+        String name = part.path("AttributeName").asText();
+        int maxBytes = part.path("KeyType").asText().equals("HASH") ? 2048 : 1024;
+        parts.add(new KeyPart(name, types.getOrDefault(name, "S"), maxBytes));
+      }
+    }
+    return parts;
+  }
+
+  static Map<String, String> types(JsonNode request) {
+    Map<String, String> types = new HashMap<>();
+    for (JsonNode attribute : request.path("AttributeDefinitions")) {
+      types.put(attribute.path("AttributeName").asText(), attribute.path("AttributeType").asText());
+    }
+    return types;
+  }
+
+  private boolean isOnDemand() {
+    return definition.path("BillingMode").asText().equals("PAY_PER_REQUEST");
+  }
+
+  /** Completes dynalite's description of the table. */
+  synchronized void describe(ObjectNode table, String arn) {
+    table.put("TableArn", arn).put("DeletionProtectionEnabled", false).remove("BillingMode");
+    if (isOnDemand()) {
+      table
+          .putObject("WarmThroughput")
+          .put("ReadUnitsPerSecond", 12_000)
+          .put("WriteUnitsPerSecond", 4_000);
+    }
+    table.setAll(settings.deepCopy());
+    table.set("AttributeDefinitions", definition.path("AttributeDefinitions").deepCopy());
+    if (settings.has("StreamSpecification")) {
+      table
+          .put("LatestStreamLabel", streamLabel)
+          .put("LatestStreamArn", arn + "/stream/" + streamLabel);
+    }
+    for (JsonNode index : addedIndexes) {
+      ObjectNode described = table.withArrayProperty("GlobalSecondaryIndexes").addObject();
+      described
+          .putObject("ProvisionedThroughput")
+          .put("ReadCapacityUnits", 0)
+          .put("WriteCapacityUnits", 0);
+      described.setAll((ObjectNode) index);
+      described
+          .put("IndexStatus", "ACTIVE")
+          .put("IndexArn", arn + "/index/" + index.path("IndexName").asText());
+    }
+  }
+
+  /** Serves a call about a setting that DescribeTable does not show. */
+  synchronized JsonNode serveSetting(String action, JsonNode request) {
+    ObjectNode reply = Json.object();
+    switch (action) {
+      case "DescribeTimeToLive" -> reply.set("TimeToLiveDescription", timeToLive);
+      case "UpdateTimeToLive" -> {
+        updateTimeToLive(request.path("TimeToLiveSpecification"));
+        reply.set("TimeToLiveSpecification", request.get("TimeToLiveSpecification"));
+      }
+      case "DescribeContinuousBackups", "UpdateContinuousBackups" -> {
+        if (request.has("PointInTimeRecoverySpecification")) {
+          updateRecovery(request.path("PointInTimeRecoverySpecification"));
+        }
+        reply
+            .putObject("ContinuousBackupsDescription")
+            .put("ContinuousBackupsStatus", "ENABLED")
+            .set("PointInTimeRecoveryDescription", recovery);
+      }
+      case "ListTagsOfResource" -> {
+        ArrayNode list = reply.putArray("Tags");
+        tags.forEach((key, value) -> list.addObject().put("Key", key).put("Value", value));
+      }
+      case "TagResource" -> tag(request.path("Tags"));
+      case "UntagResource" -> request.path("TagKeys").forEach(key -> tags.remove(key.asText()));
+      case "GetResourcePolicy" -> {
+        if (policy == null) {
+          throw new Refusal(400, "PolicyNotFoundException", "The table has no resource policy");
+        }
+        reply.put("Policy", policy).put("RevisionId", "1");
+      }
+      case "PutResourcePolicy", "DeleteResourcePolicy" ->
+          policy = request.path("Policy").textValue();
+      case "DescribeKinesisStreamingDestination" -> reply.putArray("KinesisDataStreamDestinations");
+      default -> throw Refusal.unsupported("dynamodb:" + action);
+    }
+    return reply;
+  }
+
+  private void updateTimeToLive(JsonNode wanted) {
+    boolean enable = wanted.path("Enabled").asBoolean();
+    if (enable == timeToLive.has("AttributeName")) {
+      throw Refusal.invalid("TimeToLive is already " + (enable ? "enabled" : "disabled"));
+    }
+    timeToLive = Json.object().put("TimeToLiveStatus", enable ? "ENABLED" : "DISABLED");
+    if (enable) {
+      timeToLive.set("AttributeName", wanted.get("AttributeName"));
+    }
+  }
+
+  private void updateRecovery(JsonNode wanted) {
+    boolean enable = wanted.path("PointInTimeRecoveryEnabled").asBoolean();
+    recovery = Json.object().put("PointInTimeRecoveryStatus", enable ? "ENABLED" : "DISABLED");
+    if (enable) {
+      recovery.put("RecoveryPeriodInDays", wanted.path("RecoveryPeriodInDays").asInt(35));
+    }
+  }
+
+  private void tag(JsonNode list) {
+    list.forEach(tag -> tags.put(tag.path("Key").asText(), tag.path("Value").asText()));
+  }
+}

@@ -1,0 +1,35 @@
+package dev.dynaferry.sandbox.iam;
+
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A role that callers may assume.
+ *
+ * @param externalId what a caller must present, if anything
+ * @param lifetime the longest that a session lasts, whatever the caller asks for
+ */
+public record Role(Policy policy, @Nullable String externalId, Duration lifetime) {
+  public static Role of(Policy policy) {
+    return new Role(policy, null, Duration.ofHours(12));
+  }
+
+  /** A role with these actions on every resource, as in {@code allowing("dynamodb:Scan")}. */
+  public static Role allowing(String... actions) {
+    return of(Policy.allowing(actions));
+  }
+
+  /** A role with just the four actions that a dataset needs on its source. */
+  public static Role reader() {
+    return allowing(
+        "dynamodb:DescribeTable", "dynamodb:Scan", "dynamodb:GetItem", "dynamodb:ListTables");
+  }
+
+  public Role withExternalId(@Nullable String id) {
+    return new Role(policy, id, lifetime);
+  }
+
+  public Role withLifetime(Duration duration) {
+    return new Role(policy, externalId, duration);
+  }
+}

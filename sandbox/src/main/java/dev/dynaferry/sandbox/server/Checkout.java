@@ -1,0 +1,68 @@
+package dev.dynaferry.sandbox.server;
+
+import dev.dynaferry.base.Failure;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.URISyntaxException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+
+/** The source checkout that the sandbox runs from. */
+public final class Checkout {
+  private Checkout() {}
+
+  /** The folder that holds package.json and the Maven modules. */
+  public static Path root() {
+    for (Path folder = locationOf(Checkout.class); folder != null; folder = folder.getParent()) {
+      if (Files.exists(folder.resolve("package.json"))) {
+        return folder;
+      }
+    }
+    throw Failure.failed("Cannot start the sandbox: it runs only from a source checkout");
+  }
+
+  /** The jar or folder that a class was loaded from. */
+  public static Path locationOf(Class<?> type) {
+    try {
+      return Path.of(type.getProtectionDomain().getCodeSource().getLocation().toURI());
+    } catch (URISyntaxException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  /** A folder for the sandbox's own files, which {@code mvn clean} removes. */
+  public static Path buildFolder(String name) {
+    try {
+      return Files.createDirectories(root().resolve("sandbox/target").resolve(name));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Runs {@code npm ci} unless the Node packages are there already. */
+  static synchronized void installNodePackages() throws IOException, InterruptedException {
+    Path log = buildFolder("npm").resolve("install.log");
+    try (FileChannel lock =
+        FileChannel.open(
+            log.resolveSibling("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
+      lock.lock();
+      // npm writes this file last.
+      if (Files.exists(root().resolve("node_modules/.package-lock.json"))) {
+        return;
+      }
+      String npm = System.getProperty("os.name").startsWith("Windows") ? "npm.cmd" : "npm";
+      Process install =
+          new ProcessBuilder(
+                  npm, "ci", "--no-audit", "--no-fund", "--ignore-scripts", "--prefer-offline")
+              .directory(root().toFile())
+              .redirectErrorStream(true)
+              .redirectOutput(log.toFile())
+              .start();
+      if (install.waitFor() != 0) {
+        throw Failure.failed("Cannot install the sandbox's Node packages: see " + log);
+      }
+    }
+  }
+}
