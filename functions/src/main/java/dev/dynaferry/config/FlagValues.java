@@ -1,0 +1,70 @@
+package dev.dynaferry.config;
+
+import dev.dynaferry.item.InvalidRecord;
+import dev.dynaferry.table.Index;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Turns the values of flags that hold lists and maps into what a config would have. */
+final class FlagValues {
+  private FlagValues() {}
+
+  /** JSON or YAML. */
+  static Node document(@Nullable Node earlier, String text) {
+    if (earlier != null) {
+      throw new BadValue("was given twice");
+    }
+    return Document.parse(
+        text,
+        problem -> {
+          throw new BadValue(problem);
+        });
+  }
+
+  /** One more entry of a map, split at its last separator. */
+  static Node pair(@Nullable Node earlier, String text, char separator, String example) {
+    int split = text.lastIndexOf(separator);
+    if (split <= 0) {
+      throw Values.mustBe("like " + example, text);
+    }
+    Map<String, Node> entries = new LinkedHashMap<>();
+    if (earlier instanceof Node.Mapping mapping) {
+      entries.putAll(mapping.entries());
+    }
+    String name = text.substring(0, split);
+    if (entries.put(name, Node.of(text.substring(split + 1))) != null) {
+      throw new BadValue("names " + InvalidRecord.quote(name) + " twice");
+    }
+    return new Node.Mapping(entries);
+  }
+
+  /** One more index: {@code by-status=status:S,placed:N}, or for a local one just its sort key. */
+  static Node index(@Nullable Node earlier, String text, Index.Scope scope) {
+    List<String> roles =
+        scope == Index.Scope.GLOBAL ? List.of("partition_key", "sort_key") : List.of("sort_key");
+    int equals = text.indexOf('=');
+    String[] keys = text.substring(equals + 1).split(",", -1);
+    if (equals <= 0 || keys.length > roles.size()) {
+      throw Values.mustBe(
+          scope == Index.Scope.GLOBAL
+              ? "like by-status=status:S,placed:N"
+              : "like by-total=total:N",
+          text);
+    }
+    Map<String, Object> index = new LinkedHashMap<>();
+    index.put("name", text.substring(0, equals));
+    index.put("type", scope);
+    for (int i = 0; i < keys.length; i++) {
+      index.put(roles.get(i), keys[i]);
+    }
+    List<Node> indexes = new ArrayList<>();
+    if (earlier instanceof Node.Sequence sequence) {
+      indexes.addAll(sequence.elements());
+    }
+    indexes.add(Node.of(index));
+    return new Node.Sequence(indexes);
+  }
+}
