@@ -1,0 +1,139 @@
+package dev.dynaferry.infra;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.dynaferry.base.Failure;
+import dev.dynaferry.config.ConfigRules;
+import dev.dynaferry.config.DatasetConfig;
+import dev.dynaferry.config.TargetConfig;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import software.amazon.awscdk.CfnOutput;
+import software.amazon.awscdk.Duration;
+import software.amazon.awscdk.Stack;
+import software.amazon.awscdk.Token;
+import software.amazon.awscdk.services.glue.CfnDatabase;
+import software.amazon.awscdk.services.iam.Role;
+import software.amazon.awscdk.services.iam.ServicePrincipal;
+import software.amazon.awscdk.services.lambda.Code;
+import software.amazon.awscdk.services.s3.IBucket;
+import software.amazon.awscdk.services.sqs.Queue;
+import software.amazon.awscdk.services.sqs.QueueEncryption;
+import software.constructs.Construct;
+
+/**
+ * What the datasets and targets of a stack share: the bucket, the Glue database, the dashboard and
+ * the alarms. A stack has one.
+ */
+public final class Dynaferry extends Construct {
+  private final IBucket bucket;
+  private final Code code = LambdaAsset.code();
+  private final Monitoring monitoring;
+  private final Queue missedEvents;
+  private final Role schedulerRole;
+  private final @Nullable String databaseName;
+  private final List<DatasetConfig> datasets = new ArrayList<>();
+  private final List<TargetConfig> targets = new ArrayList<>();
+  private final Map<String, Target> targetsByName = new HashMap<>();
+  private @Nullable CfnDatabase database;
+
+  public Dynaferry(Construct scope, String id) {
+    this(scope, id, DynaferryProps.DEFAULTS);
+  }
+
+  public Dynaferry(Construct scope, String id, DynaferryProps props) {
+    super(scope, id);
+    bucket = props.bucket() == null ? Storage.create(this) : Storage.adopt(props.bucket());
+    databaseName = props.glueDatabase();
+    monitoring = new Monitoring(this, "Monitoring", props.alarmTopic());
+    missedEvents =
+        Queue.Builder.create(this, "MissedEvents")
+            .encryption(QueueEncryption.SQS_MANAGED)
+            .enforceSsl(true)
+            .retentionPeriod(Duration.days(14))
+            .build();
+    monitoring.watchDeadLetters(
+        this,
+        missedEvents,
+        "missed events",
+        "A Planner could not handle a schedule or an upload. The event is in the MissedEvents queue.");
+    schedulerRole =
+        Role.Builder.create(this, "SchedulerRole")
+            .assumedBy(
+                new ServicePrincipal("scheduler.amazonaws.com")
+                    .withConditions(
+                        Map.of(
+                            "StringEquals",
+                            Map.of("aws:SourceAccount", Stack.of(this).getAccount()))))
+            .build();
+    Grants.allow(schedulerRole, "sqs:SendMessage", missedEvents.getQueueArn());
+    output("Bucket", bucket.getBucketName(), "Holds snapshots, backups, rejects and inboxes");
+  }
+
+  public IBucket bucket() {
+    return bucket;
+  }
+
+  Code code() {
+    return code;
+  }
+
+  Monitoring monitoring() {
+    return monitoring;
+  }
+
+  /** Keeps the schedule and upload events that a Planner could not be given, or failed on. */
+  Queue missedEvents() {
+    return missedEvents;
+  }
+
+  Role schedulerRole() {
+    return schedulerRole;
+  }
+
+  /** The Glue database's name. The database is created for the first dataset that asks. */
+  String glueDatabase() {
+    if (database == null) {
+      Stack stack = Stack.of(this);
+      if (databaseName == null && Token.isUnresolved(stack.getStackName())) {
+        throw Failure.badInput(
+            "Cannot name the Glue database: a nested stack has no name yet; set glueDatabase");
+      }
+      String name =
+          requireNonNullElse(
+              databaseName, stack.getStackName().toLowerCase(Locale.ROOT).replace('-', '_'));
+      database =
+          CfnDatabase.Builder.create(this, "Database")
+              .catalogId(stack.getAccount())
+              .databaseInput(CfnDatabase.DatabaseInputProperty.builder().name(name).build())
+              .build();
+    }
+    return database.getRef();
+  }
+
+  /** Checks a new dataset against the others, and returns the target that it sends to. */
+  @Nullable Target admit(DatasetConfig dataset) {
+    datasets.add(dataset);
+    ConfigRules.checkDeployable(datasets, targets);
+    return targetsByName.get(dataset.sendTo());
+  }
+
+  void admit(TargetConfig config, Target target) {
+    targets.add(config);
+    ConfigRules.checkDeployable(datasets, targets);
+    targetsByName.put(config.name(), target);
+  }
+
+  /** A stack output under this very name, by which the command line finds things. */
+  void output(String name, String value, String description) {
+    CfnOutput.Builder.create(this, name + "Output")
+        .value(value)
+        .description(description)
+        .build()
+        .overrideLogicalId(name);
+  }
+}

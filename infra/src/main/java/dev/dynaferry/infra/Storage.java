@@ -1,0 +1,79 @@
+package dev.dynaferry.infra;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.dynaferry.base.Failure;
+import software.amazon.awscdk.Duration;
+import software.amazon.awscdk.RemovalPolicy;
+import software.amazon.awscdk.services.s3.BlockPublicAccess;
+import software.amazon.awscdk.services.s3.Bucket;
+import software.amazon.awscdk.services.s3.BucketEncryption;
+import software.amazon.awscdk.services.s3.CfnBucket;
+import software.amazon.awscdk.services.s3.IBucket;
+import software.amazon.awscdk.services.s3.LifecycleRule;
+import software.constructs.Construct;
+
+/** The bucket, which holds all state and outlives the stack. */
+final class Storage {
+  private Storage() {}
+
+  static IBucket create(Construct scope) {
+    Bucket bucket =
+        Bucket.Builder.create(scope, "Bucket")
+            .versioned(true)
+            .encryption(BucketEncryption.S3_MANAGED)
+            .blockPublicAccess(BlockPublicAccess.BLOCK_ALL)
+            .enforceSsl(true)
+            .removalPolicy(RemovalPolicy.RETAIN)
+            .build();
+    expireWorkingFiles(bucket);
+    bucket.addLifecycleRule(
+        LifecycleRule.builder()
+            .id("dynaferry-old-versions")
+            .noncurrentVersionExpiration(Duration.days(30))
+            .expiredObjectDeleteMarker(true)
+            .abortIncompleteMultipartUploadAfter(Duration.days(2))
+            .build());
+    // The Bucket's own switch for this would add a custom resource, with a function and a role.
+    resource(bucket)
+        .addPropertyOverride(
+            "NotificationConfiguration.EventBridgeConfiguration.EventBridgeEnabled", true);
+    return bucket;
+  }
+
+  /** Prepares the user's own bucket, touching no prefix but Dynaferry's. */
+  static IBucket adopt(IBucket bucket) {
+    if (bucket instanceof Bucket defined) {
+      if (resource(defined).getVersioningConfiguration() == null) {
+        throw Failure.badInput(
+            "Cannot use the bucket "
+                + defined.getNode().getPath()
+                + ": a load reads the version of a file that was uploaded; set versioned(true)");
+      }
+      expireWorkingFiles(defined);
+    }
+    bucket.enableEventBridgeNotification();
+    return bucket;
+  }
+
+  private static void expireWorkingFiles(Bucket bucket) {
+    bucket.addLifecycleRule(
+        LifecycleRule.builder()
+            .id("dynaferry-staging")
+            .prefix("_staging/")
+            .expiration(Duration.days(30))
+            .noncurrentVersionExpiration(Duration.days(1))
+            .abortIncompleteMultipartUploadAfter(Duration.days(2))
+            .build());
+    bucket.addLifecycleRule(
+        LifecycleRule.builder()
+            .id("dynaferry-state")
+            .prefix("_state/")
+            .noncurrentVersionExpiration(Duration.days(1))
+            .build());
+  }
+
+  private static CfnBucket resource(Bucket bucket) {
+    return (CfnBucket) requireNonNull(bucket.getNode().getDefaultChild());
+  }
+}

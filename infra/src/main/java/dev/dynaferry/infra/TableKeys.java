@@ -1,0 +1,44 @@
+package dev.dynaferry.infra;
+
+import dev.dynaferry.base.Failure;
+import java.util.HashMap;
+import java.util.Map;
+import software.amazon.awscdk.Stack;
+import software.amazon.awscdk.Token;
+import software.amazon.awscdk.services.dynamodb.ITable;
+import software.constructs.Construct;
+
+/** The settings that follow from a CDK table. */
+final class TableKeys {
+  private TableKeys() {}
+
+  /**
+   * The user's settings over those. {@code table} is a stand-in, to be replaced once they are
+   * checked, because the table's name may be a token.
+   */
+  static Map<String, Object> of(Construct scope, String id, ITable table, Map<String, ?> settings) {
+    if (settings.containsKey("table") || settings.containsKey("tables")) {
+      throw Failure.badInput(
+          "Cannot create "
+              + id
+              + ": it is given a table, so remove table and tables from its settings");
+    }
+    Stack stack = Stack.of(scope);
+    if (differ(table.getEnv().getAccount(), stack.getAccount())
+        && !Token.isUnresolved(stack.getAccount())
+        && !settings.containsKey("aws_role_arn")) {
+      throw Failure.badInput(
+          "Cannot create " + id + ": its table is in another account; set aws_role_arn");
+    }
+    Map<String, Object> keys = new HashMap<>(Map.of("name", id, "table", "stand-in"));
+    if (differ(table.getEnv().getRegion(), stack.getRegion())) {
+      keys.put("aws_region", table.getEnv().getRegion());
+    }
+    keys.putAll(settings);
+    return keys;
+  }
+
+  private static boolean differ(String tables, String stacks) {
+    return !Token.isUnresolved(tables) && !tables.equals(stacks);
+  }
+}

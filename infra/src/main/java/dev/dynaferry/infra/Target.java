@@ -1,0 +1,201 @@
+package dev.dynaferry.infra;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.dynaferry.base.Failure;
+import dev.dynaferry.config.Access;
+import dev.dynaferry.config.Deployment;
+import dev.dynaferry.config.Names;
+import dev.dynaferry.config.TableHandling;
+import dev.dynaferry.config.TargetConfig;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+import software.amazon.awscdk.Stack;
+import software.amazon.awscdk.services.cloudwatch.Metric;
+import software.amazon.awscdk.services.dynamodb.ITable;
+import software.amazon.awscdk.services.events.EventPattern;
+import software.amazon.awscdk.services.events.Rule;
+import software.amazon.awscdk.services.events.targets.LambdaFunction;
+import software.amazon.awscdk.services.iam.Grant;
+import software.amazon.awscdk.services.iam.IGrantable;
+import software.amazon.awscdk.services.sqs.IQueue;
+import software.constructs.Construct;
+
+/** A table that is written: by files in its inbox and, unless it drops or truncates, by a queue. */
+public final class Target extends Construct {
+  private static final int MESSAGES_PER_BATCH = 10;
+
+  private final Dynaferry shared;
+  private final TargetConfig config;
+  private final Queues tasks;
+  private final @Nullable Queues records;
+  private final Grants loader;
+
+  /**
+   * Writes a table of the app.
+   *
+   * @param settings a target's keys, as in a config; {@code name} defaults to {@code id}, and
+   *     {@code table_handling} to USE_EXISTING
+   */
+  public Target(
+      Construct scope, String id, Dynaferry shared, ITable table, Map<String, ?> settings) {
+    this(scope, id, shared, configOf(TableKeys.of(scope, id, table, settings), table));
+  }
+
+  public Target(Construct scope, String id, Dynaferry shared, TargetConfig config) {
+    super(scope, id);
+    shared.admit(config, this);
+    this.shared = shared;
+    this.config = config;
+    tasks = Queues.forTasks(this);
+    records = config.hasQueue() ? Queues.forRecords(this) : null;
+    Deployment deployment =
+        new Deployment(
+            Stack.of(this).getStackName(),
+            shared.bucket().getBucketName(),
+            null,
+            config,
+            tasks.queue().getQueueUrl(),
+            records == null ? null : records.queue().getQueueUrl(),
+            null);
+    Engine engine = new Engine(this, shared, deployment, config.workers(), tasks);
+    addInbox(engine.planner());
+    loader =
+        engine
+            .taskWorker(Worker.Kind.LOADER)
+            .grants()
+            .readVersions(inbox() + "*")
+            .useTable(config.connection(), Access.loaderActions(config), Access.resources(config));
+    if (records != null) {
+      addWriter(engine.worker(Worker.Kind.WRITER), records);
+    }
+  }
+
+  /** The FIFO queue of records. A target that drops or truncates has none. */
+  public IQueue queue() {
+    if (records == null) {
+      throw Failure.badInput(
+          "Cannot use the queue of "
+              + config.name()
+              + ": with "
+              + config.tableHandling()
+              + " it has none; upload to its inbox");
+    }
+    return records.queue();
+  }
+
+  /** Lets someone send records to the queue. */
+  public Grant grantSend(IGrantable sender) {
+    return queue().grantSendMessages(sender);
+  }
+
+  /** Lets someone put files in the inbox. */
+  public Grant grantUpload(IGrantable uploader) {
+    return shared.bucket().grantPut(uploader, inbox() + "*");
+  }
+
+  /** The five-minute sum of one of Dynaferry's metrics for this target. */
+  public Metric metric(String metricName) {
+    return shared.monitoring().sumOf(metricName, Map.of("Name", config.name()));
+  }
+
+  public Metric metricWritten() {
+    return metric("Written");
+  }
+
+  public Metric metricRejected() {
+    return metric("Rejected");
+  }
+
+  public Metric metricRunsFailed() {
+    return metric("RunsFailed");
+  }
+
+  TargetConfig config() {
+    return config;
+  }
+
+  /** Where a dataset sends: records to the record queue, or else a load to the task queue. */
+  IQueue entrance() {
+    return requireNonNullElse(records, tasks).queue();
+  }
+
+  void acceptFrom(String dataset, Grants scanner) {
+    scanner.send(entrance());
+    if (records == null) {
+      scanner.write("_state/" + config.name() + "/*");
+      loader.read(dataset + "/*");
+    } else {
+      scanner
+          .write(sentByDatasets())
+          .allow(List.of("sqs:GetQueueAttributes"), List.of(entrance().getQueueArn()));
+    }
+  }
+
+  private void addInbox(Worker planner) {
+    planner.grants().readVersions(inbox() + "*").write(config.name() + "/results/*");
+    Rule.Builder.create(this, "Uploads")
+        .eventPattern(
+            EventPattern.builder()
+                .source(List.of("aws.s3"))
+                .detailType(List.of("Object Created"))
+                .detail(
+                    new TreeMap<>(
+                        Map.of(
+                            "bucket", Map.of("name", List.of(shared.bucket().getBucketName())),
+                            "object", Map.of("key", List.of(Map.of("prefix", inbox()))))))
+                .build())
+        .targets(
+            List.of(
+                LambdaFunction.Builder.create(planner.function())
+                    .deadLetterQueue(shared.missedEvents())
+                    .build()))
+        .build();
+    output("Inbox", shared.bucket().s3UrlForObject(inbox()), "Each file put here is loaded into ");
+  }
+
+  private void addWriter(Worker writer, Queues queues) {
+    String name = config.name();
+    queues.requireTls(this, "RecordsPolicy");
+    writer.consume(queues.queue(), MESSAGES_PER_BATCH, config.workers().concurrency());
+    writer
+        .grants()
+        .read(sentByDatasets())
+        .write(name + "/rejects/*")
+        .useTable(config.connection(), Access.writerActions(config), Access.resources(config));
+    shared.monitoring().watchAge(this, queues.queue(), name);
+    shared
+        .monitoring()
+        .watchDeadLetters(
+            this,
+            queues.deadLetters(),
+            name,
+            "Messages for "
+                + name
+                + " failed for a day. Mend the cause, then `dynaferry redrive`.");
+    output("QueueUrl", queues.queue().getQueueUrl(), "The queue of records for ");
+    output("DeadLetters", queues.deadLetters().getQueueUrl(), "The dead-letter queue of ");
+  }
+
+  /** The source table's definition, and records too large for a message. */
+  private String[] sentByDatasets() {
+    return new String[] {
+      "_state/" + config.name() + "/source.json", "_staging/" + config.name() + "/large/*"
+    };
+  }
+
+  private String inbox() {
+    return "inbox/" + config.name() + "/";
+  }
+
+  private void output(String suffix, String value, String description) {
+    shared.output(Names.pascalCase(config.name()) + suffix, value, description + config.name());
+  }
+
+  private static TargetConfig configOf(Map<String, Object> keys, ITable table) {
+    keys.putIfAbsent("table_handling", TableHandling.USE_EXISTING);
+    return TargetConfig.of(keys).withTable(table.getTableName());
+  }
+}
