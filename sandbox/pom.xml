@@ -109,6 +109,13 @@
       </exclusions>
     </dependency>
     <dependency>
+      <groupId>dev.dynaferry</groupId>
+      <artifactId>dynaferry-functions</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.duckdb</groupId>
       <artifactId>duckdb_jdbc</artifactId>
       <scope>test</scope>

@@ -22,13 +22,12 @@ import org.apache.parquet.format.DataPageHeader;
 import org.apache.parquet.format.DictionaryPageHeader;
 import org.apache.parquet.format.PageHeader;
 import org.apache.parquet.format.PageType;
-import org.apache.parquet.format.Type;
 import org.apache.parquet.format.Util;
-import org.apache.parquet.format.converter.ParquetMetadataConverter;
 
 /** Holds one column's compressed pages until their row group ends. */
 final class ChunkWriter implements PageWriter {
-  private static final int STATISTIC_BYTES = 32;
+  /** Longer least and greatest values are left out, to keep the footer small. */
+  private static final int MAX_BOUNDS_BYTES = 128;
 
   private final ColumnDescriptor column;
   private final PageCompressor compressor;
@@ -141,10 +140,9 @@ final class ChunkWriter implements PageWriter {
     for (byte[] page : pages) {
       out.write(page);
     }
-    String type = column.getPrimitiveType().getPrimitiveTypeName().name();
     ColumnMetaData description =
         new ColumnMetaData(
-            type.equals("BINARY") ? Type.BYTE_ARRAY : Type.valueOf(type),
+            ParquetLayout.physical(column.getPrimitiveType()),
             List.copyOf(encodings),
             List.of(column.getPath()),
             CompressionCodec.ZSTD,
@@ -155,8 +153,12 @@ final class ChunkWriter implements PageWriter {
     if (dictionaryBytes > 0) {
       description.setDictionary_page_offset(offset);
     }
-    description.setStatistics(
-        ParquetMetadataConverter.toParquetStatistics(statistics, STATISTIC_BYTES));
+    var summary =
+        new org.apache.parquet.format.Statistics().setNull_count(statistics.getNumNulls());
+    if (statistics.hasNonNullValue() && statistics.isSmallerThan(MAX_BOUNDS_BYTES)) {
+      summary.setMin_value(statistics.getMinBytes()).setMax_value(statistics.getMaxBytes());
+    }
+    description.setStatistics(summary);
     return new ColumnChunk(0).setMeta_data(description);
   }
 

@@ -16,7 +16,7 @@ import java.util.regex.Pattern;
 
 /** Orders sibling attributes, and gives them names that Athena takes and tells apart. */
 enum ColumnNames {
-  TOP_LEVEL("[\\p{Cc}\\p{Zl}\\p{Zp},]|^ | $", Set.of(Schema.EXACT)),
+  TOP_LEVEL("[\\p{Cc}\\p{Zl}\\p{Zp}\\uFFFE\\uFFFF,]|^ | $", Set.of(Schema.EXACT)),
   NESTED("[^A-Za-z0-9_]", Set.of());
 
   private static final int MAX_BYTES = 255;

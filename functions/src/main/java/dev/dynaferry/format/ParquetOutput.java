@@ -15,6 +15,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.AbstractList;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -22,11 +23,12 @@ import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.page.PageWriteStore;
 import org.apache.parquet.column.page.PageWriter;
 import org.apache.parquet.format.ColumnChunk;
+import org.apache.parquet.format.ColumnOrder;
 import org.apache.parquet.format.FileMetaData;
+import org.apache.parquet.format.KeyValue;
 import org.apache.parquet.format.RowGroup;
+import org.apache.parquet.format.TypeDefinedOrder;
 import org.apache.parquet.format.Util;
-import org.apache.parquet.format.converter.ParquetMetadataConverter;
-import org.apache.parquet.hadoop.metadata.ParquetMetadata;
 import org.apache.parquet.schema.MessageType;
 
 /**
@@ -48,12 +50,12 @@ final class ParquetOutput implements PageWriteStore {
   ParquetOutput(MessageType layout, Map<String, String> metadata, OutputStream out) {
     this.out = new Position(new BufferedOutputStream(out, 1 << 16));
     columns = layout.getColumns();
-    var description =
-        new org.apache.parquet.hadoop.metadata.FileMetaData(
-            layout, metadata, "dynaferry version " + Schema.VERSION);
-    footer =
-        new ParquetMetadataConverter()
-            .toParquetMetadata(1, new ParquetMetadata(description, List.of()));
+    footer = new FileMetaData(1, ParquetLayout.elements(layout), 0, List.of());
+    footer.setCreated_by("dynaferry version " + Schema.VERSION);
+    metadata.forEach(
+        (key, value) -> footer.addToKey_value_metadata(new KeyValue(key).setValue(value)));
+    footer.setColumn_orders(
+        Collections.nCopies(columns.size(), ColumnOrder.TYPE_ORDER(new TypeDefinedOrder())));
     try {
       this.out.write(MAGIC.getBytes(UTF_8));
     } catch (IOException e) {

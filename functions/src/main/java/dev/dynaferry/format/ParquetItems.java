@@ -1,0 +1,111 @@
+package dev.dynaferry.format;
+
+import dev.dynaferry.item.InvalidRecord;
+import dev.dynaferry.item.Item;
+import dev.dynaferry.item.PlainJson;
+import dev.dynaferry.item.Value;
+import dev.dynaferry.store.FileInfo;
+import dev.dynaferry.store.FileStore;
+import java.io.IOException;
+import java.util.Iterator;
+import java.util.SortedMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads the rows of any Parquet file as items, a few pages at a time. Dynaferry's own files give
+ * back the very items that were written. In others, a null column or struct field is an absent
+ * attribute, and a null in a list or a map is NULL.
+ *
+ * <p>It holds nothing open between calls. A file that is damaged, or that changes while it is read,
+ * fails with BAD_INPUT.
+ */
+public final class ParquetItems {
+  /**
+   * One row.
+   *
+   * @param number counts from 0
+   * @param values its attributes; text stands in for any value that DynamoDB cannot hold
+   * @param problem why it is no item, or null if it is one. DynamoDB's size limits are not checked.
+   */
+  public record Row(long number, SortedMap<String, Value> values, @Nullable String problem) {
+    /** The item, or an {@link InvalidRecord} with the problem. */
+    public Item item() {
+      if (problem != null) {
+        throw new InvalidRecord(problem);
+      }
+      return Item.wrap(values);
+    }
+
+    /** The row as plain JSON, for a reject. */
+    public String raw() {
+      return PlainJson.text(new Value.MapOf(values));
+    }
+  }
+
+  private final ParquetSource source;
+  private final ParquetFooter footer;
+  private final RowAssembler assembler;
+  private final Iterator<ParquetFooter.Group> groups;
+  private long position;
+  private long groupEnd;
+
+  private ParquetItems(ParquetSource source, long fromRow) throws IOException {
+    this.source = source;
+    footer = ParquetFooter.read(source);
+    assembler = new RowAssembler(source, footer.root(), footer.schema());
+    groups = footer.groups().iterator();
+    position = fromRow;
+  }
+
+  /** Reads the footer. The first row given will be {@code fromRow}, counting from 0. */
+  public static ParquetItems open(FileStore store, FileInfo file, long fromRow) {
+    ParquetSource source = new ParquetSource(store, file);
+    try {
+      return new ParquetItems(source, fromRow);
+    } catch (IOException | RuntimeException e) {
+      throw source.damaged("its footer", e);
+    }
+  }
+
+  /** Whether Dynaferry wrote it, so that every attribute is data and none is a control field. */
+  public boolean isDynaferrys() {
+    return footer.schema() != null;
+  }
+
+  public long rowCount() {
+    return footer.groups().stream().mapToLong(ParquetFooter.Group::rows).sum();
+  }
+
+  /** The number of the next row, from which another reader can go on. */
+  public long position() {
+    return position;
+  }
+
+  /** The next row, or null after the last. */
+  public @Nullable Row next() {
+    try {
+      while (position >= groupEnd) {
+        if (!groups.hasNext()) {
+          return null;
+        }
+        enter(groups.next());
+      }
+      Row row = assembler.read(position);
+      position++;
+      return row;
+    } catch (IOException | RuntimeException e) {
+      throw source.damaged("the data at or after row " + (position + 1), e);
+    }
+  }
+
+  private void enter(ParquetFooter.Group group) throws IOException {
+    long first = groupEnd;
+    groupEnd += group.rows();
+    if (position < groupEnd) {
+      assembler.start(group);
+      for (long skipped = first; skipped < position; skipped++) {
+        assembler.read(skipped);
+      }
+    }
+  }
+}
