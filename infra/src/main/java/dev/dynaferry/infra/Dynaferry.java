@@ -12,11 +12,13 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import software.amazon.awscdk.ArnComponents;
 import software.amazon.awscdk.CfnOutput;
 import software.amazon.awscdk.Duration;
 import software.amazon.awscdk.Stack;
 import software.amazon.awscdk.Token;
 import software.amazon.awscdk.services.glue.CfnDatabase;
+import software.amazon.awscdk.services.iam.PolicyStatement;
 import software.amazon.awscdk.services.iam.Role;
 import software.amazon.awscdk.services.iam.ServicePrincipal;
 import software.amazon.awscdk.services.lambda.Code;
@@ -56,6 +58,23 @@ public final class Dynaferry extends Construct {
             .enforceSsl(true)
             .retentionPeriod(Duration.days(14))
             .build();
+    missedEvents.addToResourcePolicy(
+        PolicyStatement.Builder.create()
+            .principals(List.of(new ServicePrincipal("events.amazonaws.com")))
+            .actions(List.of("sqs:SendMessage"))
+            .resources(List.of(missedEvents.getQueueArn()))
+            .conditions(
+                Map.of(
+                    "ArnLike",
+                    Map.of(
+                        "aws:SourceArn",
+                        Stack.of(this)
+                            .formatArn(
+                                ArnComponents.builder()
+                                    .service("events")
+                                    .resource("rule/*")
+                                    .build()))))
+            .build());
     monitoring.watchDeadLetters(
         this,
         missedEvents,

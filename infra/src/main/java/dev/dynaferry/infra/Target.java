@@ -1,5 +1,6 @@
 package dev.dynaferry.infra;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.dynaferry.base.Failure;
@@ -12,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
+import software.amazon.awscdk.CfnResource;
 import software.amazon.awscdk.Stack;
 import software.amazon.awscdk.services.cloudwatch.Metric;
 import software.amazon.awscdk.services.dynamodb.ITable;
@@ -136,23 +138,23 @@ public final class Target extends Construct {
 
   private void addInbox(Worker planner) {
     planner.grants().readVersions(inbox() + "*").write(config.name() + "/results/*");
-    Rule.Builder.create(this, "Uploads")
-        .eventPattern(
-            EventPattern.builder()
-                .source(List.of("aws.s3"))
-                .detailType(List.of("Object Created"))
-                .detail(
-                    new TreeMap<>(
-                        Map.of(
-                            "bucket", Map.of("name", List.of(shared.bucket().getBucketName())),
-                            "object", Map.of("key", List.of(Map.of("prefix", inbox()))))))
-                .build())
-        .targets(
-            List.of(
-                LambdaFunction.Builder.create(planner.function())
-                    .deadLetterQueue(shared.missedEvents())
-                    .build()))
-        .build();
+    Rule rule =
+        Rule.Builder.create(this, "Uploads")
+            .eventPattern(
+                EventPattern.builder()
+                    .source(List.of("aws.s3"))
+                    .detailType(List.of("Object Created"))
+                    .detail(
+                        new TreeMap<>(
+                            Map.of(
+                                "bucket", Map.of("name", List.of(shared.bucket().getBucketName())),
+                                "object", Map.of("key", List.of(Map.of("prefix", inbox()))))))
+                    .build())
+            .targets(List.of(new LambdaFunction(planner.function())))
+            .build();
+    // Given to the rule's target, the queue would gain a statement per rule, past SQS's limit.
+    ((CfnResource) requireNonNull(rule.getNode().getDefaultChild()))
+        .addPropertyOverride("Targets.0.DeadLetterConfig.Arn", shared.missedEvents().getQueueArn());
     output("Inbox", shared.bucket().s3UrlForObject(inbox()), "Each file put here is loaded into ");
   }
 
