@@ -1,0 +1,98 @@
+package dev.dynaferry.config;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.dynaferry.base.Digests;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class DeploymentTest {
+  private static final Config CONFIG = Config.parse(ConfigTest.FULL, "c.yaml");
+
+  @Test
+  void comesBackFromItsEnvironment() {
+    for (Deployment deployment :
+        List.of(
+            new Deployment(
+                "S",
+                "b",
+                CONFIG.datasets().get(0),
+                CONFIG.targets().get(0),
+                "tasks",
+                "records",
+                "db"),
+            new Deployment(
+                "S",
+                "b",
+                DatasetConfig.of(Map.of("name", "all", "tables", "A*")),
+                null,
+                "tasks",
+                null,
+                null),
+            renaming(Map.of()))) {
+      assertThat(Deployment.fromEnvironment(deployment.toEnvironment())).isEqualTo(deployment);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"Größe", "{{resolve:ssm:secret}}", "${Token[TOKEN.1]}"})
+  void hidesTextThatATemplateWouldAlter(String name) {
+    Deployment deployment = renaming(Map.of(name, "x"));
+    assertThat(deployment.toEnvironment().get("DYNAFERRY_SETTINGS")).isBase64();
+    assertThat(Deployment.fromEnvironment(deployment.toEnvironment())).isEqualTo(deployment);
+  }
+
+  @Test
+  void compressesLongSettingsAndRefusesWhatStillDoesNotFit() {
+    Deployment fits =
+        renaming(
+            IntStream.range(0, 200)
+                .boxed()
+                .collect(Collectors.toMap(i -> "Column " + i, i -> "column_" + i)));
+    assertThat(fits.toEnvironment().toString()).hasSizeLessThan(4096);
+    assertThat(Deployment.fromEnvironment(fits.toEnvironment())).isEqualTo(fits);
+
+    Deployment tooLong =
+        renaming(
+            IntStream.range(0, 200)
+                .boxed()
+                .collect(Collectors.toMap(i -> Digests.hex("" + i), i -> "c" + i)));
+    assertThatThrownBy(tooLong::toEnvironment).hasMessageContainingAll("4 KB", "rename");
+  }
+
+  @Test
+  void underSamNeedsAnEndpointOrAnOptIn() {
+    Deployment deployment = renaming(Map.of());
+    Map<String, String> variables = new HashMap<>(deployment.toEnvironment());
+    assertThat(Deployment.endpoint(variables)).isEmpty();
+    variables.put("AWS_SAM_LOCAL", "true");
+    assertThatThrownBy(() -> Deployment.fromEnvironment(variables))
+        .hasMessageContaining("real AWS");
+
+    Map<String, String> optedIn = new HashMap<>(variables);
+    optedIn.put(Deployment.ALLOW_REAL_AWS, "true");
+    assertThat(Deployment.fromEnvironment(optedIn)).isEqualTo(deployment);
+
+    variables.put(Deployment.ENDPOINT_URL, "http://127.0.0.1:9");
+    assertThat(Deployment.fromEnvironment(variables)).isEqualTo(deployment);
+    assertThat(Deployment.endpoint(variables)).contains("http://127.0.0.1:9");
+  }
+
+  private static Deployment renaming(Map<String, String> rename) {
+    return new Deployment(
+        "S",
+        "b",
+        null,
+        TargetConfig.of(Map.of("table", "Orders", "rename", rename)),
+        "tasks",
+        null,
+        null);
+  }
+}
