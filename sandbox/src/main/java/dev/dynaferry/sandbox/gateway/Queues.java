@@ -40,7 +40,7 @@ public final class Queues extends Service {
     void hiding(String receiptHandle, Duration duration);
 
     /** A call may have made messages available. */
-    void changed();
+    void changed(String queue);
   }
 
   public void watch(Watcher watcher) {
@@ -102,7 +102,7 @@ public final class Queues extends Service {
       reply = server.call("AmazonSQS." + action, request.body());
     }
     if (!action.startsWith("Get") && !action.startsWith("List")) {
-      watchers.forEach(Watcher::changed);
+      watchers.forEach(watcher -> watcher.changed(queueName(request.json())));
     }
     return reply;
   }

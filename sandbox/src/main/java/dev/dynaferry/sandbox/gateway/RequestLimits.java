@@ -20,6 +20,7 @@ import java.util.regex.Pattern;
 final class RequestLimits {
   private static final int ITEM_BYTES = 409_600;
   private static final int LEVELS = 32;
+  private static final Pattern ASSIGNMENT = Pattern.compile("(?<![.#\\w])(#?\\w+)\\s*=\\s*(:\\w+)");
   private static final List<String> EXPRESSIONS =
       List.of(
           "UpdateExpression",
@@ -77,8 +78,6 @@ final class RequestLimits {
     }
     return assigned;
   }
-
-  private static final Pattern ASSIGNMENT = Pattern.compile("(?<![.#\\w])(#?\\w+)\\s*=\\s*(:\\w+)");
 
   private static void checkExpressions(JsonNode request) {
     for (String field : EXPRESSIONS) {

@@ -14,6 +14,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import javax.xml.parsers.DocumentBuilderFactory;
+import javax.xml.parsers.ParserConfigurationException;
+import org.w3c.dom.NodeList;
+import org.xml.sax.SAXException;
 
 /** The encodings of AWS's protocols. */
 public final class Wire {
@@ -63,9 +67,9 @@ public final class Wire {
   /** The texts of all XML elements of one name. */
   static List<String> texts(byte[] xml, String name) {
     try {
-      var factory = javax.xml.parsers.DocumentBuilderFactory.newDefaultInstance();
+      DocumentBuilderFactory factory = DocumentBuilderFactory.newDefaultInstance();
       factory.setFeature("http://apache.org/xml/features/disallow-doctype-decl", true);
-      var found =
+      NodeList found =
           factory
               .newDocumentBuilder()
               .parse(new ByteArrayInputStream(xml))
@@ -73,9 +77,7 @@ public final class Wire {
       return IntStream.range(0, found.getLength())
           .mapToObj(index -> found.item(index).getTextContent())
           .toList();
-    } catch (IOException
-        | javax.xml.parsers.ParserConfigurationException
-        | org.xml.sax.SAXException e) {
+    } catch (IOException | ParserConfigurationException | SAXException e) {
       throw new Refusal(400, "MalformedXML", "The XML is not well-formed");
     }
   }

@@ -34,11 +34,19 @@ public final class Roles {
   /** Ends a role's current sessions now, though their holders expect them to last. */
   public void expireSessions(String roleArn) {
     String prefix = sessionPrefix(roleArn);
-    sessions.replaceAll(
+    sessions.forEach(
+        (key, session) -> {
+          if (session.arn().startsWith(prefix)) {
+            expireSession(key);
+          }
+        });
+  }
+
+  public void expireSession(String accessKeyId) {
+    sessions.computeIfPresent(
+        accessKeyId,
         (key, session) ->
-            session.arn().startsWith(prefix)
-                ? new Principal(session.name(), session.arn(), session.policy(), Instant.EPOCH)
-                : session);
+            new Principal(session.name(), session.arn(), session.policy(), Instant.EPOCH));
   }
 
   /** The session that a key was issued for, if it was. */

@@ -2,22 +2,18 @@ package dev.dynaferry.sandbox.server;
 
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.sandbox.gateway.Gateway;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.net.URI;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Comparator;
 import java.util.Deque;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
 import software.amazon.awssdk.auth.credentials.StaticCredentialsProvider;
@@ -29,7 +25,7 @@ public final class LocalAws implements AutoCloseable {
   private static final String DUMMY_KEY = "sandbox";
   private static @Nullable LocalAws shared;
 
-  private final Deque<Runnable> stops = new java.util.concurrent.ConcurrentLinkedDeque<>();
+  private final Deque<Runnable> stops = new ConcurrentLinkedDeque<>();
   private final Gateway gateway = new Gateway();
   private final Path bucketsFolder;
 
@@ -54,7 +50,7 @@ public final class LocalAws implements AutoCloseable {
               new Thread(
                   () -> {
                     aws.close();
-                    delete(folder);
+                    Folders.delete(folder);
                   }));
       shared = aws;
     }
@@ -140,16 +136,6 @@ public final class LocalAws implements AutoCloseable {
     gateway.close();
     for (Runnable stop = stops.poll(); stop != null; stop = stops.poll()) {
       stop.run();
-    }
-  }
-
-  private static void delete(Path folder) {
-    try (Stream<Path> paths = Files.walk(folder)) {
-      for (Path path : paths.sorted(Comparator.reverseOrder()).toList()) {
-        Files.delete(path);
-      }
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
     }
   }
 }

@@ -2,6 +2,8 @@ package dev.dynaferry.sandbox.gateway;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 import static software.amazon.awssdk.services.dynamodb.model.AttributeValue.fromM;
 import static software.amazon.awssdk.services.dynamodb.model.AttributeValue.fromN;
 import static software.amazon.awssdk.services.dynamodb.model.AttributeValue.fromS;
@@ -228,10 +230,7 @@ class DynamoDbTest {
             .faults()
             .sometimes(0.5, seed, Fault.serverError(), call -> call.is(table, "Scan"))) {
       List<Integer> survivors =
-          IntStream.range(0, 20)
-              .filter(n -> org.assertj.core.api.Assertions.catchThrowable(this::ids) == null)
-              .boxed()
-              .toList();
+          IntStream.range(0, 20).filter(n -> catchThrowable(this::ids) == null).boxed().toList();
       assertThat(injection.hits()).isEqualTo(20 - survivors.size());
       return survivors;
     }
@@ -239,8 +238,7 @@ class DynamoDbTest {
 
   private DynamoDbException putUnder(Fault fault, String id) {
     GATEWAY.faults().times(1, fault, call -> call.is(table, "PutItem"));
-    return org.junit.jupiter.api.Assertions.assertThrows(
-        DynamoDbException.class, () -> put(Map.of("id", fromS(id))));
+    return assertThrows(DynamoDbException.class, () -> put(Map.of("id", fromS(id))));
   }
 
   private List<Object> settings() {
