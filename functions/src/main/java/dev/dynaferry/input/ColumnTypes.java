@@ -25,7 +25,7 @@ public record ColumnTypes(Map<String, Type> types, CsvProfile profile) {
         .columns()
         .forEach(
             (name, column) -> {
-              Type given = given(name, column.headerType(), options);
+              Type given = given(name, column.statedType(), options);
               types.put(name, given != null ? given : inferred(column.traits()));
             });
     return new ColumnTypes(types, profile);

@@ -28,12 +28,14 @@ public record CsvProfile(Map<String, Column> columns) {
     DECIMAL_COMMA_AMONG_SEMICOLONS
   }
 
-  /** One column. {@code headerType} is the {@code S} of a header such as {@code id (S)}. */
-  public record Column(@Nullable Type headerType, Set<Trait> traits) {
+  /**
+   * One column. {@code statedType} comes from a header such as {@code id (S)}, or from a schema.
+   */
+  public record Column(@Nullable Type statedType, Set<Trait> traits) {
     private Column merge(Column other) {
       Set<Trait> both = new TreeSet<>(traits);
       both.addAll(other.traits);
-      return new Column(headerType != null ? headerType : other.headerType, both);
+      return new Column(statedType != null ? statedType : other.statedType, both);
     }
   }
 

@@ -1,6 +1,8 @@
 package dev.dynaferry.input;
 
+import dev.dynaferry.item.Type;
 import dev.dynaferry.store.FileInfo;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,8 +42,13 @@ public record InputFile(
    *
    * @param algorithm {@code SHA-256} or {@code MD5}
    * @param checksum of the stored bytes, in hex
+   * @param types the attributes' types, for a snapshot whose format does not keep them
    */
-  public record Expected(String algorithm, String checksum, long items) {}
+  public record Expected(String algorithm, String checksum, long items, Map<String, Type> types) {}
+
+  InputFile named(String newName) {
+    return new InputFile(root, file, newName, kind, compression, tableData, expected);
+  }
 
   /** The same input, read from a copy of its bytes. */
   public InputFile movedTo(String newRoot, FileInfo copy) {

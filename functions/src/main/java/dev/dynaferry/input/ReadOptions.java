@@ -1,5 +1,7 @@
 package dev.dynaferry.input;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.dynaferry.config.ReadSettings;
 import dev.dynaferry.item.InvalidRecord;
 import dev.dynaferry.item.Item;
@@ -8,6 +10,7 @@ import dev.dynaferry.item.KeySchema;
 import dev.dynaferry.item.Type;
 import dev.dynaferry.item.Value;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
@@ -34,6 +37,25 @@ public record ReadOptions(
       return item;
     }
     return Item.wrap(kept(renamed(item.attributes())));
+  }
+
+  /** These options for one file: a snapshot's schema types what {@code columns} does not. */
+  ReadOptions forFile(InputFile file) {
+    InputFile.Expected expected = file.expected();
+    if (expected == null || expected.types().isEmpty()) {
+      return this;
+    }
+    Map<String, Type> columns = new HashMap<>(settings.columns());
+    expected
+        .types()
+        .forEach(
+            (name, type) ->
+                columns.put(renamed(name), requireNonNullElse(declaredType(renamed(name)), type)));
+    return new ReadOptions(
+        new ReadSettings(columns, settings.rename(), settings.onlyColumns(), null, '.'),
+        key,
+        matchColumns,
+        knownTypes);
   }
 
   SortedMap<String, Value> renamed(SortedMap<String, Value> attributes) {

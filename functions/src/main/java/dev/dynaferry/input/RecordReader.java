@@ -15,7 +15,21 @@ public interface RecordReader extends AutoCloseable {
       ColumnTypes types,
       @Nullable Cursor cursor,
       Stores stores) {
-    throw new UnsupportedOperationException();
+    return switch (file.kind()) {
+      case PARQUET -> new ParquetRecordReader(file, stores.open(file.root()), options, cursor);
+      case CSV ->
+          TextSource.handOver(
+              file,
+              stores,
+              options,
+              source -> new CsvRecordReader(file, source, options.forFile(file), types, cursor));
+      case JSON, REJECTS ->
+          TextSource.handOver(
+              file,
+              stores,
+              options,
+              source -> new JsonRecordReader(file, source, options.forFile(file), cursor));
+    };
   }
 
   /** The next record, or null once the whole file has been read and verified. */

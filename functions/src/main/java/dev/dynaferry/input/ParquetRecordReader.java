@@ -1,0 +1,74 @@
+package dev.dynaferry.input;
+
+import dev.dynaferry.format.ParquetItems;
+import dev.dynaferry.item.Change;
+import dev.dynaferry.item.InvalidRecord;
+import dev.dynaferry.item.Item;
+import dev.dynaferry.item.Value;
+import dev.dynaferry.store.FileStore;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a Parquet file's rows. Another program's rows mean what plain JSON's would. */
+final class ParquetRecordReader implements RecordReader {
+  private final InputFile file;
+  private final FileStore store;
+  private final ReadOptions options;
+  private final ChangeDecoder decoder;
+  private final ParquetItems rows;
+  private boolean ended;
+
+  ParquetRecordReader(InputFile file, FileStore store, ReadOptions options, @Nullable Cursor from) {
+    this.file = file;
+    this.store = store;
+    this.options = options;
+    decoder = new ChangeDecoder(options);
+    rows = ParquetItems.open(store, file.file(), from == null ? 0 : from.offset());
+  }
+
+  @Override
+  public @Nullable InputRecord next() {
+    ParquetItems.Row row = rows.next();
+    if (row == null) {
+      verify();
+      return null;
+    }
+    String position = file.name() + " row " + (row.number() + 1);
+    boolean tableData = file.tableData() || rows.isDynaferrys();
+    try {
+      Item item = row.item();
+      Change change =
+          tableData
+              ? Change.of(null, options.reshape(item))
+              : decoder.decode(new Value.MapOf(new TreeMap<>(item.attributes())), false);
+      return new InputRecord.Parsed(change, position);
+    } catch (InvalidRecord e) {
+      Item values = Item.wrap(row.values());
+      return new InputRecord.Invalid(
+          e.getMessage(), position, tableData ? Change.of(null, values).json() : values.toString());
+    }
+  }
+
+  private void verify() {
+    if (!ended && file.expected() != null) {
+      try (StoredBytes bytes = new StoredBytes(file, store, 0)) {
+        bytes.verifyChecksum();
+      }
+      StoredBytes.verifyCount(file, rows.rowCount());
+    }
+    ended = true;
+  }
+
+  @Override
+  public Cursor cursor() {
+    return new Cursor(rows.position(), 0, rows.position(), 0, null);
+  }
+
+  @Override
+  public boolean resumable() {
+    return true;
+  }
+
+  @Override
+  public void close() {}
+}
