@@ -1,0 +1,208 @@
+package dev.dynaferry.sandbox.contract;
+
+import static dev.dynaferry.sandbox.contract.Failures.assertFails;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpHandler;
+import com.sun.net.httpserver.HttpServer;
+import dev.dynaferry.aws.Aws;
+import dev.dynaferry.base.Failure;
+import dev.dynaferry.base.SystemHost;
+import dev.dynaferry.item.Item;
+import dev.dynaferry.sandbox.gateway.LoopbackServer;
+import dev.dynaferry.store.FileInfo;
+import dev.dynaferry.store.FileStore;
+import dev.dynaferry.table.Connection;
+import dev.dynaferry.table.ScanOptions;
+import dev.dynaferry.table.Table;
+import java.io.IOException;
+import java.util.Collections;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Phaser;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
+
+/** The adapters against replies that the sandbox's servers never give. */
+class WireFaultsTest {
+  private record Seen(String range, String ifMatch, String body, int port) {}
+
+  private final HttpServer server = LoopbackServer.bind();
+  private final ExecutorService threads = LoopbackServer.threads("scripted-server");
+  private final Queue<HttpHandler> script = new ConcurrentLinkedQueue<>();
+  private final Queue<Seen> seen = new ConcurrentLinkedQueue<>();
+  private final Aws aws =
+      new Aws(
+          new Aws.Options(
+              "us-east-1",
+              "http://127.0.0.1:" + server.getAddress().getPort(),
+              null,
+              AwsBasicCredentials.create("test", "test")));
+  private final Table table = aws.open(Connection.OWN, "orders");
+  private final FileStore store = aws.open("s3://bucket");
+
+  @BeforeEach
+  void serve() {
+    server.createContext(
+        "/",
+        exchange -> {
+          try (exchange) {
+            seen.add(
+                new Seen(
+                    exchange.getRequestHeaders().getFirst("Range"),
+                    exchange.getRequestHeaders().getFirst("If-Match"),
+                    new String(exchange.getRequestBody().readAllBytes(), UTF_8),
+                    exchange.getRemoteAddress().getPort()));
+            script.remove().handle(exchange);
+          }
+        });
+    server.setExecutor(threads);
+    server.start();
+  }
+
+  @AfterEach
+  void stop() {
+    server.stop(0);
+    threads.shutdownNow();
+  }
+
+  private static void send(HttpExchange exchange, String body, int missingBytes)
+      throws IOException {
+    byte[] bytes = body.replace('\'', '"').getBytes(UTF_8);
+    exchange.getResponseHeaders().set("ETag", "\"tag\"");
+    exchange.sendResponseHeaders(200, (long) bytes.length + missingBytes);
+    exchange.getResponseBody().write(bytes);
+    exchange.getResponseBody().flush();
+  }
+
+  private void reply(String body) {
+    script.add(exchange -> send(exchange, body, 0));
+  }
+
+  private void replyCutOff(String start, int missingBytes) {
+    script.add(
+        exchange -> {
+          send(exchange, start, missingBytes);
+          exchange.getResponseBody().close();
+        });
+  }
+
+  @Test
+  void neverResendsAWriteWhoseConnectionDropped() {
+    reply("{}");
+    script.add(HttpExchange::close);
+    table.writeBatch(TableContract.keys(1), List.of());
+    assertFails(Failure.Kind.UNAVAILABLE, () -> table.writeBatch(TableContract.keys(2), List.of()));
+    assertThat(seen).hasSize(2);
+  }
+
+  @Test
+  void takesNoDamagedReplyForTheEndOfAScan() {
+    replyCutOff("{'Items':[{'id':{'S':'secret'}}]", 40);
+    replyCutOff("", 40);
+    reply("<html>secret</html>");
+    script.add(
+        exchange -> {
+          exchange.getResponseHeaders().set("x-amz-crc32", "1");
+          send(exchange, "{'Items':[]}", 0);
+        });
+    for (int i = 0; i < 4; i++) {
+      assertFails(Failure.Kind.UNAVAILABLE, () -> TableContract.contents(table))
+          .hasMessageNotContaining("secret");
+    }
+    assertThat(seen).hasSize(4);
+  }
+
+  @Test
+  void estimatesUnitsThatAServerDoesNotReport() {
+    Item large = TableContract.row(0, "'v':'" + "x".repeat(5000) + "'");
+    reply("{}");
+    reply("{'Items':[" + large + "],'ScannedCount':8}");
+    assertThat(table.writeBatch(List.of(large), List.of(TableContract.key(1))).units())
+        .isEqualTo(6);
+    assertThat(table.scan(ScanOptions.EVERYTHING, 0, 1, null, 8).units()).isEqualTo(5);
+  }
+
+  @Test
+  void dropsNoTableThatStreamsToKinesis() {
+    reply("{'KinesisDataStreamDestinations':[{'DestinationStatus':'ACTIVE'}]}");
+    assertFails(Failure.Kind.BAD_INPUT, table::drop).hasMessageContaining("Kinesis");
+    assertThat(seen).hasSize(1);
+
+    reply("{'KinesisDataStreamDestinations':[{'DestinationStatus':'DISABLED'}]}");
+    reply("{}");
+    assertThat(table.drop()).isTrue();
+  }
+
+  @Test
+  void keepsAConnectionForEachOf64Callers() {
+    int callers = 64;
+    Phaser allInFlight = new Phaser(callers);
+    for (int i = 0; i < 2 * callers; i++) {
+      script.add(
+          exchange -> {
+            allInFlight.arriveAndAwaitAdvance();
+            send(exchange, "{}", 0);
+          });
+    }
+    List<Runnable> calls = Collections.nCopies(callers, () -> table.get(TableContract.key(0)));
+    SystemHost.INSTANCE.runAll(calls, callers);
+    SystemHost.INSTANCE.runAll(calls, callers);
+    assertThat(seen.stream().map(Seen::port).distinct()).hasSize(callers);
+  }
+
+  @Test
+  void resumesAPinnedReadWhereItsConnectionDropped() {
+    replyCutOff("0123", 6);
+    replyCutOff("45", 4);
+    reply("6789");
+    assertThat(store.open(new FileInfo("f", 10, "tag"), 0)).hasContent("0123456789");
+    assertThat(seen).extracting(Seen::range).containsExactly(null, "bytes=4-", "bytes=6-");
+    assertThat(seen).extracting(Seen::ifMatch).containsOnly("\"tag\"");
+  }
+
+  @Test
+  void readsASmallFileAgainIfItIsCutOff() {
+    replyCutOff("01", 2);
+    reply("0123");
+    assertThat(store.read("f").orElseThrow().bytes()).asString(UTF_8).isEqualTo("0123");
+  }
+
+  @Test
+  void deletesInThousandsAndHeedsEachKeysError() {
+    String error = "<DeleteResult><Error><Key>%s</Key><Code>%s</Code></Error></DeleteResult>";
+    reply(error.formatted("7", "InternalError"));
+    reply("<DeleteResult/>");
+    reply(error.formatted("1001", "AccessDenied"));
+    assertFails(
+            Failure.Kind.DENIED,
+            () -> store.delete(IntStream.range(0, 1002).mapToObj(Integer::toString).toList()))
+        .hasMessageContainingAll("s3://bucket/1001", "s3:DeleteObject");
+    assertThat(seen)
+        .extracting(request -> request.body().split("<Key>").length - 1)
+        .containsExactly(1000, 1, 2);
+  }
+
+  @Test
+  void listsPastAPageThatHoldsOnlyAFolderMarker() {
+    String page =
+        "<ListBucketResult>%s<Contents><Key>%s</Key><Size>0</Size><ETag>e</ETag></Contents></ListBucketResult>";
+    reply(
+        page.formatted(
+            "<IsTruncated>true</IsTruncated><NextContinuationToken>t</NextContinuationToken>",
+            "a/"));
+    reply(
+        page.formatted(
+            "<IsTruncated>true</IsTruncated><NextContinuationToken>u</NextContinuationToken>",
+            "a/f"));
+    assertThat(store.list("a/", "", 1)).containsExactly(new FileInfo("a/f", 0, "e"));
+    assertThat(seen).hasSize(2);
+  }
+}
