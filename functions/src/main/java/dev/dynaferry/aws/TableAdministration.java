@@ -36,6 +36,8 @@ final class TableAdministration {
   private static final int DEFAULT_RECOVERY_DAYS = 35;
   private static final String BUSY = "ResourceInUseException";
   private static final String ABSENT = "ResourceNotFoundException";
+  private static final Set<String> STOPPED_STREAMING =
+      Set.of("DISABLING", "DISABLED", "ENABLE_FAILED");
 
   /** A table has no setting that its server has never heard of. */
   private static final Set<String> NO_SUCH_SETTING =
@@ -74,12 +76,30 @@ final class TableAdministration {
   boolean drop() {
     return unless(
             Set.of(BUSY, ABSENT),
-            () ->
-                call(
-                    "drop",
-                    "DeleteTable",
-                    client -> client.deleteTable(ask -> ask.tableName(name))))
+            () -> {
+              refuseIfStreamingToKinesis();
+              return call(
+                  "drop", "DeleteTable", client -> client.deleteTable(ask -> ask.tableName(name)));
+            })
         .isPresent();
+  }
+
+  /** The one obstacle that DescribeTable does not show, and that readers may not ask about. */
+  private void refuseIfStreamingToKinesis() {
+    boolean streaming =
+        setting(
+                "DescribeKinesisStreamingDestination",
+                client -> client.describeKinesisStreamingDestination(ask -> ask.tableName(name)))
+            .stream()
+            .flatMap(reply -> reply.kinesisDataStreamDestinations().stream())
+            .anyMatch(stream -> !STOPPED_STREAMING.contains(stream.destinationStatusAsString()));
+    if (streaming) {
+      throw Failure.badInput(
+          "Cannot drop table "
+              + name
+              + ": it streams to Kinesis, and a new table would not. Set"
+              + " table_handling to TRUNCATE_EXISTING, or turn that off first");
+    }
   }
 
   boolean addIndex(TableDefinition table, Index index) {
