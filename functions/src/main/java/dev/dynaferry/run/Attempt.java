@@ -1,0 +1,11 @@
+package dev.dynaferry.run;
+
+/** One try at a run: the first, or a resumption. Each has one outcome. */
+record Attempt(String run, int number) {
+  /** The attempt that a waiting marker's path names. */
+  static Attempt ofMarker(String path) {
+    int dot = path.lastIndexOf('.');
+    return new Attempt(
+        path.substring(path.lastIndexOf('/') + 1, dot), Integer.parseInt(path.substring(dot + 1)));
+  }
+}

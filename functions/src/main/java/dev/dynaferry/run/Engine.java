@@ -1,0 +1,247 @@
+package dev.dynaferry.run;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.dynaferry.base.Failure;
+import dev.dynaferry.base.Json;
+import dev.dynaferry.store.FileStore;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Works off the task queue of one dataset or target. It keeps nothing between messages: a step
+ * creates its checkpoint, sends the follow-up, and only then lets its message be acknowledged.
+ */
+public final class Engine {
+  private final Services services;
+  private final FileStore store;
+  private final Layout layout;
+  private final Function<Run, List<Stage<?>>> stagesOf;
+  private final Journal journal;
+  private final Runs runs;
+  private final Turns turns;
+
+  public Engine(String owner, Services services, Function<Run, List<Stage<?>>> stagesOf) {
+    this.services = services;
+    this.store = services.store();
+    this.layout = new Layout(owner);
+    this.stagesOf = stagesOf;
+    this.journal = new Journal(store, layout, services.host());
+    this.runs = new Runs(store, owner, services.host());
+    this.turns = new Turns(services, layout, journal, runs);
+  }
+
+  public Runs runs() {
+    return runs;
+  }
+
+  /** Submits a run, and starts or skips it if its turn can be decided now. */
+  public Run start(Request request) {
+    Run run = runs.submit(request);
+    turns.advance(run.lane());
+    return run;
+  }
+
+  /** Records and announces a run that cannot even start, so that its trigger is accounted for. */
+  public Run refuse(Request request, Failure failure) {
+    Run run = runs.refuse(request, failure);
+    turns.advance(run.lane());
+    return run;
+  }
+
+  /** Starts waiting runs, and ends abandoned ones. */
+  public void sweep() {
+    turns.lanes().forEach(turns::advance);
+  }
+
+  /**
+   * Ends the runs that a dead process left in a lane. The caller must know that no worker is alive.
+   */
+  public void recover(String lane) {
+    turns.recover(lane);
+  }
+
+  /**
+   * Handles a message of the task queue. If this throws, the message must be delivered again.
+   *
+   * @param receives how often it has been delivered, counting this time
+   * @param deadline when the worker will be stopped
+   */
+  public void handle(String body, int receives, Instant deadline) {
+    TaskMessage message = TaskMessage.parse(body);
+    Attempt attempt = message.attempt();
+    if (attempt == null || !turns.isLive(message.lane(), attempt)) {
+      turns.advance(message.lane());
+      return;
+    }
+    Run run = journal.run(attempt.run());
+    try {
+      new Work(run, attempt, receives > 1 || attempt.number() > 1, deadline)
+          .perform(message.step());
+    } catch (RuntimeException e) {
+      if (e instanceof Failure failure && !failure.kind().passes()) {
+        turns.end(run, attempt, Status.FAILED, Tally.NONE, failure);
+        return;
+      }
+      noteForDeadLetter(attempt, e);
+      throw e;
+    }
+  }
+
+  /** The run that a task message is for, if it names one, for the log. */
+  public static @Nullable String runOf(String body) {
+    try {
+      Attempt attempt = TaskMessage.parse(body).attempt();
+      return attempt == null ? null : attempt.run();
+    } catch (Failure e) {
+      return null;
+    }
+  }
+
+  /** Fails the run of a message that was delivered too often. */
+  public void deadLetter(String body) {
+    TaskMessage message = TaskMessage.parse(body);
+    Attempt attempt = message.attempt();
+    if (attempt != null) {
+      String cause =
+          store
+              .read(layout.lastError(attempt))
+              .map(error -> new String(error.bytes(), UTF_8))
+              .orElse("its worker ran out of time or memory, or could not be started");
+      fail(body, Failure.failed("A task failed on every try: " + cause));
+    }
+  }
+
+  /** Fails the run of a message. */
+  void fail(String body, Failure failure) {
+    Attempt attempt = TaskMessage.parse(body).attempt();
+    if (attempt != null) {
+      turns.end(journal.run(attempt.run()), attempt, Status.FAILED, Tally.NONE, failure);
+    }
+  }
+
+  private void noteForDeadLetter(Attempt attempt, RuntimeException error) {
+    String cause = error instanceof Failure failure ? failure.getMessage() : Failure.forLog(error);
+    try {
+      store.put(layout.lastError(attempt), cause.getBytes(UTF_8));
+    } catch (Failure e) {
+      error.addSuppressed(e);
+    }
+  }
+
+  /** The handling of one message of a live attempt. */
+  private final class Work {
+    private final Run run;
+    private final Attempt attempt;
+    private final boolean repeat;
+    private final Instant deadline;
+    private final RunView view;
+    private final Planning planning;
+
+    Work(Run run, Attempt attempt, boolean repeat, Instant deadline) {
+      this.run = run;
+      this.attempt = attempt;
+      this.repeat = repeat;
+      this.deadline = deadline;
+      this.view = new RunView(run, services, journal);
+      this.planning = new Planning(services, journal, view, attempt, stagesOf.apply(run));
+    }
+
+    void perform(TaskMessage.@Nullable StepId id) {
+      if (!(id == null ? planning.launch() : advanceTask(id))) {
+        turns.end(run, attempt, Status.SUCCEEDED, Tally.NONE, null);
+      }
+    }
+
+    /**
+     * Takes a step, unless it has been taken, and leads on from it. False if the run is complete.
+     */
+    private boolean advanceTask(TaskMessage.StepId id) {
+      Checkpoint before = journal.checkpoint(run.id(), id.stage(), id.task(), id.number());
+      Optional<Checkpoint> after =
+          before.finished()
+              ? Optional.of(before)
+              : store
+                  .readJson(path(id.next()), Checkpoint.class)
+                  .or(() -> takeStep(planning.stage(id.stage()), id, before));
+      if (after.isEmpty() || journal.isOver(attempt)) {
+        turns.advance(run.lane());
+        return true;
+      }
+      if (!after.get().finished()) {
+        if (!journal.exists(path(id.next().next())) || attempt.number() > 1) {
+          services.tasks().send(List.of(TaskMessage.of(run.lane(), attempt, id.next())));
+        }
+        return true;
+      }
+      store.create(layout.finished(run.id(), id.stage(), id.task()), Json.bytes(after.get()));
+      return journal.finishedCount(run.id(), id.stage()) < before.tasks()
+          || planning.planAfter(id.plan());
+    }
+
+    /** The checkpoint that stands after the step; empty if the attempt has ended. */
+    private <T> Optional<Checkpoint> takeStep(
+        Stage<T> stage, TaskMessage.StepId id, Checkpoint before) {
+      Step step = new Step(view, services.observer(), id, before.tasks(), repeat, deadline);
+      List<String> marker =
+          stage.writes() ? List.of(turns.startWriting(run.lane(), deadline)) : List.of();
+      try {
+        if (stage.writes() && journal.isOver(attempt)) {
+          return Optional.empty();
+        }
+        return Optional.of(
+            store.createOrRead(path(id.next()), runStep(stage, step, before), Checkpoint.class));
+      } catch (Failure e) {
+        if (e.kind().passes()) {
+          throw e;
+        }
+        // A second worker on one step can trip over what the run did after the first one finished.
+        Optional<Checkpoint> rival = store.readJson(path(id.next()), Checkpoint.class);
+        if (rival.isEmpty()) {
+          runs.end(run, attempt, Status.FAILED, step.tally(), e);
+        }
+        return rival;
+      } finally {
+        step.settle();
+        store.delete(marker);
+      }
+    }
+
+    private <T> Checkpoint runStep(Stage<T> stage, Step step, Checkpoint before) {
+      Instant start = services.host().now();
+      T state = Json.fromTree(before.state(), stage.stateType());
+      byte[] stateBefore = Json.bytes(state);
+      Stage.Next<T> next = stage.step(state, step);
+      step.settle(); // Before the checkpoint, which lets other tasks take this one's share.
+      long idle = 0;
+      if (!next.finished() && Arrays.equals(stateBefore, Json.bytes(next.state()))) {
+        idle = before.attempt() == attempt.number() ? before.idleSeconds() : 0;
+        idle += Math.max(1, Duration.between(start, services.host().now()).toSeconds());
+        if (idle > stage.patience().toSeconds()) {
+          throw Failure.failed(
+              "Cannot finish the stage "
+                  + stage.name()
+                  + ": it made no progress for "
+                  + idle / 60
+                  + " minutes");
+        }
+      }
+      return new Checkpoint(
+          Json.tree(next.state()),
+          next.finished(),
+          before.tally().plus(step.tally()),
+          before.tasks(),
+          attempt.number(),
+          idle);
+    }
+
+    private String path(TaskMessage.StepId id) {
+      return layout.checkpoint(run.id(), id.stage(), id.task(), id.number());
+    }
+  }
+}

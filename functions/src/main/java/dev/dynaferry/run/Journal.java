@@ -1,0 +1,112 @@
+package dev.dynaferry.run;
+
+import dev.dynaferry.base.Failure;
+import dev.dynaferry.base.Host;
+import dev.dynaferry.store.FileInfo;
+import dev.dynaferry.store.FileStore;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/** Reads the stored state of one dataset's or target's runs. */
+final class Journal {
+  private static final int READS_AT_ONCE = 16;
+
+  private final FileStore store;
+  private final Layout layout;
+  private final Host host;
+
+  Journal(FileStore store, Layout layout, Host host) {
+    this.store = store;
+    this.layout = layout;
+    this.host = host;
+  }
+
+  Optional<Run> findRun(String id) {
+    return store.readJson(layout.run(id), Run.class);
+  }
+
+  Run run(String id) {
+    return required(layout.run(id), Run.class);
+  }
+
+  Optional<Lease> lease(String lane) {
+    return store.readJson(layout.lease(lane), Lease.class);
+  }
+
+  Optional<Report> outcome(Attempt attempt) {
+    return store.readJson(layout.outcome(attempt), Report.class);
+  }
+
+  boolean isOver(Attempt attempt) {
+    return exists(layout.outcome(attempt));
+  }
+
+  boolean exists(String path) {
+    return store.stat(path).isPresent();
+  }
+
+  boolean hasStarted(String run) {
+    return exists(layout.plan(run, 0));
+  }
+
+  Optional<Plan> latestPlan(String run) {
+    int plans = store.list(layout.plans(run)).size();
+    return plans == 0 ? Optional.empty() : Optional.of(plan(run, plans - 1));
+  }
+
+  Plan plan(String run, int number) {
+    return required(layout.plan(run, number), Plan.class);
+  }
+
+  Checkpoint checkpoint(String run, String stage, int task, int step) {
+    return required(layout.checkpoint(run, stage, task, step), Checkpoint.class);
+  }
+
+  /** The number of each task's latest checkpoint, for the tasks that have one. */
+  Map<Integer, Integer> latestSteps(String run, String stage) {
+    String folder = layout.checkpoints(run, stage);
+    Map<Integer, Integer> steps = new TreeMap<>();
+    for (FileInfo file : store.list(folder)) {
+      String[] taskAndStep = file.path().substring(folder.length()).split("/");
+      steps.merge(Integer.parseInt(taskAndStep[0]), Integer.parseInt(taskAndStep[1]), Math::max);
+    }
+    return steps;
+  }
+
+  int finishedCount(String run, String stage) {
+    return store.list(layout.finished(run, stage)).size();
+  }
+
+  List<Checkpoint> results(String run, String stage) {
+    return readAll(store.list(layout.finished(run, stage)).stream().map(FileInfo::path).toList());
+  }
+
+  /** What a run has checkpointed so far, given its latest plan. */
+  Tally tally(String run, Plan plan) {
+    List<String> paths = new ArrayList<>();
+    latestSteps(run, plan.stage())
+        .forEach((task, step) -> paths.add(layout.checkpoint(run, plan.stage(), task, step)));
+    return readAll(paths).stream().map(Checkpoint::tally).reduce(plan.before(), Tally::plus);
+  }
+
+  private List<Checkpoint> readAll(List<String> paths) {
+    Checkpoint[] checkpoints = new Checkpoint[paths.size()];
+    List<Runnable> reads = new ArrayList<>();
+    for (int i = 0; i < paths.size(); i++) {
+      int index = i;
+      reads.add(() -> checkpoints[index] = required(paths.get(index), Checkpoint.class));
+    }
+    host.runAll(reads, READS_AT_ONCE);
+    return List.of(checkpoints);
+  }
+
+  private <T> T required(String path, Class<T> type) {
+    return store
+        .readJson(path, type)
+        .orElseThrow(
+            () -> Failure.failed("Cannot go on with the run: " + store.locate(path) + " is gone"));
+  }
+}

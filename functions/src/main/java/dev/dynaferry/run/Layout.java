@@ -1,0 +1,103 @@
+package dev.dynaferry.run;
+
+import java.time.Duration;
+
+/** Where one dataset's or target's runs keep their state. */
+public record Layout(String owner) {
+  /** Holds a folder for each owner, with what is kept for good. */
+  public static final String STATE = "_state";
+
+  /** How long a bucket keeps what is under {@link #staging}. */
+  static final Duration STAGING_LIFE = Duration.ofDays(30);
+
+  public String state(String path) {
+    return STATE + "/" + owner + "/" + path;
+  }
+
+  public String staging(String path) {
+    return "_staging/" + owner + "/" + path;
+  }
+
+  /** The folder of all sorted files of a lane's runs. */
+  public String stagedFiles(String lane) {
+    return staging("files/" + lane + "/");
+  }
+
+  String trigger(String digest) {
+    return state("triggers/" + digest);
+  }
+
+  String run(String run) {
+    return state("runs/" + run + "/run.json");
+  }
+
+  String outcomes(String run) {
+    return state("runs/" + run + "/outcome-");
+  }
+
+  String outcome(Attempt attempt) {
+    return outcomes(attempt.run()) + attempt.number() + ".json";
+  }
+
+  String announced(Attempt attempt) {
+    return state("runs/" + attempt.run() + "/announced-" + attempt.number());
+  }
+
+  String lease(String lane) {
+    return state("leases/" + lane + ".json");
+  }
+
+  String waiting(String lane) {
+    return state("waiting/" + lane + "/");
+  }
+
+  String waiting(String lane, Attempt attempt) {
+    return waiting(lane) + attempt.run() + "." + attempt.number();
+  }
+
+  String writing(String lane) {
+    return state("writing/" + lane + "/");
+  }
+
+  String lastError(Attempt attempt) {
+    return tasks(attempt.run()) + "error-" + attempt.number();
+  }
+
+  String plans(String run) {
+    return tasks(run) + "plans/";
+  }
+
+  String plan(String run, int number) {
+    return plans(run) + padded(number) + ".json";
+  }
+
+  String dispatched(Attempt attempt, int plan) {
+    return tasks(attempt.run()) + "dispatched/" + attempt.number() + "-" + plan;
+  }
+
+  String checkpoints(String run, String stage) {
+    return tasks(run) + stage + "/steps/";
+  }
+
+  String checkpoint(String run, String stage, int task, int step) {
+    return checkpoints(run, stage) + padded(task) + "/" + padded(step);
+  }
+
+  String finished(String run, String stage) {
+    return tasks(run) + stage + "/finished/";
+  }
+
+  String finished(String run, String stage, int task) {
+    return finished(run, stage) + padded(task);
+  }
+
+  private String tasks(String run) {
+    return staging("tasks/" + run + "/");
+  }
+
+  /** Eight digits, so that names sort as their numbers do. */
+  public static String padded(long number) {
+    String digits = Long.toString(number);
+    return "0".repeat(Math.max(0, 8 - digits.length())) + digits;
+  }
+}

@@ -1,0 +1,119 @@
+package dev.dynaferry.run;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.dynaferry.base.Failure;
+import dev.dynaferry.base.Json;
+import dev.dynaferry.queue.Message;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Moves one attempt from stage to stage: stores each plan, and sends out its tasks. */
+final class Planning {
+  private static final int WRITES_AT_ONCE = 16;
+
+  private final Services services;
+  private final Layout layout;
+  private final Journal journal;
+  private final RunView view;
+  private final Run run;
+  private final Attempt attempt;
+  private final List<Stage<?>> stages;
+
+  Planning(
+      Services services, Journal journal, RunView view, Attempt attempt, List<Stage<?>> stages) {
+    this.services = services;
+    this.journal = journal;
+    this.view = view;
+    this.run = view.run();
+    this.layout = new Layout(run.owner());
+    this.attempt = attempt;
+    this.stages = stages;
+  }
+
+  Stage<?> stage(String name) {
+    return stages.stream()
+        .filter(stage -> stage.name().equals(name))
+        .findFirst()
+        .orElseThrow(
+            () -> Failure.failed("Cannot go on with the run: this release has no stage " + name));
+  }
+
+  /** Starts the attempt where the run stands. False if no stage is left. */
+  boolean launch() {
+    Optional<Plan> latest = journal.latestPlan(run.id());
+    if (latest.isEmpty()) {
+      return plan(0, stages, Tally.NONE);
+    }
+    dispatch(latest.get(), journal.latestSteps(run.id(), latest.get().stage()));
+    return true;
+  }
+
+  /** Goes on after a plan whose tasks are all finished. False if no stage is left. */
+  boolean planAfter(int number) {
+    if (journal.exists(layout.dispatched(attempt, number + 1))) {
+      return true;
+    }
+    Plan finished = journal.plan(run.id(), number);
+    Tally tally =
+        view.checkpoints(finished.stage()).stream()
+            .map(Checkpoint::tally)
+            .reduce(finished.before(), Tally::plus);
+    return plan(
+        number + 1,
+        stages.subList(stages.indexOf(stage(finished.stage())) + 1, stages.size()),
+        tally);
+  }
+
+  private boolean plan(int number, List<Stage<?>> candidates, Tally before) {
+    String path = layout.plan(run.id(), number);
+    Optional<Plan> plan;
+    try {
+      plan =
+          firstWithTasks(number, candidates, before)
+              .map(mine -> services.store().createOrRead(path, mine, Plan.class));
+    } catch (Failure e) {
+      // A slow planner can trip over what the run did under a faster one's plan.
+      plan = Optional.of(services.store().readJson(path, Plan.class).orElseThrow(() -> e));
+    }
+    plan = plan.or(() -> services.store().readJson(path, Plan.class));
+    plan.ifPresent(stored -> dispatch(stored, Map.of()));
+    return plan.isPresent();
+  }
+
+  private Optional<Plan> firstWithTasks(int number, List<Stage<?>> candidates, Tally before) {
+    for (Stage<?> stage : candidates) {
+      List<JsonNode> tasks = stage.plan(view).stream().map(Json::tree).toList();
+      if (!tasks.isEmpty()) {
+        return Optional.of(new Plan(number, stage.name(), tasks, before));
+      }
+    }
+    return Optional.empty();
+  }
+
+  /**
+   * Sends each task's next step. A finished task gets its last one again, which leads on from it.
+   */
+  private void dispatch(Plan plan, Map<Integer, Integer> latestSteps) {
+    int tasks = plan.tasks().size();
+    List<Runnable> writes = new ArrayList<>();
+    List<Message> messages = new ArrayList<>();
+    for (int task = 0; task < tasks; task++) {
+      if (!latestSteps.containsKey(task)) {
+        String path = layout.checkpoint(run.id(), plan.stage(), task, 0);
+        Checkpoint first =
+            new Checkpoint(plan.tasks().get(task), false, Tally.NONE, tasks, attempt.number(), 0);
+        writes.add(() -> services.store().create(path, Json.bytes(first)));
+      }
+      TaskMessage.StepId step =
+          new TaskMessage.StepId(
+              plan.number(), plan.stage(), task, latestSteps.getOrDefault(task, 0));
+      messages.add(TaskMessage.of(run.lane(), attempt, step));
+    }
+    services.host().runAll(writes, WRITES_AT_ONCE);
+    services.observer().stageStarted(run, plan.stage(), tasks);
+    services.tasks().send(messages);
+    services.store().put(layout.dispatched(attempt, plan.number()), new byte[0]);
+  }
+}

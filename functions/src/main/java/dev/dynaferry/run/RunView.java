@@ -1,0 +1,64 @@
+package dev.dynaferry.run;
+
+import dev.dynaferry.base.Host;
+import dev.dynaferry.base.Json;
+import dev.dynaferry.store.FileStore;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** What a stage can see of its run. */
+public final class RunView {
+  private final Run run;
+  private final Services services;
+  private final Journal journal;
+  private final Map<String, List<Checkpoint>> finished = new HashMap<>();
+
+  RunView(Run run, Services services, Journal journal) {
+    this.run = run;
+    this.services = services;
+    this.journal = journal;
+  }
+
+  public Run run() {
+    return run;
+  }
+
+  /** The store that holds the run's state and staged files. */
+  public FileStore store() {
+    return services.store();
+  }
+
+  public Host host() {
+    return services.host();
+  }
+
+  public Tuning tuning() {
+    return services.tuning();
+  }
+
+  /** The results of an earlier stage's tasks, in the order of its plan; none if it was skipped. */
+  public <T> List<T> results(Stage<T> stage) {
+    return checkpoints(stage.name()).stream()
+        .map(last -> Json.fromTree(last.state(), stage.stateType()))
+        .toList();
+  }
+
+  /** The result of an earlier stage that always has one task. */
+  public <T> T result(Stage<T> stage) {
+    return results(stage).get(0);
+  }
+
+  /** A path for a staged file that no other attempt at this step will use. */
+  public String newStagedPath() {
+    return new Layout(run.owner()).stagedFiles(run.lane()) + run.id() + "/" + host().uniqueName();
+  }
+
+  List<Checkpoint> checkpoints(String stage) {
+    return finished.computeIfAbsent(stage, name -> journal.results(run.id(), name));
+  }
+
+  int finishedTasks(String stage) {
+    return journal.finishedCount(run.id(), stage);
+  }
+}

@@ -1,0 +1,184 @@
+package dev.dynaferry.run;
+
+import dev.dynaferry.base.Digests;
+import dev.dynaferry.base.Failure;
+import dev.dynaferry.base.Host;
+import dev.dynaferry.base.Json;
+import dev.dynaferry.queue.MessageQueue;
+import dev.dynaferry.store.FileStore;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Asks for, follows, cancels and resumes the runs of one dataset or target. It only records these
+ * wishes; an {@link Engine} acts on them when it is woken, or at its next sweep.
+ */
+public final class Runs {
+  private static final DateTimeFormatter ID_TIME =
+      DateTimeFormatter.ofPattern("yyyyMMdd'T'HHmmssSSS'Z'", Locale.ROOT).withZone(ZoneOffset.UTC);
+  private static final Pattern ID = Pattern.compile("\\d{8}T\\d{9}Z-[0-9a-f]{8}");
+
+  private final FileStore store;
+  private final Layout layout;
+  private final Host host;
+  private final Journal journal;
+
+  public Runs(FileStore store, String owner, Host host) {
+    this.store = store;
+    this.layout = new Layout(owner);
+    this.host = host;
+    this.journal = new Journal(store, layout, host);
+  }
+
+  /** The datasets and targets that have runs in a store. */
+  public static List<String> owners(FileStore store) {
+    return store.folders(Layout.STATE);
+  }
+
+  /** Puts a run in line, unless its trigger already has one, and gives that run. */
+  public Run submit(Request request) {
+    Run run = record(request);
+    Attempt first = new Attempt(run.id(), 1);
+    if (!journal.isOver(first) && !holds(run, first)) {
+      store.put(layout.waiting(run.lane(), first), new byte[0]);
+    }
+    return run;
+  }
+
+  /** Records a run that has failed before it could start, and puts it in line to be announced. */
+  Run refuse(Request request, Failure failure) {
+    Run run = record(request);
+    Attempt first = new Attempt(run.id(), 1);
+    if (!holds(run, first)) {
+      end(run, first, Status.FAILED, Tally.NONE, Failure.badInput(failure.getMessage()));
+      store.put(layout.waiting(run.lane(), first), new byte[0]);
+    }
+    return run;
+  }
+
+  private Run record(Request request) {
+    String digest = Digests.hex(layout.owner() + "\n" + request.lane() + "\n" + request.trigger());
+    String newId = ID_TIME.format(request.time()) + "-" + digest.substring(0, 8);
+    String id = store.createOrRead(layout.trigger(digest), newId, String.class);
+    Run run =
+        new Run(
+            Run.FORMAT_VERSION,
+            id,
+            layout.owner(),
+            request.lane(),
+            request.kind(),
+            request.time(),
+            request.skipIfBusy(),
+            Json.tree(request.spec()));
+    return store.createOrRead(layout.run(id), run, Run.class);
+  }
+
+  /** Asks the workers behind a task queue to act on what was recorded for a run. */
+  public void wake(Run run, MessageQueue tasks) {
+    tasks.send(List.of(TaskMessage.wake(run.lane(), host.uniqueName())));
+  }
+
+  public static boolean isId(String text) {
+    return ID.matcher(text).matches();
+  }
+
+  public Optional<Run> find(String id) {
+    return isId(id) ? journal.findRun(id) : Optional.empty();
+  }
+
+  /** The ids of all runs, newest first. */
+  public List<String> ids() {
+    return store.folders(layout.state("runs")).stream().sorted(Comparator.reverseOrder()).toList();
+  }
+
+  /** The run that holds a lane, or held it last. */
+  public Optional<Run> latestIn(String lane) {
+    return journal.lease(lane).map(lease -> journal.run(lease.holder().run()));
+  }
+
+  /** The outcome of a run's latest attempt, or its account so far. */
+  public Report report(Run run) {
+    int ended = store.list(layout.outcomes(run.id())).size();
+    Attempt next = new Attempt(run.id(), ended + 1);
+    // A marker is removed only after the lease is taken, so it must be looked at first.
+    boolean waiting = ended == 0 || journal.exists(layout.waiting(run.lane(), next));
+    boolean running = holds(run, next);
+    Optional<Report> outcome = journal.outcome(next);
+    if (outcome.isPresent()) {
+      return outcome.get();
+    }
+    if (running || waiting) {
+      return account(run, next, running ? Status.RUNNING : Status.WAITING, Tally.NONE, null);
+    }
+    return journal.outcome(new Attempt(run.id(), ended)).orElseThrow();
+  }
+
+  /** Ends a run that is waiting or running. Steps under way go on to their checkpoints. */
+  public Report cancel(Run run) {
+    Report report = report(run);
+    if (report.status().isOver()) {
+      throw Failure.badInput(
+          "Cannot cancel run " + run.id() + ": it has already ended as " + report.status().label());
+    }
+    return end(run, new Attempt(run.id(), report.attempt()), Status.CANCELLED, Tally.NONE, null);
+  }
+
+  /** Puts a failed or cancelled run in line again, to go on from its checkpoints. */
+  public void resume(Run run) {
+    Report report = report(run);
+    String obstacle = null;
+    if (report.status() != Status.FAILED && report.status() != Status.CANCELLED) {
+      obstacle = "its status is " + report.status().label();
+    } else if (report.errorKind() == Failure.Kind.BAD_INPUT) {
+      obstacle = "it stopped on bad input; mend that, and start a new run";
+    } else if (host.now().isAfter(run.created().plus(Layout.STAGING_LIFE))) {
+      obstacle = "its staged files have expired; start a new run";
+    } else if (isOvertaken(run, journal.lease(run.lane()))) {
+      obstacle = "a later run has started since; start a new run";
+    }
+    if (obstacle != null) {
+      throw Failure.badInput("Cannot resume run " + run.id() + ": " + obstacle);
+    }
+    store.put(layout.waiting(run.lane(), new Attempt(run.id(), report.attempt() + 1)), new byte[0]);
+  }
+
+  /** Whether another run has had the lane since this one read or wrote anything. */
+  boolean isOvertaken(Run run, Optional<Lease> lease) {
+    return lease.isPresent()
+        && !lease.get().holder().run().equals(run.id())
+        && journal.hasStarted(run.id());
+  }
+
+  /** Gives an attempt this outcome, unless it has one, and returns the one that it has. */
+  Report end(Run run, Attempt attempt, Status status, Tally unsaved, @Nullable Failure failure) {
+    return store.createOrRead(
+        layout.outcome(attempt), account(run, attempt, status, unsaved, failure), Report.class);
+  }
+
+  private boolean holds(Run run, Attempt attempt) {
+    return journal.lease(run.lane()).filter(lease -> lease.holder().equals(attempt)).isPresent();
+  }
+
+  private Report account(
+      Run run, Attempt attempt, Status status, Tally unsaved, @Nullable Failure failure) {
+    Optional<Plan> plan = journal.latestPlan(run.id());
+    return new Report(
+        run.id(),
+        run.name(),
+        run.kind(),
+        status,
+        attempt.number(),
+        run.created(),
+        status.isOver() ? host.now() : null,
+        status == Status.SUCCEEDED ? null : plan.map(Plan::stage).orElse(null),
+        plan.map(latest -> journal.tally(run.id(), latest)).orElse(Tally.NONE).plus(unsaved),
+        failure == null ? null : failure.getMessage(),
+        failure == null ? null : failure.kind());
+  }
+}

@@ -1,0 +1,201 @@
+package dev.dynaferry.run;
+
+import dev.dynaferry.base.Failure;
+import dev.dynaferry.base.Json;
+import dev.dynaferry.store.FileInfo;
+import dev.dynaferry.store.FileStore;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Lets one run at a time have a lane.
+ *
+ * <p>A step that writes first leaves a marker, and then checks that its attempt has no outcome. The
+ * next run first sees the outcome, and then checks that there is no marker. So one always sees the
+ * other, and no worker of an ended run can write once the next has begun.
+ */
+final class Turns {
+  private final Services services;
+  private final FileStore store;
+  private final Layout layout;
+  private final Journal journal;
+  private final Runs runs;
+
+  Turns(Services services, Layout layout, Journal journal, Runs runs) {
+    this.services = services;
+    this.store = services.store();
+    this.layout = layout;
+    this.journal = journal;
+    this.runs = runs;
+  }
+
+  /** Whether an attempt may go on. Renews its lease. */
+  boolean isLive(String lane, Attempt attempt) {
+    Optional<FileStore.Content> stored = store.read(layout.lease(lane));
+    Lease lease = stored.map(this::parse).orElse(null);
+    if (lease == null || !lease.holder().equals(attempt) || journal.isOver(attempt)) {
+      return false;
+    }
+    if (lease.expires().isBefore(now().plus(Lease.TERM).minusSeconds(600))) {
+      // Losing is harmless: to another renewal, or to a run that came after this one's outcome.
+      swap(lane, stored, new Lease(lease.number(), attempt, now().plus(Lease.TERM)));
+    }
+    return true;
+  }
+
+  /** Makes it known that a worker may write until a time, and gives the marker's path. */
+  String startWriting(String lane, Instant until) {
+    String marker =
+        layout.writing(lane) + (until.getEpochSecond() + 1) + "-" + services.host().uniqueName();
+    store.put(marker, new byte[0]);
+    return marker;
+  }
+
+  /** Ends an attempt, and gives the lane to whoever is next. */
+  void end(Run run, Attempt attempt, Status status, Tally unsaved, @Nullable Failure failure) {
+    runs.end(run, attempt, status, unsaved, failure);
+    advance(run.lane());
+  }
+
+  /** Clears a lane for a caller who knows that no worker is alive. */
+  void recover(String lane) {
+    store.delete(store.list(layout.writing(lane)).stream().map(FileInfo::path).toList());
+    List<Attempt> orphans = new ArrayList<>(waiting(lane));
+    journal.lease(lane).ifPresent(lease -> orphans.add(lease.holder()));
+    for (Attempt orphan : orphans) {
+      if (!journal.isOver(orphan)) {
+        runs.end(
+            journal.run(orphan.run()),
+            orphan,
+            Status.FAILED,
+            Tally.NONE,
+            Failure.failed("The process that ran it ended early; it can be resumed"));
+      }
+    }
+  }
+
+  /** The lanes that have had a run, or have one waiting. */
+  Set<String> lanes() {
+    Set<String> lanes = new TreeSet<>(store.folders(layout.state("waiting")));
+    String folder = layout.state("leases/");
+    for (FileInfo lease : store.list(folder)) {
+      lanes.add(lease.path().substring(folder.length(), lease.path().length() - ".json".length()));
+    }
+    return lanes;
+  }
+
+  /**
+   * Ends an abandoned run, announces outcomes, and starts or skips waiting runs. Safe at any time.
+   */
+  void advance(String lane) {
+    boolean settled;
+    do {
+      settled = tryToAdvance(lane);
+    } while (!settled);
+  }
+
+  private boolean tryToAdvance(String lane) {
+    Optional<FileStore.Content> stored = store.read(layout.lease(lane));
+    Optional<Lease> lease = stored.map(this::parse);
+    Attempt live = lease.filter(this::stands).map(Lease::holder).orElse(null);
+    for (Attempt attempt : waiting(lane)) {
+      Run run = journal.run(attempt.run());
+      if (journal.isOver(attempt)) {
+        announce(attempt);
+      } else if (attempt.equals(live)) {
+        services.tasks().send(List.of(TaskMessage.of(lane, attempt, null)));
+      } else if (live != null) {
+        if (!run.skipIfBusy() || attempt.number() > 1) {
+          continue;
+        }
+        if (!journal.lease(lane).map(Lease::holder).equals(Optional.of(live))) {
+          return false;
+        }
+        refuse(run, attempt, Status.SKIPPED, "Run " + live.run() + " was still active");
+      } else if (isBeingWritten(lane)) {
+        continue;
+      } else if (attempt.number() > 1 && runs.isOvertaken(run, lease)) {
+        refuse(run, attempt, Status.FAILED, "Cannot resume the run: a later run has started since");
+      } else {
+        long number = lease.map(Lease::number).orElse(0L) + 1;
+        swap(lane, stored, new Lease(number, attempt, now().plus(Lease.TERM)));
+        return false; // Whoever won, the next pass reads the lease back and launches its holder.
+      }
+      store.delete(List.of(layout.waiting(lane, attempt)));
+    }
+    return true;
+  }
+
+  /** Whether a lease's holder is still active. If not, its outcome is stored and announced. */
+  private boolean stands(Lease lease) {
+    if (!journal.isOver(lease.holder())) {
+      if (lease.expires().isAfter(now())) {
+        return true;
+      }
+      runs.end(
+          journal.run(lease.holder().run()),
+          lease.holder(),
+          Status.FAILED,
+          Tally.NONE,
+          Failure.failed(
+              "The run was abandoned: no step ran for " + Lease.TERM.toHours() + " hours"));
+    }
+    announce(lease.holder());
+    return false;
+  }
+
+  private void refuse(Run run, Attempt attempt, Status status, String reason) {
+    runs.end(run, attempt, status, Tally.NONE, Failure.failed(reason));
+    announce(attempt);
+  }
+
+  private void announce(Attempt attempt) {
+    if (!journal.exists(layout.announced(attempt))) {
+      services
+          .observer()
+          .finished(journal.run(attempt.run()), journal.outcome(attempt).orElseThrow());
+      store.put(layout.announced(attempt), new byte[0]);
+    }
+  }
+
+  private boolean isBeingWritten(String lane) {
+    String folder = layout.writing(lane);
+    List<String> expired = new ArrayList<>();
+    for (FileInfo marker : store.list(folder)) {
+      long until = Long.parseLong(marker.path().substring(folder.length()).split("-")[0]);
+      if (until > now().getEpochSecond()) {
+        return true;
+      }
+      expired.add(marker.path());
+    }
+    store.delete(expired);
+    return false;
+  }
+
+  private List<Attempt> waiting(String lane) {
+    return store.list(layout.waiting(lane)).stream()
+        .map(marker -> Attempt.ofMarker(marker.path()))
+        .toList();
+  }
+
+  private void swap(String lane, Optional<FileStore.Content> stored, Lease lease) {
+    if (stored.isPresent()) {
+      store.replace(layout.lease(lane), Json.bytes(lease), stored.get().version());
+    } else {
+      store.create(layout.lease(lane), Json.bytes(lease));
+    }
+  }
+
+  private Lease parse(FileStore.Content content) {
+    return Json.read(content.bytes(), Lease.class, "the lease of " + layout.owner());
+  }
+
+  private Instant now() {
+    return services.host().now();
+  }
+}
