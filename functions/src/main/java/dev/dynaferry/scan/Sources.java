@@ -1,0 +1,41 @@
+package dev.dynaferry.scan;
+
+import dev.dynaferry.base.Failure;
+import dev.dynaferry.table.Table;
+import dev.dynaferry.table.TableState;
+import java.util.Optional;
+
+/**
+ * The first look at a table that a run needs. Nothing has changed yet, so mistakes are bad input.
+ */
+public final class Sources {
+  private Sources() {}
+
+  /**
+   * Describes a table that must exist.
+   *
+   * @param setting what named it, for the message
+   */
+  public static TableState describe(Table table, String setting) {
+    return find(table)
+        .orElseThrow(
+            () ->
+                Failure.badInput(
+                    "Cannot find table "
+                        + table.name()
+                        + ". Check "
+                        + setting
+                        + " (its case matters), aws_region and aws_role_arn"));
+  }
+
+  /** Describes a table that may not exist. */
+  public static Optional<TableState> find(Table table) {
+    try {
+      return table.describe();
+    } catch (Failure e) {
+      throw e.kind() == Failure.Kind.DENIED
+          ? new Failure(Failure.Kind.BAD_INPUT, e.getMessage(), e)
+          : e;
+    }
+  }
+}

@@ -1,0 +1,89 @@
+package dev.dynaferry.staging;
+
+import dev.dynaferry.run.Tuning;
+import dev.dynaferry.store.FileStore;
+import java.util.Iterator;
+import java.util.List;
+import java.util.PriorityQueue;
+import org.jspecify.annotations.Nullable;
+
+/** The entries of several piles that lie in a hash range, in order. */
+public final class Merge {
+  private static final int MAX_CHUNK_BYTES = 4 << 20;
+  private static final int MIN_CHUNK_BYTES = 32 << 10;
+
+  private final FileStore store;
+  private final HashRange range;
+  private final @Nullable Entry after;
+  private final int chunkBytes;
+  private final PriorityQueue<Head> heads =
+      new PriorityQueue<>((a, b) -> a.entry.compareTo(b.entry));
+
+  /**
+   * Opens the piles.
+   *
+   * @param after where to resume, if not at the range's start
+   */
+  public Merge(
+      FileStore store, Tuning tuning, List<Pile> piles, HashRange range, @Nullable Entry after) {
+    this.store = store;
+    this.range = after == null ? range : new HashRange(after.hash(), range.to());
+    this.after = after;
+    long share = tuning.sortBytes() / 4 / Math.max(1, piles.size());
+    this.chunkBytes = (int) Math.max(MIN_CHUNK_BYTES, Math.min(MAX_CHUNK_BYTES, share));
+    for (Pile pile : Pile.within(piles, this.range)) {
+      offerNext(new Source(pile.files().iterator()));
+    }
+  }
+
+  /** The next entry, without taking it; null at the end. */
+  public @Nullable Entry peek() {
+    Head head = heads.peek();
+    return head == null ? null : head.entry;
+  }
+
+  /** Takes the next entry. After a failure, the merge is of no more use. */
+  public @Nullable Entry next() {
+    Head head = heads.poll();
+    if (head == null) {
+      return null;
+    }
+    offerNext(head.source);
+    return head.entry;
+  }
+
+  /** Takes the next entry if it has this key. */
+  public @Nullable Entry nextOf(Entry key) {
+    return key.hasKeyOf(peek()) ? next() : null;
+  }
+
+  private void offerNext(Source source) {
+    for (Entry entry; (entry = source.next()) != null && entry.hash() < range.to(); ) {
+      if (entry.hash() >= range.from() && (after == null || entry.compareTo(after) > 0)) {
+        heads.add(new Head(entry, source));
+        return;
+      }
+    }
+  }
+
+  private record Head(Entry entry, Source source) {}
+
+  /** One pile's files, read one after another. */
+  private final class Source {
+    private final Iterator<SortedFile> files;
+    private @Nullable SortedReader reader;
+
+    Source(Iterator<SortedFile> files) {
+      this.files = files;
+    }
+
+    @Nullable Entry next() {
+      Entry entry = reader == null ? null : reader.next();
+      while (entry == null && files.hasNext()) {
+        reader = new SortedReader(store, files.next(), range, chunkBytes);
+        entry = reader.next();
+      }
+      return entry;
+    }
+  }
+}
