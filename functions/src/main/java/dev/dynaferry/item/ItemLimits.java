@@ -37,6 +37,11 @@ public final class ItemLimits {
     return size;
   }
 
+  /** The size in bytes of an item that DynamoDB already holds. */
+  public static int size(Item item) {
+    return (int) entriesSize(item.attributes(), 1);
+  }
+
   /** The size of one value in bytes. */
   public static long size(Value value) {
     return size(value, 1);
