@@ -1,13 +1,17 @@
 package dev.dynaferry.snapshot;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.base.Json;
 import dev.dynaferry.config.Format;
+import dev.dynaferry.store.FileStore;
 import dev.dynaferry.table.TableDefinition;
 import dev.dynaferry.table.TableSettings;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,6 +48,16 @@ public record Manifest(
    */
   public record Changes(
       @Nullable String since, long added, long changed, long removed, List<DataFile> files) {}
+
+  /** Reads the manifest at a path, if there is one. */
+  public static Optional<Manifest> find(FileStore store, String path) {
+    return store.read(path).map(content -> read(content.bytes(), store.locate(path)));
+  }
+
+  /** The stored form, indented for people. */
+  public byte[] bytes() {
+    return Json.pretty(this).getBytes(UTF_8);
+  }
 
   /** Reads a manifest, and refuses one from a later release. */
   public static Manifest read(byte[] json, String source) {

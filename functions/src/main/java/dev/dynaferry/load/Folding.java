@@ -1,0 +1,124 @@
+package dev.dynaferry.load;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.dynaferry.base.Host;
+import dev.dynaferry.input.Reject;
+import dev.dynaferry.item.InvalidRecord;
+import dev.dynaferry.item.Item;
+import dev.dynaferry.item.ItemLimits;
+import dev.dynaferry.item.Operation;
+import dev.dynaferry.run.Counts;
+import dev.dynaferry.run.RunView;
+import dev.dynaferry.staging.Entry;
+import dev.dynaferry.staging.Merge;
+import dev.dynaferry.write.Semantics;
+import dev.dynaferry.write.Write;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Works out each key's final item by applying its records to an empty table, beside what is stored.
+ */
+final class Folding {
+  private final Merge records;
+  private final Merge stored;
+  private final Semantics semantics;
+  private final Host host;
+
+  /**
+   * One key's result.
+   *
+   * @param wanted a PUT of its final item; null if it ends with none
+   * @param stored what the table holds for it
+   * @param deleted whether its last record that applied is a DELETE
+   * @param absorbed the records that need no write of their own
+   */
+  record Key(
+      Entry place,
+      @Nullable Write wanted,
+      @Nullable Item stored,
+      boolean deleted,
+      Counts absorbed) {
+    /** The PUT that the table needs, if any. */
+    @Nullable Write put() {
+      return wanted != null && !wanted.item().equals(stored) ? wanted : null;
+    }
+
+    /** Whether the table has an item that the result lacks. */
+    boolean isSurplus() {
+      return wanted == null && stored != null;
+    }
+
+    /** The DELETE of a surplus item, which costs what that item's size does. */
+    Write removal() {
+      Item key = place.keyItem();
+      return new Write(
+          Operation.DELETE,
+          key,
+          List.of(),
+          key,
+          ItemLimits.size(requireNonNull(stored)),
+          "item " + key);
+    }
+
+    /** The counts of its records, but for the one that {@link #put} stands for. */
+    Counts settled() {
+      if (wanted != null) {
+        return put() == null ? absorbed.plus(Counts.ofUnchanged(1)) : absorbed;
+      }
+      return deleted ? absorbed.plus(Counts.ofDeleted(1)) : absorbed;
+    }
+  }
+
+  Folding(Slice slice, Semantics semantics, RunView view) {
+    this.records = slice.openRecords(view);
+    this.stored = slice.openStored(view);
+    this.semantics = semantics;
+    this.host = view.host();
+  }
+
+  boolean isFinished() {
+    return records.peek() == null && stored.peek() == null;
+  }
+
+  /** The next key, which there must be. Its rejected records go to {@code rejects}, uncounted. */
+  Key next(Consumer<Reject> rejects) {
+    Entry key = requireNonNull(Entry.first(records.peek(), stored.peek()));
+    Write wanted = null;
+    long applied = 0;
+    long unchanged = 0;
+    for (Entry entry; (entry = records.nextOf(key)) != null; ) {
+      Write write = StagedWrite.decode(entry);
+      Item current = wanted == null ? null : wanted.item();
+      try {
+        if (semantics.applies(write, current)) {
+          wanted = asPut(write, Semantics.result(write, current));
+          applied++;
+        } else {
+          unchanged++;
+        }
+      } catch (InvalidRecord e) {
+        rejects.accept(write.reject(e.getMessage(), host.now()));
+      }
+    }
+    Entry old = stored.nextOf(key);
+    Counts absorbed =
+        Counts.ofDuplicates(Math.max(0, applied - 1)).plus(Counts.ofUnchanged(unchanged));
+    return new Key(
+        key.endOfKey(),
+        wanted,
+        old == null ? null : old.item(),
+        wanted == null && applied > 0,
+        absorbed);
+  }
+
+  private static @Nullable Write asPut(Write write, @Nullable Item result) {
+    if (result == null) {
+      return null;
+    }
+    int size = write.operation().merges() ? ItemLimits.check(result) : write.size();
+    return new Write(Operation.PUT, result, List.of(), write.key(), size, write.position());
+  }
+}

@@ -1,0 +1,134 @@
+package dev.dynaferry.load;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.dynaferry.base.Failure;
+import dev.dynaferry.base.Json;
+import dev.dynaferry.config.Amount;
+import dev.dynaferry.config.TargetConfig;
+import dev.dynaferry.input.InputPlan;
+import dev.dynaferry.input.Inputs;
+import dev.dynaferry.run.Engine;
+import dev.dynaferry.run.Report;
+import dev.dynaferry.run.Run;
+import dev.dynaferry.store.FileInfo;
+import dev.dynaferry.store.FileStore;
+import dev.dynaferry.store.Stores;
+import java.net.URLDecoder;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Turns uploads to {@code inbox/TARGET/} into loads, and leaves a result file for each. */
+public final class Inbox {
+  private static final String READY = "_READY";
+  private static final int NAME_LENGTH = 120;
+
+  private final TargetConfig target;
+  private final FileStore bucket;
+  private final Stores stores;
+
+  public Inbox(TargetConfig target, FileStore bucket, Stores stores) {
+    this.target = target;
+    this.bucket = bucket;
+    this.stores = stores;
+  }
+
+  /**
+   * Starts the load that an upload calls for, if any: a subfolder's files wait for its {@code
+   * _READY}.
+   *
+   * @param sequencer tells this upload from others of the same name
+   */
+  public Optional<Run> receive(FileInfo announced, String sequencer, Instant time, Engine engine) {
+    FileInfo upload = underItsRealName(announced);
+    String path = upload.path();
+    if (!path.startsWith(folder()) || path.endsWith("/")) {
+      return Optional.empty();
+    }
+    boolean inSubfolder = path.indexOf('/', folder().length()) >= 0;
+    if (inSubfolder && !path.endsWith("/" + READY)) {
+      return Optional.empty();
+    }
+    String trigger = "upload " + path + " " + sequencer;
+    InputPlan files;
+    try {
+      if (path.equals(folder() + READY)) {
+        throw Failure.badInput(
+            "Cannot load "
+                + READY
+                + ": it belongs in a subfolder of the inbox, beside the files to load together");
+      }
+      files =
+          inSubfolder
+              ? Inputs.discover(
+                  List.of(bucket.locate(path.substring(0, path.lastIndexOf('/'))) + "/"), stores)
+              : Inputs.of(bucket.locate(""), upload, stores);
+    } catch (Failure e) {
+      if (e.kind().passes()) {
+        throw e;
+      }
+      return Optional.of(engine.refuse(spec(null, path).request(trigger, time), e));
+    }
+    return Optional.of(engine.start(spec(files, path).request(trigger, time)));
+  }
+
+  /** Stores a finished run's report as {@code results/NAME.RUN.json}, if an upload started it. */
+  public void leaveResult(Run run, Report report) {
+    String upload = run.spec().path("upload").textValue();
+    if (upload != null) {
+      String name =
+          upload
+              .substring(folder().length())
+              .replace("/" + READY, "")
+              .replaceAll("[^A-Za-z0-9._-]", "_");
+      String path =
+          target.name()
+              + "/results/"
+              + name.substring(0, Math.min(name.length(), NAME_LENGTH))
+              + "."
+              + run.id()
+              + ".json";
+      bucket.put(path, Json.pretty(report.toJson().put("upload", upload)).getBytes(UTF_8));
+    }
+  }
+
+  /**
+   * S3 URL-encodes the keys in its notifications, and is not known to do so in all of its events.
+   */
+  private FileInfo underItsRealName(FileInfo announced) {
+    String decoded;
+    try {
+      decoded = URLDecoder.decode(announced.path(), UTF_8);
+    } catch (IllegalArgumentException e) {
+      return announced;
+    }
+    boolean asAnnounced =
+        decoded.equals(announced.path())
+            || bucket.list(decoded, "", 1).stream().noneMatch(file -> file.path().equals(decoded))
+            || bucket
+                .stat(announced.path())
+                .filter(file -> file.version().equals(announced.version()))
+                .isPresent();
+    return asAnnounced
+        ? announced
+        : new FileInfo(decoded, announced.size(), announced.version(), announced.versionId());
+  }
+
+  private LoadSpec spec(@Nullable InputPlan files, String upload) {
+    return new LoadSpec(
+        target,
+        files,
+        null,
+        LoadSpec.Mode.WRITE,
+        List.of(target.maxDeletes()),
+        Amount.HALF,
+        null,
+        upload);
+  }
+
+  private String folder() {
+    return "inbox/" + target.name() + "/";
+  }
+}

@@ -1,0 +1,165 @@
+package dev.dynaferry.load;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.dynaferry.base.Failure;
+import dev.dynaferry.run.RunView;
+import dev.dynaferry.run.Stage;
+import dev.dynaferry.run.Step;
+import dev.dynaferry.table.Index;
+import dev.dynaferry.table.TableSettings;
+import dev.dynaferry.table.TableState;
+import dev.dynaferry.write.TableWait;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes the table ready to be written: drops it, creates it, or adds indexes. Each phase is
+ * checkpointed before the next, and only the table with the surveyed id is ever dropped.
+ */
+final class Preparing extends Stage<Preparing.Task> {
+  enum Phase {
+    CLEAR,
+    CREATE,
+    INDEX,
+    READY
+  }
+
+  /** The phase to work on, and the table once it is ready. */
+  record Task(Phase phase, @Nullable TableState table) {}
+
+  private final Load load;
+
+  Preparing(Load load) {
+    super("prepare", Task.class);
+    this.load = load;
+  }
+
+  TableState table(RunView view) {
+    return requireNonNull(view.result(this).table());
+  }
+
+  /** Whether the table that gets written is one that this run creates. */
+  boolean creates(Survey survey) {
+    return survey.existing() == null || load.spec.drops();
+  }
+
+  @Override
+  protected boolean writes() {
+    return true;
+  }
+
+  /** Filling an index of a large table takes hours. */
+  @Override
+  protected Duration patience() {
+    return Duration.ofHours(24);
+  }
+
+  @Override
+  protected List<Task> plan(RunView view) {
+    return List.of(new Task(creates(load.survey(view)) ? Phase.CLEAR : Phase.INDEX, null));
+  }
+
+  @Override
+  protected Next<Task> step(Task task, Step step) {
+    Survey survey = load.survey(step.view());
+    TableWait wait = new TableWait(step.view().host());
+    do {
+      TableState table = load.table.describe().orElse(null);
+      Phase next =
+          switch (task.phase()) {
+            case CLEAR -> clear(table, survey);
+            case CREATE -> create(table, survey);
+            case INDEX, READY -> addIndexes(table, survey);
+          };
+      if (next == Phase.READY) {
+        step.expect("write", load.intake(step.view()).valid());
+        if (creates(survey)) {
+          step.report("table", survey.existing() == null ? "created" : "dropped and created");
+        }
+        return finished(new Task(next, table));
+      }
+      if (next != task.phase()) {
+        return unfinished(new Task(next, null));
+      }
+      wait.pause();
+    } while (!step.timeIsUp());
+    return unfinished(task);
+  }
+
+  private Phase clear(@Nullable TableState table, Survey survey) {
+    if (table == null) {
+      return Phase.CREATE;
+    }
+    if (!isSurveyed(table, survey)) {
+      throw changedMeanwhile();
+    }
+    if (table.status() != TableState.Status.DELETING) {
+      Surveying.checkDroppable(table, Failure.Kind.FAILED);
+      load.table.drop();
+    }
+    return Phase.CLEAR;
+  }
+
+  private Phase create(@Nullable TableState table, Survey survey) {
+    LoadSpec.Restore restore = load.spec.restore();
+    TableSettings settings =
+        restore != null
+            ? restore.settings()
+            : requireNonNullElse(survey.settings(), TableSettings.NONE);
+    if (table == null) {
+      load.table.create(survey.definition(), settings);
+      return Phase.CREATE;
+    }
+    if (isSurveyed(table, survey)) {
+      return Phase
+          .CLEAR; // DescribeTable is eventually consistent, and said too early that it was gone.
+    }
+    if (!table.definition().key().equals(survey.definition().key())) {
+      throw changedMeanwhile();
+    }
+    if (table.status() != TableState.Status.ACTIVE) {
+      return Phase.CREATE;
+    }
+    load.table.finishSettings(settings);
+    return Phase.READY;
+  }
+
+  private Phase addIndexes(@Nullable TableState table, Survey survey) {
+    if (table == null || !isSurveyed(table, survey) || !table.status().isUsable()) {
+      throw changedMeanwhile();
+    }
+    if (survey.definition().equals(requireNonNull(survey.existing()).definition())) {
+      return Phase.READY;
+    }
+    if (table.indexesBusy() || table.status() != TableState.Status.ACTIVE) {
+      return Phase.INDEX;
+    }
+    Set<String> present =
+        table.definition().indexes().stream().map(Index::name).collect(Collectors.toSet());
+    Optional<Index> missing =
+        survey.definition().indexes().stream()
+            .filter(index -> !present.contains(index.name()))
+            .findFirst();
+    missing.ifPresent(index -> load.table.addIndex(survey.definition(), index));
+    return missing.isPresent() ? Phase.INDEX : Phase.READY;
+  }
+
+  private static boolean isSurveyed(TableState table, Survey survey) {
+    TableState surveyed = survey.existing();
+    return surveyed != null && surveyed.id().equals(table.id());
+  }
+
+  private Failure changedMeanwhile() {
+    return Failure.failed(
+        "Cannot load table "
+            + load.table.name()
+            + ": someone else created or deleted it after the load began."
+            + " It was left as they made it; start a new load");
+  }
+}

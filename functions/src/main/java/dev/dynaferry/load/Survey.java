@@ -1,0 +1,27 @@
+package dev.dynaferry.load;
+
+import dev.dynaferry.item.Type;
+import dev.dynaferry.table.TableDefinition;
+import dev.dynaferry.table.TableSettings;
+import dev.dynaferry.table.TableState;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The tables, as they were when a load began.
+ *
+ * @param definition what the target table will have when it is written
+ * @param settings the existing table's, if it is to be backed up
+ * @param knownTypes of its keys, and of those sampled attributes that have one type
+ * @param attributes all sampled attributes
+ * @param holdsItems whether a sample found an item that the load is not going to replace
+ */
+record Survey(
+    @Nullable TableState existing,
+    TableDefinition definition,
+    @Nullable TableSettings settings,
+    @Nullable TableState source,
+    Map<String, Type> knownTypes,
+    List<String> attributes,
+    boolean holdsItems) {}

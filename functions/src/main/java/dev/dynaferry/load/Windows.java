@@ -1,0 +1,106 @@
+package dev.dynaferry.load;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.dynaferry.run.Counts;
+import dev.dynaferry.staging.Entry;
+import dev.dynaferry.staging.Merge;
+import dev.dynaferry.write.Write;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Cuts a hash range into windows: as many records as are written at once, between two checkpoints.
+ */
+abstract class Windows {
+  /** How many keys may need no write, for each that a window has room for, before it closes. */
+  private static final int SKIPS_PER_RECORD = 100;
+
+  record Size(int records, long bytes) {}
+
+  /**
+   * One window.
+   *
+   * @param settled the counts of its records that need no write
+   * @param end its last place
+   */
+  record Window(List<Write> writes, Counts settled, Entry end) {}
+
+  /** One record or key: what to write for it, if anything. */
+  record Piece(@Nullable Write write, Counts settled, Entry place) {}
+
+  private final Size size;
+
+  private Windows(Size size) {
+    this.size = size;
+  }
+
+  abstract boolean isFinished();
+
+  abstract Piece nextPiece();
+
+  /** Windows of the records as they are, for DynamoDB to judge. */
+  static Windows ofRecords(Merge records, Size size) {
+    return new Windows(size) {
+      @Override
+      boolean isFinished() {
+        return records.peek() == null;
+      }
+
+      @Override
+      Piece nextPiece() {
+        Entry entry = requireNonNull(records.next());
+        return new Piece(StagedWrite.decode(entry), Counts.NONE, entry.place());
+      }
+    };
+  }
+
+  /** Windows of the PUTs, or else the DELETEs, that make the table hold the folded input. */
+  static Windows ofFolded(Folding folding, boolean deletesSurplus, Size size) {
+    return new Windows(size) {
+      @Override
+      boolean isFinished() {
+        return folding.isFinished();
+      }
+
+      @Override
+      Piece nextPiece() {
+        Folding.Key key = folding.next(reject -> {}); // The comparison has stored and counted them.
+        if (!deletesSurplus) {
+          return new Piece(key.put(), key.settled(), key.place());
+        }
+        return new Piece(key.isSurplus() ? key.removal() : null, Counts.NONE, key.place());
+      }
+    };
+  }
+
+  /** The next window, which there must be. */
+  final Window next() {
+    List<Write> writes = new ArrayList<>();
+    Set<String> positions = new HashSet<>();
+    Counts settled = Counts.NONE;
+    long bytes = 0;
+    for (long pieces = 1; ; pieces++) {
+      Piece piece = nextPiece();
+      settled = settled.plus(piece.settled());
+      Write write = piece.write();
+      if (write != null) {
+        // A line can hold several records, and two files can have one name.
+        writes.add(
+            positions.add(write.position())
+                ? write
+                : write.at(write.position() + " (" + pieces + ")"));
+        bytes += write.size();
+      }
+      if (isFinished()
+          || writes.size() == size.records()
+          || bytes >= size.bytes()
+          || pieces == (long) size.records() * SKIPS_PER_RECORD) {
+        return new Window(writes, settled, piece.place());
+      }
+    }
+  }
+}
