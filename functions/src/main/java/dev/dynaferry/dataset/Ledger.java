@@ -1,0 +1,68 @@
+package dev.dynaferry.dataset;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.dynaferry.base.Failure;
+import dev.dynaferry.base.Json;
+import dev.dynaferry.config.TargetConfig;
+import dev.dynaferry.snapshot.Output;
+import dev.dynaferry.staging.Pile;
+import java.util.List;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a snapshot keeps for the next run, in its {@code _private} folder.
+ *
+ * @param index an entry for each row: a digest of its item, then its remembered attributes
+ * @param recipient the table that its outbox is for, if it has one
+ * @param outbox the items to send: the DELETEs, then the PUTs, since a PUT may reuse a deleted key
+ */
+record Ledger(
+    int formatVersion,
+    Identity identity,
+    Pile index,
+    @Nullable String recipient,
+    List<Pile> outbox) {
+  static final int FORMAT_VERSION = 1;
+  static final String FOLDER = "_private/";
+  static final String OUTBOX = FOLDER + "outbox/";
+  private static final String FILE = FOLDER + "ledger.json";
+
+  static Optional<Ledger> read(Output snapshot) {
+    Optional<Ledger> ledger = snapshot.store().readJson(snapshot.path(FILE), Ledger.class);
+    if (ledger.isPresent() && ledger.get().formatVersion != FORMAT_VERSION) {
+      throw Failure.failed(
+          "Cannot read "
+              + snapshot.store().locate(snapshot.path(FILE))
+              + ": a later release wrote it");
+    }
+    return ledger;
+  }
+
+  /**
+   * Names a target's table and what is written to it. When this changes, everything is sent again.
+   */
+  static String recipientOf(TargetConfig target) {
+    String role = target.connection().roleArn();
+    String account = role == null ? "" : role.split(":")[4];
+    return String.join(
+            "/",
+            target.name(),
+            account,
+            requireNonNullElse(target.connection().region(), ""),
+            target.table())
+        + new TreeMap<>(target.read().rename())
+        + new TreeSet<>(target.read().onlyColumns());
+  }
+
+  boolean isFor(TargetConfig target) {
+    return recipientOf(target).equals(recipient);
+  }
+
+  void store(Output snapshot) {
+    snapshot.store().put(snapshot.path(FILE), Json.bytes(this));
+  }
+}

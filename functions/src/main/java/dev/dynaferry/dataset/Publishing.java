@@ -1,0 +1,187 @@
+package dev.dynaferry.dataset;
+
+import dev.dynaferry.base.Failure;
+import dev.dynaferry.base.Json;
+import dev.dynaferry.config.Amount;
+import dev.dynaferry.config.Format;
+import dev.dynaferry.config.TargetConfig;
+import dev.dynaferry.format.Schema;
+import dev.dynaferry.run.Counts;
+import dev.dynaferry.run.RunView;
+import dev.dynaferry.run.Shares;
+import dev.dynaferry.run.Stage;
+import dev.dynaferry.run.Step;
+import dev.dynaferry.snapshot.DataFile;
+import dev.dynaferry.snapshot.Manifest;
+import dev.dynaferry.snapshot.Output;
+import dev.dynaferry.staging.Pile;
+import dev.dynaferry.store.FileStore;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Stores the manifest, and makes it the latest if the snapshot it follows still is. */
+final class Publishing extends Stage<String> {
+  private final Export export;
+
+  Publishing(Export export) {
+    super("publish", String.class);
+    this.export = export;
+  }
+
+  static Optional<Manifest> latest(Export export) {
+    return Manifest.find(export.output().store(), export.latestPath());
+  }
+
+  @Override
+  protected boolean writes() {
+    return true;
+  }
+
+  @Override
+  protected List<String> plan(RunView view) {
+    long removed = export.merging.ranges(view).stream().mapToLong(RangeFiles.Result::removed).sum();
+    long before = view.result(export.inspection).previousItems();
+    for (Amount limit : export.spec.deleteLimits()) {
+      if (export.spec.queueTarget() != null && removed > limit.of((double) before)) {
+        throw Failure.failed(
+            "Cannot publish "
+                + view.run().name()
+                + ": it would delete "
+                + removed
+                + " of "
+                + before
+                + " items from "
+                + export.spec.dataset().sendTo()
+                + ", and max_deletes is "
+                + limit
+                + ". If that is meant, run the dataset with --yes, or raise max_deletes");
+      }
+    }
+    return List.of(view.run().id());
+  }
+
+  @Override
+  protected Next<String> step(String run, Step step) {
+    RunView view = step.view();
+    Output output = export.output();
+    List<RangeFiles.Result> ranges = export.merging.ranges(view);
+    Manifest manifest = manifest(view, ranges);
+    step.count(Counts.ofWritten(manifest.itemCount()));
+    if (output.file() != null) {
+      step.report("file", output.store().locate(output.file()));
+      return finished(run);
+    }
+    makeLatest(
+        manifest,
+        view,
+        () -> {
+          if (export.spec.tracksChanges()) {
+            ledger(view, ranges).store(output);
+          }
+          output.publish(manifest);
+        });
+    step.report("manifest", output.store().locate(output.path(Manifest.FILE)));
+    if (export.spec.tracksChanges()) {
+      Manifest.Changes changes = changes(view, ranges);
+      step.report(
+          "changes",
+          Json.object()
+              .put("added", changes.added())
+              .put("changed", changes.changed())
+              .put("removed", changes.removed()));
+    }
+    if (manifest.format() == Format.PARQUET) {
+      export.catalog.point(
+          view.run().name(), output.store().locate(output.path("data")) + "/", manifest);
+    }
+    return finished(run);
+  }
+
+  private void makeLatest(Manifest manifest, RunView view, Runnable publish) {
+    FileStore store = export.output().store();
+    String path = export.latestPath();
+    while (true) {
+      Optional<FileStore.Content> stored = store.read(path);
+      String latest =
+          stored
+              .map(content -> Manifest.read(content.bytes(), store.locate(path)).run())
+              .orElse(null);
+      if (manifest.run().equals(latest)) {
+        return;
+      }
+      if (!Objects.equals(latest, view.result(export.inspection).previousRun())) {
+        throw Failure.failed(
+            "Cannot publish "
+                + view.run().name()
+                + ": "
+                + store.locate(path)
+                + " changed during the run. Run it again");
+      }
+      publish.run();
+      if (stored.isPresent()
+          ? store.replace(path, manifest.bytes(), stored.get().version())
+          : store.create(path, manifest.bytes())) {
+        return;
+      }
+    }
+  }
+
+  private Manifest manifest(RunView view, List<RangeFiles.Result> ranges) {
+    Inspection.Found found = view.result(export.inspection);
+    List<DataFile> files =
+        Shares.join(export.conversion.files(view), each(ranges, RangeFiles.Result::data));
+    Schema schema = view.result(export.schema);
+    return new Manifest(
+        Manifest.FORMAT_VERSION,
+        view.run().id(),
+        found.previousSequence() + 1,
+        view.run().created(),
+        export.spec.dataset().format(),
+        files.stream().mapToLong(DataFile::items).sum(),
+        files,
+        export.table.name(),
+        found.table().definition(),
+        null,
+        Json.tree(schema),
+        Json.tree(schema.driftFrom(export.schema.previous(view))),
+        export.spec.dataset().changes() ? changes(view, ranges) : null);
+  }
+
+  private Manifest.Changes changes(RunView view, List<RangeFiles.Result> ranges) {
+    return new Manifest.Changes(
+        export.comparableLedger(view).isPresent()
+            ? view.result(export.inspection).previousRun()
+            : null,
+        ranges.stream().mapToLong(RangeFiles.Result::added).sum(),
+        ranges.stream().mapToLong(RangeFiles.Result::changed).sum(),
+        ranges.stream().mapToLong(RangeFiles.Result::removed).sum(),
+        ranges.stream()
+            .flatMap(range -> range.changes().stream())
+            .sorted(
+                Comparator.comparingInt((DataFile file) -> file.path().length())
+                    .thenComparing(DataFile::path))
+            .toList());
+  }
+
+  private Ledger ledger(RunView view, List<RangeFiles.Result> ranges) {
+    TargetConfig target = export.spec.queueTarget();
+    return new Ledger(
+        Ledger.FORMAT_VERSION,
+        export.identity(view),
+        new Pile(each(ranges, RangeFiles.Result::index)),
+        target == null ? null : Ledger.recipientOf(target),
+        List.of(
+            new Pile(each(ranges, RangeFiles.Result::deletes)),
+            new Pile(each(ranges, RangeFiles.Result::puts))));
+  }
+
+  private static <T> List<T> each(
+      List<RangeFiles.Result> ranges, Function<RangeFiles.Result, @Nullable T> file) {
+    return ranges.stream().flatMap(range -> Stream.ofNullable(file.apply(range))).toList();
+  }
+}

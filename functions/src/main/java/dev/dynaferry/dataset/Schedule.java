@@ -1,0 +1,96 @@
+package dev.dynaferry.dataset;
+
+import dev.dynaferry.base.Failure;
+import dev.dynaferry.config.DatasetConfig;
+import dev.dynaferry.config.TargetConfig;
+import dev.dynaferry.run.Engine;
+import dev.dynaferry.run.Layout;
+import dev.dynaferry.run.Request;
+import dev.dynaferry.run.Run;
+import dev.dynaferry.run.Services;
+import dev.dynaferry.run.Status;
+import dev.dynaferry.table.Tables;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Starts a deployed dataset's runs. */
+public final class Schedule {
+  private static final Duration ONCE_TRIED_FOR = Duration.ofDays(1);
+  private static final Duration ONCE_TRIED_EVERY = Duration.ofMinutes(30);
+
+  private final DatasetConfig dataset;
+  private final @Nullable TargetConfig target;
+  private final Services services;
+  private final Engine engine;
+  private final Tables tables;
+
+  public Schedule(
+      DatasetConfig dataset,
+      @Nullable TargetConfig target,
+      Services services,
+      Engine engine,
+      Tables tables) {
+    this.dataset = dataset;
+    this.target = target;
+    this.services = services;
+    this.engine = engine;
+    this.tables = tables;
+  }
+
+  /** Starts a run for each table. A second call for the same time joins those runs. */
+  public List<Run> fire(Instant scheduled) {
+    return start("schedule " + scheduled, scheduled, table -> true);
+  }
+
+  /** Does the periodic work: the engine's sweep, and {@code @once} until it has succeeded. */
+  public void sweep() {
+    engine.sweep();
+    if (!dataset.scheduleInterval().equals(DatasetConfig.ONCE)) {
+      return;
+    }
+    Instant now = services.host().now();
+    Instant first =
+        services
+            .store()
+            .createOrRead(new Layout(dataset.name()).state("once.json"), now, Instant.class);
+    Duration elapsed = Duration.between(first, now);
+    if (elapsed.compareTo(ONCE_TRIED_FOR) < 0) {
+      start(
+          "once " + first + " " + elapsed.dividedBy(ONCE_TRIED_EVERY), now, this::needsAnotherTry);
+    }
+  }
+
+  private boolean needsAnotherTry(String table) {
+    return engine
+        .runs()
+        .latestIn(dataset.table() == null ? table : Request.MAIN_LANE)
+        .map(run -> engine.runs().report(run).status() == Status.FAILED)
+        .orElse(true);
+  }
+
+  private List<Run> start(String trigger, Instant time, Predicate<String> wanted) {
+    List<String> names;
+    try {
+      names = TableNames.of(dataset, tables);
+    } catch (Failure e) {
+      if (e.kind().passes()) {
+        throw e;
+      }
+      return List.of(
+          engine.refuse(
+              new Request(Request.MAIN_LANE, trigger, time, ExportSpec.KIND, true, dataset), e));
+    }
+    String root = services.store().locate("");
+    return names.stream()
+        .filter(wanted)
+        .map(
+            table ->
+                engine.start(
+                    new ExportSpec(dataset, table, root, null, target, false, false)
+                        .request(trigger, time, true)))
+        .toList();
+  }
+}

@@ -1,0 +1,109 @@
+package dev.dynaferry.dataset;
+
+import dev.dynaferry.base.Failure;
+import dev.dynaferry.config.DatasetConfig;
+import dev.dynaferry.format.Shape;
+import dev.dynaferry.item.Item;
+import dev.dynaferry.run.Counts;
+import dev.dynaferry.run.RunView;
+import dev.dynaferry.run.Stage;
+import dev.dynaferry.run.Step;
+import dev.dynaferry.scan.Scan;
+import dev.dynaferry.scan.Segments;
+import dev.dynaferry.staging.Entry;
+import dev.dynaferry.staging.SortedFile;
+import dev.dynaferry.staging.Sorter;
+import dev.dynaferry.table.Table;
+import dev.dynaferry.table.TableState;
+import java.util.List;
+import java.util.Set;
+
+/** Scans the segments, and stages every item under its identity. */
+final class SourceScan extends Stage<SourceScan.Task> {
+  record Task(Segments segments, List<SortedFile> files, Shape shape) {}
+
+  private final Export export;
+
+  SourceScan(Export export) {
+    super("scan", Task.class);
+    this.export = export;
+  }
+
+  static double budget(DatasetConfig dataset, TableState table) {
+    return dataset.maxReadUnits().of((double) table.capacity().readUnits());
+  }
+
+  /** A scan that DynamoDB refuses has unusable options. */
+  static Failure blamingOptions(Failure failure, Table table) {
+    return failure.kind() != Failure.Kind.REFUSED
+        ? failure
+        : Failure.badInput(
+            "Cannot scan table "
+                + table.name()
+                + " with these scan_kwargs; correct them. "
+                + failure.getMessage());
+  }
+
+  List<SortedFile> files(RunView view) {
+    return view.results(this).stream().flatMap(task -> task.files().stream()).toList();
+  }
+
+  @Override
+  protected List<Task> plan(RunView view) {
+    DatasetConfig dataset = export.spec.dataset();
+    TableState table = view.result(export.inspection).table();
+    return Segments.plan(
+            table.sizeBytes(),
+            budget(dataset, table),
+            dataset.scan().totalSegments(),
+            view.tuning())
+        .stream()
+        .map(segments -> new Task(segments, List.of(), new Shape()))
+        .toList();
+  }
+
+  @Override
+  protected Next<Task> step(Task task, Step step) {
+    DatasetConfig dataset = export.spec.dataset();
+    TableState table = step.view().result(export.inspection).table();
+    Identity identity = export.identity(step.view());
+    boolean mayLackKey = export.spec.needsMerge() && dataset.scan().projectionExpression() != null;
+    Sorter sorter = new Sorter(step.view(), task.files(), 1);
+    long itemsBefore = task.shape().items();
+    Scan scan =
+        new Scan(
+            export.table, dataset.scan(), dataset.batchSize(), step.pacer(budget(dataset, table)));
+    Segments left;
+    try {
+      left =
+          scan.advance(
+              task.segments(),
+              step,
+              item -> {
+                if (mayLackKey) {
+                  requireKey(item, identity);
+                }
+                task.shape().add(item);
+                sorter.add(Entry.of(identity.of(item), 0, item.json()));
+              });
+    } catch (Failure e) {
+      throw blamingOptions(e, export.table);
+    }
+    step.count(Counts.ofRead(task.shape().items() - itemsBefore));
+    return new Next<>(new Task(left, sorter.finish(), task.shape()), left.isFinished());
+  }
+
+  private void requireKey(Item item, Identity identity) {
+    Set<String> found = identity.of(item).attributes().keySet();
+    boolean byUniqueKeys =
+        !identity.uniqueKeys().isEmpty() && found.containsAll(identity.uniqueKeys());
+    if (!byUniqueKeys && !found.containsAll(identity.key().names())) {
+      throw Failure.badInput(
+          "Cannot tell the items of table "
+              + export.table.name()
+              + " apart: add its key "
+              + identity.key().names()
+              + " to the ProjectionExpression in scan_kwargs");
+    }
+  }
+}
