@@ -1,0 +1,40 @@
+package dev.dynaferry.handler;
+
+import com.amazonaws.services.lambda.runtime.Context;
+import com.amazonaws.services.lambda.runtime.RequestStreamHandler;
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.dynaferry.base.Failure;
+import dev.dynaferry.base.Json;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.PrintStream;
+import java.time.Instant;
+import java.util.Map;
+
+/**
+ * A function that takes and gives JSON, and lets no item contents reach the log through an error.
+ */
+abstract class JsonHandler implements RequestStreamHandler {
+  final Wiring wiring;
+
+  JsonHandler(Map<String, String> environment, PrintStream log) {
+    this.wiring = new Wiring(environment, log);
+  }
+
+  abstract Object handle(JsonNode event, Instant deadline);
+
+  @Override
+  @SuppressWarnings("UnusedException") // Lambda logs a cause's message, which may quote an item.
+  public void handleRequest(InputStream input, OutputStream output, Context context)
+      throws IOException {
+    Instant deadline = wiring.host.now().plusMillis(context.getRemainingTimeInMillis());
+    try {
+      output.write(
+          Json.bytes(
+              handle(Json.read(input.readAllBytes(), JsonNode.class, "the event"), deadline)));
+    } catch (RuntimeException e) {
+      throw new IllegalStateException(Failure.forLog(e));
+    }
+  }
+}

@@ -1,0 +1,75 @@
+package dev.dynaferry.handler;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.dynaferry.base.Failure;
+import dev.dynaferry.config.DatasetConfig;
+import dev.dynaferry.dataset.Schedule;
+import dev.dynaferry.run.Engine;
+import dev.dynaferry.run.Run;
+import dev.dynaferry.store.FileInfo;
+import java.io.PrintStream;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The Planner: starts runs for schedules and uploads, sweeps, and fails the runs of dead letters.
+ */
+public final class PlannerHandler extends JsonHandler {
+  private final Engine engine;
+  private final @Nullable Schedule schedule;
+
+  public PlannerHandler() {
+    this(System.getenv(), System.out);
+  }
+
+  public PlannerHandler(Map<String, String> environment, PrintStream log) {
+    super(environment, log);
+    DatasetConfig dataset = wiring.deployment.dataset();
+    this.engine = wiring.engine();
+    this.schedule =
+        dataset == null
+            ? null
+            : new Schedule(
+                dataset, wiring.deployment.target(), wiring.services(), engine, wiring.aws);
+  }
+
+  @Override
+  Object handle(JsonNode event, Instant deadline) {
+    if (event.has("Records")) {
+      new SqsBatch(event).messages().forEach(message -> engine.deadLetter(message.body()));
+      return SqsBatch.reply(List.of());
+    }
+    List<Run> runs = List.of();
+    if (event.has("sweep")) {
+      (schedule != null ? (Runnable) schedule::sweep : (Runnable) engine::sweep).run();
+    } else if (event.has("scheduled_time") && schedule != null) {
+      runs = schedule.fire(Instant.parse(event.get("scheduled_time").asText()));
+    } else if (event.path("detail").has("object") && schedule == null) {
+      runs =
+          receive(event.path("detail").path("object"), Instant.parse(event.path("time").asText()))
+              .stream()
+              .toList();
+    } else {
+      throw Failure.failed(
+          "Cannot handle the event: it is not one that this Planner takes. See events/ for examples");
+    }
+    runs.forEach(
+        run ->
+            wiring.telemetry.log(
+                wiring.telemetry.line("INFO", "run requested").put("run", run.id())));
+    return Map.of("runs", runs.stream().map(Run::id).toList());
+  }
+
+  private Optional<Run> receive(JsonNode object, Instant time) {
+    FileInfo upload =
+        new FileInfo(
+            object.path("key").asText(),
+            object.path("size").asLong(),
+            object.path("etag").asText(),
+            object.path("version-id").textValue());
+    return wiring.inbox().receive(upload, object.path("sequencer").asText(), time, engine);
+  }
+}

@@ -1,0 +1,76 @@
+package dev.dynaferry.handler;
+
+import static java.util.Objects.requireNonNull;
+
+import com.amazonaws.services.lambda.runtime.events.SQSBatchResponse;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.dynaferry.aws.SqsQueue;
+import dev.dynaferry.base.Failure;
+import dev.dynaferry.write.QueueWriter;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The messages of an SQS event, and the reply that has some of them delivered again. */
+final class SqsBatch {
+  private static final Duration LONGEST_DELAY = Duration.ofMinutes(15);
+  private static final ObjectMapper LAMBDA_JSON = new ObjectMapper();
+
+  private final List<QueueWriter.Delivery> messages = new ArrayList<>();
+  private final Map<String, String> receipts = new HashMap<>();
+
+  SqsBatch(JsonNode event) {
+    for (JsonNode record : event.path("Records")) {
+      JsonNode attributes = record.path("attributes");
+      String id = record.path("messageId").asText();
+      messages.add(
+          new QueueWriter.Delivery(
+              id,
+              attributes.path("MessageGroupId").asText(),
+              record.path("body").asText(),
+              attributes.path("ApproximateReceiveCount").asInt(1),
+              Instant.ofEpochMilli(attributes.path("SentTimestamp").asLong())));
+      receipts.put(id, record.path("receiptHandle").asText());
+    }
+    if (messages.isEmpty()) {
+      throw Failure.failed("Cannot handle the event: it has no SQS Records");
+    }
+  }
+
+  List<QueueWriter.Delivery> messages() {
+    return messages;
+  }
+
+  /** Has messages come back after a growing delay, rather than after the queue's long timeout. */
+  void retrySoon(List<QueueWriter.Delivery> failed, SqsQueue queue, Wiring wiring) {
+    try {
+      Map<String, Duration> delays =
+          new HashMap<>(); // One for each group, which comes back together.
+      for (QueueWriter.Delivery message : failed) {
+        Duration delay =
+            delays.computeIfAbsent(message.group(), group -> delayAfter(message.receives()));
+        queue.changeVisibility(requireNonNull(receipts.get(message.id())), delay);
+      }
+    } catch (Failure e) {
+      wiring.telemetry.warn("retry not brought forward", null, e);
+    }
+  }
+
+  private static Duration delayAfter(int receives) {
+    return Duration.ofSeconds(Math.min(1L << Math.min(receives, 20), LONGEST_DELAY.toSeconds()));
+  }
+
+  /** The partial batch reply. Its names are Lambda's, which are not in snake case. */
+  static JsonNode reply(List<QueueWriter.Delivery> failed) {
+    SQSBatchResponse response =
+        new SQSBatchResponse(
+            failed.stream()
+                .map(message -> new SQSBatchResponse.BatchItemFailure(message.id()))
+                .toList());
+    return LAMBDA_JSON.valueToTree(response);
+  }
+}

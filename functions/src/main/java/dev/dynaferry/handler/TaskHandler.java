@@ -1,0 +1,41 @@
+package dev.dynaferry.handler;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.dynaferry.run.Engine;
+import dev.dynaferry.write.QueueWriter;
+import java.io.PrintStream;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+
+/** A dataset's Scanner or a target's Loader: takes one step of a run for each message. */
+public final class TaskHandler extends JsonHandler {
+  private final Engine engine;
+
+  public TaskHandler() {
+    this(System.getenv(), System.out);
+  }
+
+  public TaskHandler(Map<String, String> environment, PrintStream log) {
+    super(environment, log);
+    this.engine = wiring.engine();
+  }
+
+  @Override
+  Object handle(JsonNode event, Instant deadline) {
+    SqsBatch batch = new SqsBatch(event);
+    List<QueueWriter.Delivery> messages = batch.messages();
+    for (int i = 0; i < messages.size(); i++) {
+      QueueWriter.Delivery message = messages.get(i);
+      try {
+        engine.handle(message.body(), message.receives(), deadline);
+      } catch (RuntimeException e) {
+        wiring.telemetry.warn("step failed", Engine.runOf(message.body()), e);
+        List<QueueWriter.Delivery> left = messages.subList(i, messages.size());
+        batch.retrySoon(left, wiring.aws.queue(wiring.deployment.taskQueueUrl()), wiring);
+        return SqsBatch.reply(left);
+      }
+    }
+    return SqsBatch.reply(List.of());
+  }
+}

@@ -1,0 +1,84 @@
+package dev.dynaferry.handler;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.dynaferry.base.Failure;
+import dev.dynaferry.base.Host;
+import dev.dynaferry.base.Json;
+import dev.dynaferry.run.Counts;
+import java.io.PrintStream;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A function's log lines and metrics, as JSON on standard output. Neither ever holds item contents.
+ */
+final class Telemetry {
+  private final String stack;
+  private final String name;
+  private final PrintStream log;
+  private final Host host;
+
+  Telemetry(String stack, String name, PrintStream log, Host host) {
+    this.stack = stack;
+    this.name = name;
+    this.log = log;
+    this.host = host;
+  }
+
+  /** A line to fill in and pass to {@link #log}. */
+  ObjectNode line(String level, String event) {
+    return Json.object()
+        .put("timestamp", host.now().toString())
+        .put("level", level)
+        .put("event", event)
+        .put("name", name);
+  }
+
+  void log(ObjectNode line) {
+    log.println(line);
+  }
+
+  void warn(String event, @Nullable String run, Throwable error) {
+    log(line("WARN", event).put("run", run).put("error", Failure.forLog(error)));
+  }
+
+  /**
+   * Logs a line with counts, and any {@code happenings}, as metrics in CloudWatch's embedded
+   * format.
+   */
+  void measure(ObjectNode line, Counts counts, List<String> happenings) {
+    Map<String, Double> metrics = new LinkedHashMap<>();
+    metrics.put("Read", (double) counts.read());
+    metrics.put("Written", (double) counts.written());
+    metrics.put("Deleted", (double) counts.deleted());
+    metrics.put("Unchanged", (double) counts.unchanged());
+    metrics.put("Rejected", (double) counts.rejected());
+    metrics.put("ReadUnits", counts.readUnits());
+    metrics.put("WriteUnits", counts.writeUnits());
+    happenings.forEach(happening -> metrics.put(happening, 1.0));
+    ObjectNode directive =
+        line.putObject("_aws")
+            .put("Timestamp", host.now().toEpochMilli())
+            .putArray("CloudWatchMetrics")
+            .addObject();
+    ArrayNode dimensions = directive.put("Namespace", "Dynaferry").putArray("Dimensions");
+    dimensions.addArray().add("Stack").add("Name");
+    dimensions.addArray().add("Stack");
+    ArrayNode definitions = directive.putArray("Metrics");
+    // Each metric is billed by the month, so one that a function never has is never sent.
+    metrics.forEach(
+        (metric, value) -> {
+          if (value > 0) {
+            definitions.addObject().put("Name", metric).put("Unit", "Count");
+            line.put(metric, value);
+          }
+        });
+    if (definitions.isEmpty()) {
+      line.remove("_aws");
+    }
+    log(line.put("Stack", stack).put("Name", name));
+  }
+}
