@@ -26,7 +26,7 @@ final class CsvItemWriter implements ItemWriter {
   private final boolean overflow;
 
   CsvItemWriter(Schema schema, OutputStream out) {
-    csv = CsvWriter.builder().quoteStrategy(new QuoteOtherSeparators()).build(new KeptOpen(out));
+    csv = CsvWriter.builder().quoteStrategy(new QuoteOtherSeparators()).build(out);
     overflow = schema.overflow();
     List<String> header = new ArrayList<>();
     for (Column column : schema.columns()) {
@@ -85,7 +85,8 @@ final class CsvItemWriter implements ItemWriter {
   @Override
   public void close() {
     try {
-      csv.close();
+      // The buffers hold nothing but memory, and the stream stays open.
+      csv.flush();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

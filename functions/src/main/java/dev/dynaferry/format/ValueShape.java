@@ -26,6 +26,9 @@ final class ValueShape {
   /** How many attributes, fields and list elements a whole shape describes. */
   private static final int MAX_PATHS = 4000;
 
+  /** The time that DuckDB takes to read a column doubles with each list on its path. */
+  private static final int MAX_LISTS_ON_A_PATH = 8;
+
   private static final int NESTING = bit(Type.M) | bit(Type.L);
 
   long count;
@@ -190,28 +193,33 @@ final class ValueShape {
    */
   static void prune(Collection<ValueShape> attributes, boolean full) {
     int spare = MAX_PATHS - attributes.size();
-    share(attributes, full ? spare / attributes.size() : evenShare(attributes, spare));
+    share(attributes, full ? spare / attributes.size() : evenShare(attributes, spare), 0);
   }
 
   /** Children cost one path each, and those that nest share the rest evenly. */
-  private void limitTo(int paths) {
+  private void limitTo(int paths, int listsAbove) {
+    int lists = listsAbove + ((types & bit(Type.L)) == 0 ? 0 : 1);
     Collection<ValueShape> children =
         fields != null ? fields.values() : element != null ? List.of(element) : List.of();
-    if (children.size() > paths) {
+    if (children.size() > paths || lists > MAX_LISTS_ON_A_PATH) {
       makeOpaque();
     } else {
-      share(children, evenShare(children, paths - children.size()));
+      share(children, evenShare(children, paths - children.size()), lists);
     }
   }
 
   private static int evenShare(Collection<ValueShape> shapes, int paths) {
-    return paths / (int) Math.max(1, shapes.stream().filter(ValueShape::nests).count());
+    int nesting = 0;
+    for (ValueShape shape : shapes) {
+      nesting += shape.nests() ? 1 : 0;
+    }
+    return paths / Math.max(1, nesting);
   }
 
-  private static void share(Collection<ValueShape> shapes, int pathsEach) {
+  private static void share(Collection<ValueShape> shapes, int pathsEach, int listsAbove) {
     for (ValueShape shape : shapes) {
       if (shape.nests()) {
-        shape.limitTo(pathsEach);
+        shape.limitTo(pathsEach, listsAbove);
       }
     }
   }
