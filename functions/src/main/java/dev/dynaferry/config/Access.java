@@ -87,6 +87,7 @@ public final class Access {
     if (target.tableHandling() == TableHandling.DROP_AND_CREATE) {
       actions.addAll(
           actions(
+              "DescribeKinesisStreamingDestination",
               "DeleteTable",
               "CreateTable",
               "TagResource",

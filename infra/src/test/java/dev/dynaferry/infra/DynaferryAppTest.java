@@ -154,6 +154,17 @@ class DynaferryAppTest {
   }
 
   @Test
+  void namesHandlersThatThePackageHolds() throws IOException {
+    try (ZipFile asset = new ZipFile(LambdaAsset.file().toFile())) {
+      assertThat(example.all("Lambda::Function").values())
+          .extracting(
+              function ->
+                  function.at("/Properties/Handler").asText().replace("::handleRequest", ""))
+          .allMatch(handler -> asset.getEntry(handler.replace('.', '/') + ".class") != null);
+    }
+  }
+
+  @Test
   void fitsTwentyDatasetsAndTenTargetsInOneStack(@TempDir Path folder) throws IOException {
     Path large = DynaferryApp.synthesize(config(folder, 20, 10), folder.resolve("out"));
     JsonNode tree = Synthesized.read(large).template();

@@ -106,6 +106,8 @@ class StackTest {
   @Test
   void onlyTheTargetsThatNeedToMayChangeATable() {
     assertThat(holders("dynamodb:DeleteTable")).containsExactly("StagingTargetLoader");
+    assertThat(holders("dynamodb:DescribeKinesisStreamingDestination"))
+        .containsExactly("StagingTargetLoader");
     assertThat(holders("kms:CreateGrant")).containsExactly("StagingTargetLoader");
     assertThat(holders("dynamodb:UpdateTable")).containsExactly("PricesTargetLoader");
     assertThat(holders("dynamodb:CreateTable"))
