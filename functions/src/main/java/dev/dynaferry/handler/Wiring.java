@@ -3,6 +3,7 @@ package dev.dynaferry.handler;
 import static java.util.Objects.requireNonNull;
 
 import dev.dynaferry.aws.Aws;
+import dev.dynaferry.aws.GlueCatalog;
 import dev.dynaferry.base.Host;
 import dev.dynaferry.base.SystemHost;
 import dev.dynaferry.config.DatasetConfig;
@@ -64,7 +65,8 @@ final class Wiring {
       return new Engine(deployment.name(), services(), Load.stages(aws, aws));
     }
     String queue = deployment.targetQueueUrl();
-    Catalog catalog = Catalog.NONE;
+    String database = deployment.glueDatabase();
+    Catalog catalog = database == null ? Catalog.NONE : new GlueCatalog(aws::glue, database);
     return new Engine(
         deployment.name(),
         services(),
