@@ -1,0 +1,434 @@
+package dev.dynaferry.sandbox.engine;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.dynaferry.config.Amount;
+import dev.dynaferry.config.TargetConfig;
+import dev.dynaferry.item.Item;
+import dev.dynaferry.load.LoadSpec;
+import dev.dynaferry.run.Counts;
+import dev.dynaferry.run.Report;
+import dev.dynaferry.run.Tuning;
+import dev.dynaferry.sandbox.gateway.Fault;
+import dev.dynaferry.table.Connection;
+import dev.dynaferry.table.Index;
+import dev.dynaferry.table.TableDefinition;
+import dev.dynaferry.table.TableSettings;
+import dev.dynaferry.table.TableState;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class LoadingTest extends Rig {
+  private static final String KEY = "partition_key: 'id:N'";
+  private static final String INDEX =
+      "indexes: [{name: by-owner, type: GLOBAL, partition_key: 'owner:S'}]";
+
+  private void assertRefused(Report report, String... words) {
+    assertThat(report.exitCode()).as(report.toJson().toString()).isEqualTo(2);
+    assertThat(report.error()).contains(words);
+    assertThat(log.itemsWritten(name)).isZero();
+    assertThat(log.calls(call -> call.is(name, "DeleteTable", "CreateTable", "UpdateTable")))
+        .isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "{'id':99,'n':123456789012345678901234567890123456789}",
+        "{'id':{'N':'99'},'s':{'SS':[]}}",
+        "{'id':99,'owner':5}",
+        "{'id':'99'}"
+      })
+  void oneBadRecordStopsALoadBeforeItWrites(String bad) {
+    String input =
+        file(
+            "in.jsonl",
+            IntStream.range(0, 25)
+                .mapToObj(i -> i == 7 ? bad : "{'id':" + i + "}")
+                .toArray(String[]::new));
+
+    assertRefused(load(KEY + ", " + INDEX, input), "in.jsonl line 8");
+  }
+
+  @Test
+  void toleratedRejectsCanBeMendedAndLoadedAgain() throws IOException {
+    Report report =
+        load(KEY + ", max_rejects: 1", file("in.jsonl", "{'id':1}", "{'id':'two','v':2}"));
+    assertThat(report.exitCode()).isEqualTo(3);
+
+    Path rejects = Path.of(store.locate(store.list("sink/rejects/").get(0).path()));
+    Files.writeString(
+        rejects, Files.readString(rejects).replace("{\"S\":\"two\"}", "{\"N\":\"2\"}"));
+    succeeded(load("operation: INSERT", report.detail("rejects").orElseThrow().asText()));
+
+    assertThat(stored()).containsExactlyInAnyOrder(item("{'id':1}"), item("{'id':2,'v':2}"));
+  }
+
+  @Test
+  void nothingIsOverwrittenByDefault() {
+    create(KEY, List.of(item("{'id':1,'v':'old'}")));
+
+    assertRefused(load(KEY, file("in.jsonl", "{'id':1,'v':'new'}")), "UPSERT", "TRUNCATE_EXISTING");
+  }
+
+  @Test
+  void aCutOffFileChangesNothing() {
+    create(KEY, List.of(item("{'id':1}")));
+
+    assertRefused(
+        load("table_handling: TRUNCATE_EXISTING", file("in.json", "[{'id':2},", "{'id':3},")),
+        "in.json");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"USE_EXISTING", "TRUNCATE_EXISTING"})
+  void someHandlingsNeedTheirTable(String handling) {
+    assertRefused(
+        load(KEY + ", table_handling: " + handling, file("in.jsonl", "{'id':1}")),
+        "Cannot find table");
+  }
+
+  @Test
+  void aDifferentKeyIsRefused() {
+    create("partition_key: 'id:S'", List.of());
+
+    assertRefused(load(KEY, file("in.jsonl", "{'id':1}")), "id:S", "id:N");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      value = {
+        "TRUNCATE_EXISTING|[]|no records", "DROP_AND_CREATE|[]|no records",
+        "TRUNCATE_EXISTING|{'id':1,'fme_db_operation':'DELETE'}|DELETE needs",
+            "DROP_AND_CREATE|{'id':1,'fme_db_operation':'UPDATE'}|UPDATE needs"
+      })
+  void replacingRefusesInputThatMakesNoSense(String handling, String input, String cause) {
+    create(KEY, List.of(item("{'id':1}")));
+
+    assertRefused(load("table_handling: " + handling, file("in.json", input)), cause);
+  }
+
+  @Test
+  void anImpossibleIndexLeavesTheOldTable() {
+    create(KEY, List.of(item("{'id':1}")));
+
+    assertRefused(
+        load(
+            "table_handling: DROP_AND_CREATE, indexes: [{name: local, type: LOCAL, sort_key: 'x:S'}]",
+            file("in.jsonl", "{'id':2}")),
+        "local");
+  }
+
+  @Test
+  void droppingCarriesOverWhatTheTargetDoesNotName() {
+    TableSettings settings =
+        new TableSettings(
+            "expires",
+            7,
+            Map.of("team", "shop"),
+            null,
+            "STANDARD_INFREQUENT_ACCESS",
+            null,
+            null,
+            null);
+    create(target(KEY + ", " + INDEX).definition(null), settings, List.of(item("{'id':1}")));
+    TableState before = table.describe().orElseThrow();
+
+    Report report =
+        succeeded(
+            load("table_handling: DROP_AND_CREATE", file("in.jsonl", "{'id':2,'owner':'ann'}")));
+
+    TableState after = table.describe().orElseThrow();
+    assertThat(after.id()).isNotEqualTo(before.id());
+    assertThat(after.definition()).isEqualTo(before.definition());
+    assertThat(after.definition().capacity()).isNull();
+    assertThat(table.settings()).isEqualTo(settings);
+    assertThat(stored()).containsExactly(item("{'id':2,'owner':'ann'}"));
+    succeeded(restore(report, false));
+    assertThat(stored()).containsExactly(item("{'id':1}"));
+  }
+
+  @Test
+  void restoringADropBringsBackTheOldKey() {
+    create(KEY + ", " + INDEX, List.of(item("{'id':1}")));
+    TableDefinition before = table.describe().orElseThrow().definition();
+
+    Report report =
+        succeeded(
+            load(
+                "table_handling: DROP_AND_CREATE, partition_key: 'sku:S', indexes: []",
+                file("in.jsonl", "{'sku':'a'}")));
+    succeeded(restore(report, false));
+
+    assertThat(table.describe().orElseThrow().definition()).isEqualTo(before);
+    assertThat(stored()).containsExactly(item("{'id':1}"));
+  }
+
+  @Test
+  void truncatingKeepsEverySetting() {
+    TableSettings settings =
+        new TableSettings("expires", null, Map.of("team", "shop"), null, null, null, null, null);
+    create(
+        target(KEY + ", sort_key: 'at:S'").definition(null),
+        settings,
+        items(60, i -> "{'id':" + i / 3 + ",'at':'" + i + "'}"));
+    String id = table.describe().orElseThrow().id();
+
+    Report report = succeeded(run(LoadSpec.ofNothing(target("table_handling: TRUNCATE_EXISTING"))));
+
+    assertThat(report.counts().deleted()).isEqualTo(60);
+    assertThat(stored()).isEmpty();
+    assertThat(table.describe().orElseThrow().id()).isEqualTo(id);
+    assertThat(table.settings()).isEqualTo(settings);
+  }
+
+  @Test
+  void truncatingTenThousandItemsWritesOnlyTheHundredThatDiffer() throws IOException {
+    tuning = new Tuning(2, Duration.ofSeconds(20), 256 << 10, 1 << 20, 3, 4, true);
+    List<Item> old = items(10_000, i -> "{'id':" + i + ",'v':'old'}");
+    create(KEY, old);
+    List<Item> wanted =
+        items(
+            10_000,
+            i -> "{'id':" + (i < 25 ? -1 - i : i) + ",'v':'" + (i >= 9950 ? "new" : "old") + "'}");
+    LoadSpec spec = spec("table_handling: TRUNCATE_EXISTING", file(wanted));
+
+    Counts preview = succeeded(run(spec.withMode(LoadSpec.Mode.DRY_RUN))).counts();
+    assertThat(log.itemsWritten(name)).isZero();
+    Report report = succeeded(run(spec));
+
+    assertThat(log.itemsWritten(name)).isEqualTo(100);
+    for (Counts counts : List.of(preview, report.counts())) {
+      assertThat(List.of(counts.read(), counts.written(), counts.deleted(), counts.unchanged()))
+          .containsExactly(10_000L, 75L, 25L, 9925L);
+    }
+    assertThat(stored()).isEqualTo(Set.copyOf(wanted));
+    succeeded(restore(report, false));
+    assertThat(stored()).isEqualTo(Set.copyOf(old));
+  }
+
+  @Test
+  void aTruncatedTableGetsItsNewItemsBeforeItLosesTheOld() throws IOException {
+    create(KEY, items(30, i -> "{'id':" + i + "}"));
+    AtomicInteger fewest = new AtomicInteger(Integer.MAX_VALUE);
+    faults.always(
+        Fault.serverError(),
+        call ->
+            call.is(name, "BatchWriteItem")
+                && fewest.accumulateAndGet(stored().size(), Math::min) < 0);
+
+    succeeded(
+        load(
+            "table_handling: TRUNCATE_EXISTING, batch_size: 5",
+            file(items(30, i -> "{'id':" + (100 + i) + "}"))));
+
+    assertThat(fewest).hasValue(30);
+  }
+
+  @Test
+  void restoringOnlyWhatIsMissingKeepsNewerWrites() {
+    create(KEY, List.of(item("{'id':1,'v':'old'}"), item("{'id':2,'v':'old'}")));
+    Report report =
+        succeeded(
+            load(
+                "table_handling: TRUNCATE_EXISTING",
+                file("in.jsonl", "{'id':1,'v':'new'}", "{'id':3}")));
+
+    assertThat(restore(report, true).exitCode()).isZero();
+
+    assertThat(stored())
+        .containsExactlyInAnyOrder(
+            item("{'id':1,'v':'new'}"), item("{'id':2,'v':'old'}"), item("{'id':3}"));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      value = {
+        "table_handling: TRUNCATE_EXISTING|{'id':0}",
+        "operation: DELETE|[{'id':0},{'id':1},{'id':2},{'id':99}]"
+      })
+  void anUnattendedLoadMayNotRemoveMostOfATable(String settings, String input) {
+    create(KEY, items(4, i -> "{'id':" + i + "}"));
+
+    assertRefused(
+        run(spec(settings, file("in.json", input)).withDeleteLimits(List.of(Amount.HALF))),
+        "3 of its 4",
+        "max_deletes");
+  }
+
+  @Test
+  void setsAreEqualInAnyOrder() {
+    create(KEY, List.of(Item.parse("{\"id\":{\"N\":\"1\"},\"s\":{\"SS\":[\"a\",\"b\"]}}")));
+    LoadSpec spec =
+        spec(
+            "table_handling: TRUNCATE_EXISTING",
+            file("in.jsonl", "{'id':{'N':'1.0'},'s':{'SS':['b','a']}}"));
+
+    assertThat(run(spec.withMode(LoadSpec.Mode.DIFF)).exitCode()).isZero();
+    assertThat(succeeded(run(spec)).counts().unchanged()).isEqualTo(1);
+    assertThat(log.itemsWritten(name)).isZero();
+  }
+
+  @Test
+  void aDiffLooksBothWaysAndNamesAttributes() {
+    create(KEY, List.of(item("{'id':1,'a':1,'b':2}"), item("{'id':2}")));
+
+    Report report =
+        run(
+            spec(KEY, file("in.jsonl", "{'id':1,'a':1,'b':'2'}", "{'id':3}"))
+                .withMode(LoadSpec.Mode.DIFF));
+
+    JsonNode json = report.toJson();
+    assertThat(report.exitCode()).isEqualTo(3);
+    assertThat(
+            Stream.of("only_in_source", "only_in_table", "different")
+                .map(key -> json.get(key).asInt()))
+        .containsExactly(1, 1, 1);
+    assertThat(json.get("samples").findValuesAsText("name")).containsExactly("b");
+    assertThat(log.itemsWritten(name)).isZero();
+  }
+
+  @Test
+  void matchColumnsFindExactlyOneItem() {
+    create(
+        KEY,
+        List.of(
+            item("{'id':1,'mail':'a'}"),
+            item("{'id':2,'mail':'b'}"),
+            item("{'id':3,'mail':'twice'}"),
+            item("{'id':4,'mail':'twice'}")));
+    String changes =
+        file(
+            "in.csv",
+            "fme_db_operation,mail,v",
+            "UPDATE,a,1",
+            "DELETE,b,",
+            "UPDATE,twice,1",
+            "UPDATE,nobody,1",
+            "DELETE,nobody,",
+            "UPDATE,a,2");
+
+    Counts counts =
+        succeeded(load("operation: fme_db_operation, match_columns: [mail]", changes)).counts();
+
+    assertThat(stored())
+        .containsExactlyInAnyOrder(
+            item("{'id':1,'mail':'a','v':2}"),
+            item("{'id':3,'mail':'twice'}"),
+            item("{'id':4,'mail':'twice'}"));
+    assertThat(List.of(counts.written(), counts.deleted(), counts.unchanged(), counts.rejected()))
+        .containsExactly(2L, 1L, 1L, 2L);
+    assertThat(rejects())
+        .extracting(reject -> reject.get("position").asText())
+        .containsExactlyInAnyOrder("in.csv line 4", "in.csv line 5");
+  }
+
+  @Test
+  void aLoadAddsAGlobalIndexThatTheTableLacks() {
+    create(KEY, List.of());
+
+    succeeded(load(INDEX, file("in.jsonl", "{'id':1,'owner':'ann'}")));
+
+    assertThat(table.describe().orElseThrow().definition().indexes())
+        .extracting(Index::name)
+        .containsExactly("by-owner");
+  }
+
+  @Test
+  void aCsvIsReadAsMeant() {
+    Report report =
+        succeeded(
+            load(
+                KEY,
+                file(
+                    "in.csv",
+                    "\uFEFFid,zip,note,ok",
+                    "7,00501,'a, b",
+                    "c',True",
+                    "8,12345,,FALSE")));
+
+    assertThat(stored())
+        .containsExactlyInAnyOrder(
+            item("{'id':7,'zip':'00501','note':'a, b\\nc','ok':true}"),
+            item("{'id':8,'zip':'12345','ok':false}"));
+    assertThat(report.detail("column_types").orElseThrow().get("zip").asText()).isEqualTo("S");
+  }
+
+  @Test
+  void aCsvFollowsTheTypesOfTheItemsThatAreThere() {
+    create(KEY, List.of(item("{'id':1,'zip':'00501'}")));
+
+    Report report =
+        succeeded(load("operation: UPSERT", file("in.csv", "ID,Zip,size", "2,12345,3")));
+
+    assertThat(stored()).contains(item("{'id':2,'zip':'12345','size':3}"));
+    assertThat(report.detail("new_attributes").orElseThrow().toString()).isEqualTo("[\"size\"]");
+  }
+
+  @Test
+  void aLoadThatPausesAfterEveryRecordLosesNone() {
+    tuning = tuning.withStepTime(Duration.ZERO);
+
+    succeeded(
+        load(
+            KEY,
+            file("a.csv", "id,v", "1,a", "2,a", "3,a"),
+            file("b.json", "[{'id':2,'v':'b'},{'id':4,'v':'b'}]")));
+
+    assertThat(stored())
+        .containsExactlyInAnyOrderElementsOf(
+            items(4, i -> "{'id':" + (i + 1) + ",'v':'" + (i % 2 == 0 ? "a" : "b") + "'}"));
+  }
+
+  @Test
+  void aCopyTakesItsSourcesKeysAndIndexesButNotItsCapacity() {
+    create(
+        KEY + ", " + INDEX + ", read_capacity: 1000, write_capacity: 1000",
+        items(200, i -> "{'id':" + i + ",'fme_db_operation':'DELETE'}"));
+    TargetConfig copy = target("batch_size: 25").withTable(name + "-copy");
+
+    succeeded(run(LoadSpec.ofTable(copy, new LoadSpec.SourceTable(Connection.OWN, name))));
+
+    TableDefinition definition =
+        AWS.open(Connection.OWN, copy.table()).describe().orElseThrow().definition();
+    assertThat(stored(copy.table())).hasSize(200).isEqualTo(stored());
+    assertThat(definition.indexes()).hasSize(1);
+    assertThat(definition.capacity()).isNull();
+  }
+
+  @Test
+  void aLoadWhoseWritesNeverGetThroughFails() {
+    create(KEY, List.of());
+    faults.always(Fault.throttled("ThrottlingException"), call -> call.is(name, "BatchWriteItem"));
+
+    Report report = load(KEY, file("in.jsonl", "{'id':1}"));
+
+    assertThat(report.exitCode()).isEqualTo(1);
+    assertThat(report.counts().written()).isZero();
+  }
+
+  @Test
+  void aSuccessfulLoadLeavesNoStagedFiles() throws IOException {
+    succeeded(load(KEY, file(items(2000, i -> "{'id':" + i + "}"))));
+
+    assertThat(stored()).hasSize(2000);
+    assertThat(store.list("_staging/sink/files/")).isEmpty();
+  }
+}

@@ -1,0 +1,280 @@
+package dev.dynaferry.sandbox.engine;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.dynaferry.aws.Aws;
+import dev.dynaferry.base.Host;
+import dev.dynaferry.base.Json;
+import dev.dynaferry.config.Config;
+import dev.dynaferry.config.DatasetConfig;
+import dev.dynaferry.config.ReadSettings;
+import dev.dynaferry.config.TargetConfig;
+import dev.dynaferry.dataset.Export;
+import dev.dynaferry.dataset.ExportSpec;
+import dev.dynaferry.dataset.Recipient;
+import dev.dynaferry.input.ColumnTypes;
+import dev.dynaferry.input.InputFile;
+import dev.dynaferry.input.InputRecord;
+import dev.dynaferry.input.Inputs;
+import dev.dynaferry.input.ReadOptions;
+import dev.dynaferry.input.RecordReader;
+import dev.dynaferry.item.Change;
+import dev.dynaferry.item.Item;
+import dev.dynaferry.item.PlainJson;
+import dev.dynaferry.item.Value;
+import dev.dynaferry.load.Load;
+import dev.dynaferry.load.LoadSpec;
+import dev.dynaferry.load.Restoring;
+import dev.dynaferry.run.Engine;
+import dev.dynaferry.run.LocalQueue;
+import dev.dynaferry.run.Report;
+import dev.dynaferry.run.Request;
+import dev.dynaferry.run.Run;
+import dev.dynaferry.run.RunObserver;
+import dev.dynaferry.run.Runs;
+import dev.dynaferry.run.Services;
+import dev.dynaferry.run.Shares;
+import dev.dynaferry.run.Stage;
+import dev.dynaferry.run.Status;
+import dev.dynaferry.run.Tuning;
+import dev.dynaferry.sandbox.gateway.Call;
+import dev.dynaferry.sandbox.gateway.CallLog;
+import dev.dynaferry.sandbox.gateway.Faults;
+import dev.dynaferry.sandbox.server.LocalAws;
+import dev.dynaferry.snapshot.Catalog;
+import dev.dynaferry.snapshot.Manifest;
+import dev.dynaferry.store.FileStore;
+import dev.dynaferry.table.Connection;
+import dev.dynaferry.table.ScanOptions;
+import dev.dynaferry.table.Table;
+import dev.dynaferry.table.TableDefinition;
+import dev.dynaferry.table.TableSettings;
+import dev.dynaferry.table.TableState;
+import dev.dynaferry.write.QueueWriter;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.io.TempDir;
+
+/**
+ * Runs the engine on a folder and the sandbox's DynamoDB, with a table of its own for each test.
+ */
+abstract class Rig {
+  static final Aws AWS = Aws.fromEnvironment(LocalAws.shared().environment());
+
+  @TempDir Path folder;
+
+  final Host host = new HurriedHost();
+  final String name = "t" + host.uniqueName();
+  final Table table = AWS.open(Connection.OWN, name);
+  final Faults faults = LocalAws.shared().gateway().faults();
+
+  /** Small enough that a few hundred items take several files, ranges and compactions. */
+  Tuning tuning = new Tuning(2, Duration.ofSeconds(20), 32 << 10, 64 << 10, 3, 4, true);
+
+  FileStore store;
+  CallLog log;
+
+  @BeforeEach
+  void open() {
+    store = AWS.open(folder.resolve("root").toString());
+    log = LocalAws.shared().gateway().record();
+  }
+
+  @AfterEach
+  void close() {
+    log.close();
+    faults.clear();
+  }
+
+  /** An item from plain JSON, with single quotes for double ones. */
+  static Item item(String json) {
+    return Item.of(((Value.MapOf) PlainJson.parse(json.replace('\'', '"'))).entries());
+  }
+
+  static List<Item> items(int count, IntFunction<String> json) {
+    return IntStream.range(0, count).mapToObj(json).map(Rig::item).toList();
+  }
+
+  /** This test's target, with further settings in YAML's flow style. */
+  TargetConfig target(String settings) {
+    return Config.parse("targets: [{name: sink, table: " + name + ", " + settings + "}]", "test")
+        .targets()
+        .get(0);
+  }
+
+  DatasetConfig dataset(String settings) {
+    return Config.parse("datasets: [{name: data, table: " + name + ", " + settings + "}]", "test")
+        .datasets()
+        .get(0);
+  }
+
+  void create(String settings, List<Item> items) {
+    create(target(settings).definition(null), TableSettings.NONE, items);
+  }
+
+  void create(TableDefinition definition, TableSettings settings, List<Item> items) {
+    table.create(definition, settings);
+    while (table.describe().orElseThrow().status() != TableState.Status.ACTIVE) {
+      host.sleep(Duration.ofMillis(5));
+    }
+    table.finishSettings(settings);
+    put(items);
+  }
+
+  /** Writes behind the engine's back, and starts the call log afresh. */
+  void put(List<Item> items) {
+    Shares.of(items, (items.size() + 24) / 25).forEach(batch -> table.writeBatch(batch, List.of()));
+    log.close();
+    log = LocalAws.shared().gateway().record();
+  }
+
+  Set<Item> stored() {
+    return stored(name);
+  }
+
+  static Set<Item> stored(String tableName) {
+    Set<Item> items = new HashSet<>();
+    Item start = null;
+    do {
+      Table.Page page =
+          AWS.open(Connection.OWN, tableName).scan(ScanOptions.CONSISTENT, 0, 1, start, 10_000);
+      items.addAll(page.items());
+      start = page.next();
+    } while (start != null);
+    return items;
+  }
+
+  List<Integer> batchSizes() {
+    return log.calls(call -> call.is(name, "BatchWriteItem")).stream().map(Call::items).toList();
+  }
+
+  String file(String fileName, String... lines) {
+    try {
+      return Files.write(
+              folder.resolve(fileName),
+              Arrays.stream(lines).map(line -> line.replace('\'', '"')).toList())
+          .toString();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  String file(List<Item> items) throws IOException {
+    return Files.write(
+            folder.resolve("items.jsonl"),
+            items.stream().map(item -> Change.of(null, item).json()).toList())
+        .toString();
+  }
+
+  LoadSpec spec(String settings, String... sources) {
+    return LoadSpec.ofFiles(target(settings), Inputs.discover(List.of(sources), AWS));
+  }
+
+  Report load(String settings, String... sources) {
+    return run(spec(settings, sources));
+  }
+
+  Report run(LoadSpec spec) {
+    return run(
+        spec.target().name(), Load.stages(AWS, AWS), spec.request(host.uniqueName(), host.now()));
+  }
+
+  Report restore(Report load, boolean missingOnly) {
+    return run(
+        Restoring.plan(
+            new Runs(store, "sink", host).find(load.run()).orElseThrow(),
+            store,
+            missingOnly,
+            AWS,
+            AWS));
+  }
+
+  Report export(String settings) {
+    return export(
+        new ExportSpec(dataset(settings), name, store.locate(""), null, null, false, false), null);
+  }
+
+  Report export(ExportSpec spec, Recipient recipient) {
+    return run(
+        "data",
+        Export.stages(AWS, AWS, Catalog.NONE, recipient),
+        spec.request(host.uniqueName(), host.now(), true));
+  }
+
+  Report run(String owner, Function<Run, List<Stage<?>>> stages, Request request) {
+    LocalQueue queue = new LocalQueue();
+    Engine engine =
+        new Engine(owner, new Services(store, queue, host, tuning, RunObserver.NONE), stages);
+    Run run = engine.start(request);
+    queue.drain(engine, host, tuning.concurrency());
+    return engine.runs().report(run);
+  }
+
+  static Report succeeded(Report report) {
+    assertThat(report.status()).as(report.toJson().toString()).isEqualTo(Status.SUCCEEDED);
+    return report;
+  }
+
+  /** Hands messages of one group to the Writer. */
+  QueueWriter.Outcome write(String settings, String... bodies) {
+    List<QueueWriter.Delivery> messages =
+        Arrays.stream(bodies)
+            .map(
+                body ->
+                    new QueueWriter.Delivery(
+                        host.uniqueName(), "group", body.replace('\'', '"'), 1, host.now()))
+            .toList();
+    return new QueueWriter(target(settings), 1, AWS, store, host)
+        .write(messages, host.now().plusSeconds(900));
+  }
+
+  List<JsonNode> rejects() {
+    return store.list("sink/rejects/").stream()
+        .flatMap(file -> new String(store.read(file.path()).orElseThrow().bytes(), UTF_8).lines())
+        .map(line -> Json.read(line.getBytes(UTF_8), JsonNode.class, "a reject"))
+        .toList();
+  }
+
+  Manifest latest() {
+    return Manifest.find(store, "data/latest.json").orElseThrow();
+  }
+
+  /** The records of a snapshot, or of a folder of changes, in order. */
+  List<Change> records(String path) {
+    ReadOptions options =
+        new ReadOptions(ReadSettings.NONE, latest().table().key(), List.of(), Map.of());
+    List<Change> records = new ArrayList<>();
+    for (InputFile file : Inputs.discover(List.of(store.locate(path)), AWS).files()) {
+      try (RecordReader reader = RecordReader.open(file, options, ColumnTypes.NONE, null, AWS)) {
+        for (InputRecord record; (record = reader.next()) != null; ) {
+          records.add(((InputRecord.Parsed) record).change());
+        }
+      }
+    }
+    return records;
+  }
+
+  List<Item> snapshot() {
+    return records("data/latest.json").stream().map(Change::item).toList();
+  }
+
+  List<Change> changes() {
+    return records("data/runs/" + latest().run() + "/changes");
+  }
+}
