@@ -1,0 +1,98 @@
+package dev.dynaferry.sandbox.demo;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.dynaferry.config.Config;
+import dev.dynaferry.sandbox.server.Checkout;
+import dev.dynaferry.sandbox.server.LocalAws;
+import dev.dynaferry.sandbox.stack.DeployedStack;
+import dev.dynaferry.sandbox.stack.StackOptions;
+import dev.dynaferry.sandbox.stack.Synthesis;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.util.Deque;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.concurrent.CountDownLatch;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+/** Keeps a config's stack running until the process is stopped. */
+@Command(
+    name = "sandbox",
+    description = {
+      "Run your config's stack on local servers, with no AWS account, until Ctrl-C.",
+      "Schedules and sweeps follow the clock. Tables, queues and files end with the sandbox."
+    })
+public final class SandboxCommand implements Callable<Integer> {
+  @Spec @Nullable CommandSpec spec;
+
+  @Option(
+      names = "--config",
+      paramLabel = "FILE",
+      description = "The config to deploy. Default: ${DEFAULT-VALUE}.")
+  Path config = Path.of("dynaferry.yaml");
+
+  @Override
+  public Integer call() throws InterruptedException {
+    PrintWriter out = requireNonNull(spec).commandLine().getOut();
+    PrintWriter log = requireNonNull(spec).commandLine().getErr();
+    Config.readDeployable(config);
+    log.println("Synthesizing " + config + " and starting the servers...");
+
+    Deque<Runnable> stops = new ConcurrentLinkedDeque<>();
+    Runtime.getRuntime().addShutdownHook(new Thread(() -> stops.forEach(Runnable::run)));
+    Synthesis synthesis = Synthesis.start(config);
+    LocalAws aws = LocalAws.shared();
+    stops.push(aws::close);
+    DeployedStack stack =
+        DeployedStack.deploy(
+            aws,
+            synthesis.template(),
+            StackOptions.REAL_TIME.withLog((function, line) -> log.println(function + " " + line)));
+    stops.push(stack::close);
+    stack.calls().close(); // Nobody reads it here, and it would grow for as long as this runs.
+
+    // Where samplconfig.toml looks. It stays: a dead endpoint keeps SAM from real AWS too.
+    Path samVariables = Checkout.root().resolve(".dynaferry/sandbox-env.json");
+    stack.writeSamVariables(samVariables);
+    describe(stack, samVariables, out);
+    new CountDownLatch(1).await();
+    return 0;
+  }
+
+  private static void describe(DeployedStack stack, Path samVariables, PrintWriter out) {
+    out.println();
+    out.println(
+        "The stack "
+            + stack.name()
+            + " is running, with every service at "
+            + stack.aws().endpoint());
+    out.println();
+    Map<String, String> places = new TreeMap<>(stack.outputs());
+    places.keySet().removeIf(output -> output.endsWith("Planner"));
+    int width = places.keySet().stream().mapToInt(String::length).max().orElse(0);
+    places.forEach(
+        (name, value) -> out.println("  " + name + " ".repeat(width + 2 - name.length()) + value));
+    out.println();
+    out.println("The bucket's files:  " + stack.bucketFolder());
+    out.println("SAM's --env-vars:    " + samVariables);
+    out.println();
+    out.println("To point dynaferry, aws or an SDK here, in another shell:");
+    out.println();
+    out.println(
+        "  unset AWS_PROFILE AWS_SESSION_TOKEN AWS_ENDPOINT_URL_DYNAMODB AWS_ENDPOINT_URL_S3 AWS_ENDPOINT_URL_SQS");
+    stack
+        .aws()
+        .environment()
+        .forEach((name, value) -> out.println("  export " + name + "=" + value));
+    out.println("  ./dynaferry runs --stack " + stack.name());
+    out.println();
+    out.println("The functions' logs follow. Ctrl-C stops the sandbox, and discards its data.");
+  }
+}
