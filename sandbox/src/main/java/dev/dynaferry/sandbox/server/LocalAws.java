@@ -40,19 +40,20 @@ public final class LocalAws implements AutoCloseable {
     return aws;
   }
 
+  /** Starts servers whose buckets are deleted when they close. */
+  public static LocalAws startTemporary() {
+    // Not in the system's temporary folder, which may lack the extended attributes of S3Proxy.
+    Path folder = Checkout.buildFolder("local-aws").resolve(UUID.randomUUID().toString());
+    LocalAws aws = start(folder);
+    aws.stops.add(() -> Folders.delete(folder));
+    return aws;
+  }
+
   /** One instance for a whole test JVM. Do not close it, and give your resources unique names. */
   public static synchronized LocalAws shared() {
     if (shared == null) {
-      Path folder = Checkout.buildFolder("local-aws").resolve(UUID.randomUUID().toString());
-      LocalAws aws = start(folder);
-      Runtime.getRuntime()
-          .addShutdownHook(
-              new Thread(
-                  () -> {
-                    aws.close();
-                    Folders.delete(folder);
-                  }));
-      shared = aws;
+      shared = startTemporary();
+      Runtime.getRuntime().addShutdownHook(new Thread(shared::close));
     }
     return shared;
   }
