@@ -75,15 +75,13 @@ final class DynamoDb extends Service {
     ObjectNode forwarded = request.json().deepCopy();
     ObjectNode kept = forwarded.putObject("RequestItems");
     ObjectNode unprocessed = Json.object();
+    if (leftOut.cardinality() == countRequests(request.json().path("RequestItems"))) {
+      leftOut.clear(0); // With no item processed, DynamoDB would throw and not reply.
+    }
     int position = 0;
     for (Map.Entry<String, JsonNode> table : request.json().path("RequestItems").properties()) {
       for (JsonNode write : table.getValue()) {
-        // With no item processed, DynamoDB would throw and not reply.
-        boolean mustKeep =
-            kept.isEmpty() && position == countRequests(request.json().path("RequestItems")) - 1;
-        (leftOut.get(position++) && !mustKeep ? unprocessed : kept)
-            .withArrayProperty(table.getKey())
-            .add(write);
+        (leftOut.get(position++) ? unprocessed : kept).withArrayProperty(table.getKey()).add(write);
       }
     }
     Reply reply = send("BatchWriteItem", forwarded);

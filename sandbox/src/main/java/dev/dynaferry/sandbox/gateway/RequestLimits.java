@@ -19,7 +19,6 @@ import java.util.regex.Pattern;
  */
 final class RequestLimits {
   private static final int ITEM_BYTES = 409_600;
-  private static final int LEVELS = 32;
   private static final Pattern ASSIGNMENT = Pattern.compile("(?<![.#\\w])(#?\\w+)\\s*=\\s*(:\\w+)");
   private static final List<String> EXPRESSIONS =
       List.of(
@@ -102,75 +101,17 @@ final class RequestLimits {
       require(nameBytes > 0 && nameBytes <= 65_535, "An attribute name is empty or over 64 KB");
     }
     require(
-        attributesSize(item, 1) <= ITEM_BYTES, "Item size has exceeded the maximum allowed size");
+        ItemSize.ofItem(item) <= ITEM_BYTES, "Item size has exceeded the maximum allowed size");
     for (TableRecord.KeyPart key : table.keyParts()) {
       JsonNode value = item.get(key.name());
       if (value != null) {
         require(value.has(key.type()), "Type mismatch for key " + key.name());
-        long size = size(value, 1);
+        long size = ItemSize.ofValue(value);
         require(size > 0, "The value of key " + key.name() + " is empty");
         require(
             size <= key.maxBytes(), "Key " + key.name() + " is over " + key.maxBytes() + " bytes");
       }
     }
-  }
-
-  private static long attributesSize(JsonNode attributes, int level) {
-    long size = 0;
-    for (Map.Entry<String, JsonNode> attribute : attributes.properties()) {
-      size += bytes(attribute.getKey()) + size(attribute.getValue(), level);
-    }
-    return size;
-  }
-
-  private static long size(JsonNode value, int level) {
-    require(level <= LEVELS, "Nesting Levels have exceeded supported limits");
-    long size = 0;
-    for (Map.Entry<String, JsonNode> typed : value.properties()) {
-      String type = typed.getKey();
-      JsonNode content = typed.getValue();
-      size +=
-          switch (type) {
-            case "M" -> 3 + content.size() + attributesSize(content, level + 1);
-            case "L" ->
-                3
-                    + content.size()
-                    + content.valueStream().mapToLong(each -> size(each, level + 1)).sum();
-            case "SS", "NS", "BS" ->
-                content
-                    .valueStream()
-                    .mapToLong(each -> scalarSize(type.charAt(0), each.asText()))
-                    .sum();
-            case "S", "N", "B" -> scalarSize(type.charAt(0), content.asText());
-            default -> 1;
-          };
-    }
-    return size;
-  }
-
-  private static long scalarSize(char type, String text) {
-    return switch (type) {
-      case 'S' -> bytes(text);
-      case 'B' -> text.replace("=", "").length() * 3L / 4;
-      default -> numberSize(text);
-    };
-  }
-
-  /** A byte, another if negative, and one for each pair of digits counted from the point. */
-  private static long numberSize(String text) {
-    BigDecimal number;
-    try {
-      number = new BigDecimal(text).stripTrailingZeros();
-    } catch (NumberFormatException e) {
-      throw Refusal.invalid("A value provided cannot be converted into a number");
-    }
-    if (number.signum() == 0) {
-      return 1;
-    }
-    long lowestDigit = -(long) number.scale();
-    long highestDigit = lowestDigit + number.precision() - 1;
-    long pairs = Math.floorDiv(highestDigit, 2) - Math.floorDiv(lowestDigit, 2) + 1;
-    return 1 + pairs + (number.signum() < 0 ? 1 : 0);
   }
 
   private static int bytes(String text) {

@@ -74,7 +74,7 @@ final class TableCatalog {
         }
       }
       default -> {
-        return Reply.json(table.serveSetting(action, json));
+        return Reply.json(table.separateSettings().serve(action, json));
       }
     }
     return complete(request, "TableDescription", described.object().path("Table"), table);

@@ -16,12 +16,9 @@ import org.jspecify.annotations.Nullable;
 final class TableRecord {
   private final ObjectNode definition;
   private final ObjectNode settings = Json.object();
-  private final Map<String, String> tags = new TreeMap<>();
   private final List<JsonNode> addedIndexes = new ArrayList<>();
   private final String streamLabel = Instant.now().toString();
-  private ObjectNode timeToLive = Json.object().put("TimeToLiveStatus", "DISABLED");
-  private ObjectNode recovery = Json.object().put("PointInTimeRecoveryStatus", "DISABLED");
-  private @Nullable String policy;
+  private final SeparateSettings separateSettings;
   private volatile List<KeyPart> keyParts = List.of();
 
   /** An attribute in the key of the table or of an index. */
@@ -30,8 +27,11 @@ final class TableRecord {
   TableRecord(ObjectNode createTable) {
     definition = createTable.deepCopy();
     apply(createTable);
-    tag(createTable.path("Tags"));
-    policy = createTable.path("ResourcePolicy").textValue();
+    separateSettings = new SeparateSettings(createTable);
+  }
+
+  SeparateSettings separateSettings() {
+    return separateSettings;
   }
 
   List<KeyPart> keyParts() {
@@ -183,66 +183,5 @@ final class TableRecord {
           .put("IndexStatus", "ACTIVE")
           .put("IndexArn", arn + "/index/" + index.path("IndexName").asText());
     }
-  }
-
-  /** Serves a call about a setting that DescribeTable does not show. */
-  synchronized JsonNode serveSetting(String action, JsonNode request) {
-    ObjectNode reply = Json.object();
-    switch (action) {
-      case "DescribeTimeToLive" -> reply.set("TimeToLiveDescription", timeToLive);
-      case "UpdateTimeToLive" -> {
-        updateTimeToLive(request.path("TimeToLiveSpecification"));
-        reply.set("TimeToLiveSpecification", request.get("TimeToLiveSpecification"));
-      }
-      case "DescribeContinuousBackups", "UpdateContinuousBackups" -> {
-        if (request.has("PointInTimeRecoverySpecification")) {
-          updateRecovery(request.path("PointInTimeRecoverySpecification"));
-        }
-        reply
-            .putObject("ContinuousBackupsDescription")
-            .put("ContinuousBackupsStatus", "ENABLED")
-            .set("PointInTimeRecoveryDescription", recovery);
-      }
-      case "ListTagsOfResource" -> {
-        ArrayNode list = reply.putArray("Tags");
-        tags.forEach((key, value) -> list.addObject().put("Key", key).put("Value", value));
-      }
-      case "TagResource" -> tag(request.path("Tags"));
-      case "UntagResource" -> request.path("TagKeys").forEach(key -> tags.remove(key.asText()));
-      case "GetResourcePolicy" -> {
-        if (policy == null) {
-          throw new Refusal(400, "PolicyNotFoundException", "The table has no resource policy");
-        }
-        reply.put("Policy", policy).put("RevisionId", "1");
-      }
-      case "PutResourcePolicy", "DeleteResourcePolicy" ->
-          policy = request.path("Policy").textValue();
-      case "DescribeKinesisStreamingDestination" -> reply.putArray("KinesisDataStreamDestinations");
-      default -> throw Refusal.unsupported("dynamodb:" + action);
-    }
-    return reply;
-  }
-
-  private void updateTimeToLive(JsonNode wanted) {
-    boolean enable = wanted.path("Enabled").asBoolean();
-    if (enable == timeToLive.has("AttributeName")) {
-      throw Refusal.invalid("TimeToLive is already " + (enable ? "enabled" : "disabled"));
-    }
-    timeToLive = Json.object().put("TimeToLiveStatus", enable ? "ENABLED" : "DISABLED");
-    if (enable) {
-      timeToLive.set("AttributeName", wanted.get("AttributeName"));
-    }
-  }
-
-  private void updateRecovery(JsonNode wanted) {
-    boolean enable = wanted.path("PointInTimeRecoveryEnabled").asBoolean();
-    recovery = Json.object().put("PointInTimeRecoveryStatus", enable ? "ENABLED" : "DISABLED");
-    if (enable) {
-      recovery.put("RecoveryPeriodInDays", wanted.path("RecoveryPeriodInDays").asInt(35));
-    }
-  }
-
-  private void tag(JsonNode list) {
-    list.forEach(tag -> tags.put(tag.path("Key").asText(), tag.path("Value").asText()));
   }
 }
