@@ -1,6 +1,7 @@
 package dev.dynaferry.sandbox.gateway;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import java.math.BigDecimal;
 import java.util.Map;
@@ -29,8 +30,8 @@ final class ItemSize {
 
   private static long size(JsonNode value, int level) {
     if (level > LEVELS) {
- throw Refusal.invalid("Nesting Levels have exceeded supported limits");
- }
+      throw Refusal.invalid("Nesting Levels have exceeded supported limits");
+    }
     long size = 0;
     for (Map.Entry<String, JsonNode> typed : value.properties()) {
       String type = typed.getKey();

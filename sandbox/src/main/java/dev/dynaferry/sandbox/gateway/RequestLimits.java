@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.dynaferry.base.Json;
-import java.math.BigDecimal;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -100,8 +99,7 @@ final class RequestLimits {
       int nameBytes = bytes(attribute.getKey());
       require(nameBytes > 0 && nameBytes <= 65_535, "An attribute name is empty or over 64 KB");
     }
-    require(
-        ItemSize.ofItem(item) <= ITEM_BYTES, "Item size has exceeded the maximum allowed size");
+    require(ItemSize.ofItem(item) <= ITEM_BYTES, "Item size has exceeded the maximum allowed size");
     for (TableRecord.KeyPart key : table.keyParts()) {
       JsonNode value = item.get(key.name());
       if (value != null) {

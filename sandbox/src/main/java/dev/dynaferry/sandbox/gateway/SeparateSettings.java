@@ -54,8 +54,13 @@ final class SeparateSettings {
       }
       case "PutResourcePolicy", "DeleteResourcePolicy" ->
           policy = request.path("Policy").textValue();
-      case "DescribeKinesisStreamingDestination" -> reply.putArray("KinesisDataStreamDestinations").addAll(destinations);
-      case "EnableKinesisStreamingDestination" -> destinations.add(Json.object().put("StreamArn", request.path("StreamArn").asText()).put("DestinationStatus", "ACTIVE"));
+      case "DescribeKinesisStreamingDestination" ->
+          reply.putArray("KinesisDataStreamDestinations").addAll(destinations);
+      case "EnableKinesisStreamingDestination" ->
+          destinations.add(
+              Json.object()
+                  .put("StreamArn", request.path("StreamArn").asText())
+                  .put("DestinationStatus", "ACTIVE"));
       default -> throw Refusal.unsupported("dynamodb:" + action);
     }
     return reply;

@@ -1,16 +1,9 @@
 package dev.dynaferry.sandbox.runtime;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.List;
-import java.util.Set;
-import java.util.TreeSet;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import dev.dynaferry.sandbox.gateway.Functions;
 import dev.dynaferry.sandbox.gateway.Wire;
 import dev.dynaferry.sandbox.server.Checkout;
@@ -21,12 +14,20 @@ import dev.dynaferry.sandbox.stack.Invocation;
 import dev.dynaferry.sandbox.stack.StackOptions;
 import dev.dynaferry.sandbox.stack.Synthesis;
 import dev.dynaferry.sandbox.stack.Template;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
+import org.junit.jupiter.api.io.TempDir;
 import software.amazon.awssdk.services.dynamodb.DynamoDbClient;
 import software.amazon.awssdk.services.s3.S3Client;
 
@@ -48,7 +49,10 @@ class PackagedFunctionsTest {
   static void unpack() throws IOException {
     Synthesis synthesis = Synthesis.start(Checkout.root().resolve("dynaferry.yaml"));
     aws = LocalAws.startTemporary();
-    template = synthesis.template().edited(json -> json.path("Resources").forEach(PackagedFunctionsTest::runPackaged));
+    template =
+        synthesis
+            .template()
+            .edited(json -> json.path("Resources").forEach(PackagedFunctionsTest::runPackaged));
     code = Asset.unpack(template.asset("OrdersScanner"), folder.resolve("code"));
   }
 
@@ -57,7 +61,9 @@ class PackagedFunctionsTest {
     String type = resource.path("Type").asText();
     ObjectNode properties = resource.withObjectProperty("Properties");
     if (type.equals("AWS::Lambda::Function")) {
-      properties.withObject("/Environment/Variables").set(PackagedHandler.HANDLER, properties.get("Handler"));
+      properties
+          .withObject("/Environment/Variables")
+          .set(PackagedHandler.HANDLER, properties.get("Handler"));
       properties.put("Handler", PackagedHandler.class.getName());
     } else if (type.equals("AWS::Events::Rule")) {
       properties.put("State", "DISABLED");
@@ -66,7 +72,11 @@ class PackagedFunctionsTest {
 
   @BeforeEach
   void deploy() {
-    stack = DeployedStack.deploy(aws, template, StackOptions.ON_DEMAND.withVariable(PackagedHandler.CODE, code.toString()));
+    stack =
+        DeployedStack.deploy(
+            aws,
+            template,
+            StackOptions.ON_DEMAND.withVariable(PackagedHandler.CODE, code.toString()));
     stack.pause("OrdersInLoader");
     stack.pause("OrdersScanner");
   }
@@ -88,12 +98,16 @@ class PackagedFunctionsTest {
     assertThat(orders("Orders")).containsExactly("c-100 PAID 19.99");
 
     aws.client(S3Client.builder())
-        .putObject(put -> put.bucket(stack.bucket()).key("inbox/orders-in/orders.csv"), EVENTS.resolve("orders.csv"));
+        .putObject(
+            put -> put.bucket(stack.bucket()).key("inbox/orders-in/orders.csv"),
+            EVENTS.resolve("orders.csv"));
     runOn("OrdersInPlanner", "planner-upload.json", "OrdersInLoader", "loader-task.json");
-    assertThat(orders("Orders")).containsExactly("c-100 PAID 19.99", "c-300 NEW 7.25", "c-400 PAID 120");
+    assertThat(orders("Orders"))
+        .containsExactly("c-100 PAID 19.99", "c-300 NEW 7.25", "c-400 PAID 120");
 
     runOn("OrdersPlanner", "planner-schedule.json", "OrdersScanner", "scanner-task.json");
-    JsonNode latest = Wire.parse(Files.readAllBytes(stack.bucketFolder().resolve("orders/latest.json")));
+    JsonNode latest =
+        Wire.parse(Files.readAllBytes(stack.bucketFolder().resolve("orders/latest.json")));
     assertThat(latest.path("item_count").asInt()).isEqualTo(3);
     assertThat(latest.path("format").asText()).isEqualTo("parquet");
     assertThat(orders("OrdersReplica")).isEqualTo(orders("Orders"));
@@ -119,8 +133,11 @@ class PackagedFunctionsTest {
   }
 
   /** Asks for a run, takes its first step from a file, and lets the queue bring the rest. */
-  private void runOn(String planner, String request, String worker, String task) throws IOException {
-    assertThat(Wire.parse(invoke(planner, request)).path("runs")).map(JsonNode::asText).containsExactly(runOf(task));
+  private void runOn(String planner, String request, String worker, String task)
+      throws IOException {
+    assertThat(Wire.parse(invoke(planner, request)).path("runs"))
+        .map(JsonNode::asText)
+        .containsExactly(runOf(task));
     long waiting = waitingMessages();
     assertThat(invoke(worker, task)).isEqualTo(ALL_DONE);
     assertThat(waitingMessages()).as("the step's follow-ups").isGreaterThan(waiting);
@@ -141,7 +158,8 @@ class PackagedFunctionsTest {
   }
 
   private static String runOf(String taskEvent) throws IOException {
-    String body = Wire.parse(Files.readAllBytes(EVENTS.resolve(taskEvent))).at("/Records/0/body").asText();
+    String body =
+        Wire.parse(Files.readAllBytes(EVENTS.resolve(taskEvent))).at("/Records/0/body").asText();
     return Wire.parse(body).at("/attempt/run").asText();
   }
 
@@ -156,7 +174,13 @@ class PackagedFunctionsTest {
 
   private static List<String> orders(String table) {
     return aws.client(DynamoDbClient.builder()).scan(scan -> scan.tableName(table)).items().stream()
-        .map(item -> item.get("customer").s() + " " + item.get("status").s() + " " + item.get("total").n())
+        .map(
+            item ->
+                item.get("customer").s()
+                    + " "
+                    + item.get("status").s()
+                    + " "
+                    + item.get("total").n())
         .sorted()
         .toList();
   }

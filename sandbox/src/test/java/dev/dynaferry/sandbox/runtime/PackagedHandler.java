@@ -1,6 +1,10 @@
 package dev.dynaferry.sandbox.runtime;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.amazonaws.services.lambda.runtime.Context;
+import com.amazonaws.services.lambda.runtime.RequestStreamHandler;
+import dev.dynaferry.sandbox.gateway.Functions;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -10,11 +14,10 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import com.amazonaws.services.lambda.runtime.Context;
-import com.amazonaws.services.lambda.runtime.RequestStreamHandler;
-import dev.dynaferry.sandbox.gateway.Functions;
 
-/** Passes a function's events to its packaged code. One process serves all its instances in turn. */
+/**
+ * Passes a function's events to its packaged code. One process serves all its instances in turn.
+ */
 public final class PackagedHandler implements RequestStreamHandler {
   static final String CODE = "PACKAGED_CODE";
   static final String HANDLER = "PACKAGED_HANDLER";
@@ -32,7 +35,10 @@ public final class PackagedHandler implements RequestStreamHandler {
     output = code.resolveSibling(function + ".log");
     process =
         PROCESSES.computeIfAbsent(
-            function, name -> RuntimeProcess.start(code, environment.get(HANDLER), environment, Duration.ofMinutes(1), output));
+            function,
+            name ->
+                RuntimeProcess.start(
+                    code, environment.get(HANDLER), environment, Duration.ofMinutes(1), output));
   }
 
   static void stopAll() {
@@ -41,7 +47,8 @@ public final class PackagedHandler implements RequestStreamHandler {
   }
 
   @Override
-  public void handleRequest(InputStream event, OutputStream reply, Context context) throws IOException {
+  public void handleRequest(InputStream event, OutputStream reply, Context context)
+      throws IOException {
     try {
       Functions.Result result = invoke(process, new String(event.readAllBytes(), UTF_8));
       if (result.failed()) {
@@ -54,7 +61,8 @@ public final class PackagedHandler implements RequestStreamHandler {
     }
   }
 
-  private static synchronized Functions.Result invoke(RuntimeProcess process, String event) throws InterruptedException {
+  private static synchronized Functions.Result invoke(RuntimeProcess process, String event)
+      throws InterruptedException {
     return process.invoke(event);
   }
 }

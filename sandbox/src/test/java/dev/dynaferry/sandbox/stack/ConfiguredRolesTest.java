@@ -1,7 +1,11 @@
 package dev.dynaferry.sandbox.stack;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static software.amazon.awssdk.services.dynamodb.model.AttributeValue.fromS;
+
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.dynaferry.sandbox.gateway.Call;
+import dev.dynaferry.sandbox.gateway.Wire;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -9,10 +13,6 @@ import java.time.Duration;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import static software.amazon.awssdk.services.dynamodb.model.AttributeValue.fromS;
-
-import dev.dynaferry.sandbox.gateway.Call;
-import dev.dynaferry.sandbox.gateway.Wire;
 import software.amazon.awssdk.retries.api.BackoffStrategy;
 import software.amazon.awssdk.services.dynamodb.DynamoDbClient;
 
@@ -39,8 +39,11 @@ class ConfiguredRolesTest {
       stack.awaitIdle();
 
       assertThat(stack.denials()).isEmpty();
-      assertThat(stack.calls().calls(call -> call.is(ROLE, "AssumeRole"))).extracting(Call::status).containsOnly(200);
-      JsonNode latest = Wire.parse(Files.readAllBytes(stack.bucketFolder().resolve("users/latest.json")));
+      assertThat(stack.calls().calls(call -> call.is(ROLE, "AssumeRole")))
+          .extracting(Call::status)
+          .containsOnly(200);
+      JsonNode latest =
+          Wire.parse(Files.readAllBytes(stack.bucketFolder().resolve("users/latest.json")));
       assertThat(latest.path("item_count").asInt()).isEqualTo(1);
     }
   }
@@ -53,9 +56,13 @@ class ConfiguredRolesTest {
                 .billingMode("PAY_PER_REQUEST")
                 .attributeDefinitions(id -> id.attributeName("id").attributeType("S"))
                 .keySchema(id -> id.attributeName("id").keyType("HASH")));
-    client.waiter().waitUntilTableExists(
-        it -> it.tableName(TABLE),
-        wait -> wait.backoffStrategyV2(BackoffStrategy.fixedDelay(Duration.ofMillis(20))).maxAttempts(1000));
+    client
+        .waiter()
+        .waitUntilTableExists(
+            it -> it.tableName(TABLE),
+            wait ->
+                wait.backoffStrategyV2(BackoffStrategy.fixedDelay(Duration.ofMillis(20)))
+                    .maxAttempts(1000));
     client.putItem(put -> put.tableName(TABLE).item(Map.of("id", fromS("a"))));
   }
 }

@@ -15,21 +15,21 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
-import software.amazon.awssdk.core.SdkBytes;
-import software.amazon.awssdk.services.cloudformation.CloudFormationClient;
-import software.amazon.awssdk.services.cloudformation.model.Output;
-import software.amazon.awssdk.services.lambda.LambdaClient;
-import software.amazon.awssdk.services.lambda.model.ResourceNotFoundException;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import software.amazon.awssdk.core.SdkBytes;
 import software.amazon.awssdk.core.sync.RequestBody;
+import software.amazon.awssdk.services.cloudformation.CloudFormationClient;
+import software.amazon.awssdk.services.cloudformation.model.Output;
+import software.amazon.awssdk.services.lambda.LambdaClient;
+import software.amazon.awssdk.services.lambda.model.ResourceNotFoundException;
 import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.sqs.SqsClient;
 
@@ -248,18 +248,33 @@ class DeployedStackTest {
   void letsAClientFindAndInvokeTheFunctions() {
     deploy(scripted(), (event, environment) -> event.required("echo").toString());
     Map<String, String> outputs =
-        AWS.client(CloudFormationClient.builder()).describeStacks(it -> it.stackName("Dynaferry")).stacks().get(0).outputs().stream()
+        AWS
+            .client(CloudFormationClient.builder())
+            .describeStacks(it -> it.stackName("Dynaferry"))
+            .stacks()
+            .get(0)
+            .outputs()
+            .stream()
             .collect(Collectors.toMap(Output::outputKey, Output::outputValue));
     LambdaClient lambda = AWS.client(LambdaClient.builder());
     String planner = outputs.get("OrdersPlanner");
-    Map<String, String> variables = lambda.getFunctionConfiguration(it -> it.functionName(planner)).environment().variables();
+    Map<String, String> variables =
+        lambda.getFunctionConfiguration(it -> it.functionName(planner)).environment().variables();
 
     assertThat(outputs).containsEntry("OrdersInQueueUrl", stack.queueUrl("orders-in"));
     assertThat(Deployment.fromEnvironment(variables).bucket()).isEqualTo(stack.bucket());
-    assertThat(lambda.invoke(it -> it.functionName(planner).payload(SdkBytes.fromUtf8String("{\"echo\":7}"))).payload().asUtf8String()).isEqualTo("7");
-    assertThat(lambda.invoke(it -> it.functionName(planner)).functionError()).isEqualTo("Unhandled");
+    assertThat(
+            lambda
+                .invoke(
+                    it -> it.functionName(planner).payload(SdkBytes.fromUtf8String("{\"echo\":7}")))
+                .payload()
+                .asUtf8String())
+        .isEqualTo("7");
+    assertThat(lambda.invoke(it -> it.functionName(planner)).functionError())
+        .isEqualTo("Unhandled");
     assertThat(lambda.getAccountSettings().accountLimit().concurrentExecutions()).isEqualTo(1000);
-    assertThatThrownBy(() -> lambda.invoke(it -> it.functionName("absent"))).isInstanceOf(ResourceNotFoundException.class);
+    assertThatThrownBy(() -> lambda.invoke(it -> it.functionName("absent")))
+        .isInstanceOf(ResourceNotFoundException.class);
   }
 
   private String failAllButTheFirstOnce(JsonNode event, Map<String, String> environment) {

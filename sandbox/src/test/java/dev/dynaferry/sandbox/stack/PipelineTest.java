@@ -1,11 +1,18 @@
 package dev.dynaferry.sandbox.stack;
 
-import static org.assertj.core.api.Assertions.assertThat;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.sun.net.httpserver.HttpServer;
 import dev.dynaferry.base.Json;
 import dev.dynaferry.config.Deployment;
+import dev.dynaferry.handler.WriterHandler;
+import dev.dynaferry.sandbox.gateway.LoopbackServer;
+import dev.dynaferry.sandbox.gateway.Wire;
+import dev.dynaferry.sandbox.server.Checkout;
+import dev.dynaferry.sandbox.server.LocalAws;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -18,16 +25,10 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
-import com.sun.net.httpserver.HttpServer;
-import dev.dynaferry.handler.WriterHandler;
-import dev.dynaferry.sandbox.gateway.LoopbackServer;
-import dev.dynaferry.sandbox.gateway.Wire;
-import dev.dynaferry.sandbox.server.Checkout;
-import dev.dynaferry.sandbox.server.LocalAws;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import software.amazon.awssdk.services.dynamodb.DynamoDbClient;
 import software.amazon.awssdk.services.dynamodb.model.AttributeValue;
 import software.amazon.awssdk.services.sqs.SqsClient;
@@ -56,13 +57,28 @@ class PipelineTest {
     for (int message = 0; message < 12; message++) {
       ArrayNode records = Json.object().arrayNode();
       for (int placed = 0; placed < 25; placed++) {
-        records.addObject().put("fme_db_operation", "PUT").put("customer", "c" + message).put("placed", placed).put("status", "NEW").put("total", new BigDecimal("0.1234567890123456789012345678").add(BigDecimal.valueOf(placed)));
+        records
+            .addObject()
+            .put("fme_db_operation", "PUT")
+            .put("customer", "c" + message)
+            .put("placed", placed)
+            .put("status", "NEW")
+            .put(
+                "total",
+                new BigDecimal("0.1234567890123456789012345678").add(BigDecimal.valueOf(placed)));
       }
       String id = "m" + message;
-      sqs.sendMessage(send -> send.queueUrl(stack.queueUrl("orders-in")).messageGroupId(id).messageDeduplicationId(id).messageBody(records.toString()));
+      sqs.sendMessage(
+          send ->
+              send.queueUrl(stack.queueUrl("orders-in"))
+                  .messageGroupId(id)
+                  .messageDeduplicationId(id)
+                  .messageBody(records.toString()));
     }
     stack.awaitIdle();
-    assertThat(items("Orders")).hasSize(300).anyMatch(item -> item.get("total").n().equals("24.1234567890123456789012345678"));
+    assertThat(items("Orders"))
+        .hasSize(300)
+        .anyMatch(item -> item.get("total").n().equals("24.1234567890123456789012345678"));
 
     stack.fire("orders", Instant.now());
     stack.awaitIdle();
@@ -72,12 +88,24 @@ class PipelineTest {
         .as(() -> String.join("\n", stack.logs()))
         .extracting(event -> event.at("/detail/status").asText())
         .containsExactly("succeeded");
-    JsonNode latest = Wire.parse(Files.readAllBytes(stack.bucketFolder().resolve("orders/latest.json")));
+    JsonNode latest =
+        Wire.parse(Files.readAllBytes(stack.bucketFolder().resolve("orders/latest.json")));
     assertThat(latest.path("item_count").asInt()).isEqualTo(300);
-    assertThat(latest.path("files")).isNotEmpty().allSatisfy(
-        file -> assertThat(stack.bucketFolder().resolve("orders").resolve(file.path("path").asText())).hasSize(file.path("bytes").asLong()));
+    assertThat(latest.path("files"))
+        .isNotEmpty()
+        .allSatisfy(
+            file ->
+                assertThat(
+                        stack.bucketFolder().resolve("orders").resolve(file.path("path").asText()))
+                    .hasSize(file.path("bytes").asLong()));
     String database = Deployment.fromEnvironment(stack.environment("OrdersScanner")).glueDatabase();
-    assertThat(aws.gateway().glue().table(database, "orders").orElseThrow().at("/StorageDescriptor/Location").asText())
+    assertThat(
+            aws.gateway()
+                .glue()
+                .table(database, "orders")
+                .orElseThrow()
+                .at("/StorageDescriptor/Location")
+                .asText())
         .contains(latest.path("run").asText());
     assertThat(items("OrdersReplica")).isEqualTo(items("Orders"));
     assertThat(stack.calls().itemsWritten("OrdersReplica")).isEqualTo(300);
@@ -90,7 +118,10 @@ class PipelineTest {
     Path file = folder.resolve("env.json");
     stack.writeSamVariables(file);
     FunctionSettings writer =
-        stack.functions().stream().filter(function -> function.shortName().equals("OrdersInWriter")).findFirst().orElseThrow();
+        stack.functions().stream()
+            .filter(function -> function.shortName().equals("OrdersInWriter"))
+            .findFirst()
+            .orElseThrow();
     // Where calls would go without the file: a server that answers 404 stands in for AWS.
     HttpServer elsewhere = LoopbackServer.bind();
     elsewhere.start();
@@ -100,11 +131,15 @@ class PipelineTest {
       environment.put("AWS_SAM_LOCAL", "true");
       JsonNode overrides = Wire.parse(Files.readAllBytes(file)).path(writer.shortName());
       // SAM passes on only the variables that the template declares.
-      writer.variables().keySet().forEach(name -> environment.put(name, overrides.path(name).asText()));
+      writer
+          .variables()
+          .keySet()
+          .forEach(name -> environment.put(name, overrides.path(name).asText()));
       PrintStream log = new PrintStream(OutputStream.nullOutputStream(), true, UTF_8);
       new WriterHandler(environment, log)
           .handleRequest(
-              new ByteArrayInputStream(Files.readAllBytes(Checkout.root().resolve("events/writer-records.json"))),
+              new ByteArrayInputStream(
+                  Files.readAllBytes(Checkout.root().resolve("events/writer-records.json"))),
               OutputStream.nullOutputStream(),
               new InvocationContext(writer, writer.timeout(), log));
     } finally {
@@ -115,6 +150,11 @@ class PipelineTest {
   }
 
   private Set<Map<String, AttributeValue>> items(String table) {
-    return aws.client(DynamoDbClient.builder()).scanPaginator(scan -> scan.tableName(table)).items().stream().collect(Collectors.toSet());
+    return aws
+        .client(DynamoDbClient.builder())
+        .scanPaginator(scan -> scan.tableName(table))
+        .items()
+        .stream()
+        .collect(Collectors.toSet());
   }
 }
