@@ -54,6 +54,12 @@ public record ColumnTypes(Map<String, Type> types, CsvProfile profile) {
     return point ? '.' : ',';
   }
 
+  /** Whether a column has a decimal comma in a file without semicolons. */
+  boolean hasDecimalCommas(String name) {
+    CsvProfile.Column column = profile.columns().get(name);
+    return column != null && column.traits().contains(Trait.DECIMAL_COMMA);
+  }
+
   private static Type inferred(Set<Trait> traits) {
     Set<Type> seen = new HashSet<>();
     for (Trait trait : traits) {

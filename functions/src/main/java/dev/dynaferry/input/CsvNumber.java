@@ -20,6 +20,8 @@ record CsvNumber(@Nullable String withPoint, @Nullable String withComma, boolean
   private static final String SPACES = " \u00a0\u202f'\u2019";
   private static final Pattern POINT = pattern("\\.", ",");
   private static final Pattern COMMA = pattern(",", "\\.");
+  private static final Pattern BOOKKEEPERS_NEGATIVE =
+      Pattern.compile("\\((\\d[^()]*)\\)|(\\d[^-]*)-");
   private static final Pattern CODE =
       Pattern.compile(
           "\\+.*|-?0\\d.*|.*[.,]|-?\\d+[eE]\\d+|-?\\d+( \\d+)+|[12]?\\d?\\d(\\.[0-2]\\d\\d){3}");
@@ -37,6 +39,11 @@ record CsvNumber(@Nullable String withPoint, @Nullable String withComma, boolean
     }
     if (isDigits(text)) {
       return new CsvNumber(text, text, text.length() == 1 || text.charAt(0) != '0');
+    }
+    Matcher negative = BOOKKEEPERS_NEGATIVE.matcher(text);
+    if (negative.matches()) {
+      CsvNumber number = read("-" + requireNonNullElse(negative.group(1), negative.group(2)));
+      return new CsvNumber(number.withPoint, number.withComma, false);
     }
     String withPoint = digits(POINT.matcher(text));
     String withComma = digits(COMMA.matcher(text));
@@ -96,7 +103,7 @@ record CsvNumber(@Nullable String withPoint, @Nullable String withComma, boolean
     String digits = decimalSeparator == null ? any : number.under(decimalSeparator);
     if (digits == null) {
       throw new InvalidRecord(
-          "%s is not a number where the decimal_separator is \"%s\""
+          "%s is not a number where the decimal separator is \"%s\". Set decimal_separator, or give the column a type in columns"
               .formatted(InvalidRecord.quote(cell), decimalSeparator));
     }
     return new Value.Num(digits);

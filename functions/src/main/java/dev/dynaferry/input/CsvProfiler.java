@@ -47,7 +47,7 @@ public final class CsvProfiler implements AutoCloseable {
     this.file = file;
     this.source = source;
     rows = new CsvRows(file, source, options, from);
-    CsvLayout layout = rows.layout(options, ColumnTypes.NONE, file.tableData());
+    CsvLayout layout = rows.layout(options, ColumnTypes.NONE);
     decoder = new CsvRowDecoder(layout, options, file.tableData());
     separator = layout.separator();
     decimalSeparator = options.settings().decimalSeparator();
@@ -79,7 +79,7 @@ public final class CsvProfiler implements AutoCloseable {
     } catch (InvalidRecord e) {
       return true; // The second pass rejects it; its cells may stand in the wrong columns.
     }
-    if (!rows.repeatsHeader(row) || file.tableData()) {
+    if (rows.whyNoRecord(row) == null) {
       for (OpenColumn column : open) {
         String cell = cells[column.index()].strip();
         if (!cell.isEmpty() && (column.numeric() || !column.traits().contains(Trait.TEXT))) {
@@ -100,7 +100,7 @@ public final class CsvProfiler implements AutoCloseable {
     CsvNumber number = CsvNumber.read(cell);
     noteSeparator(cell, number, traits);
     String digits = number.under(requireNonNullElse(decimalSeparator, '.'));
-    if (digits == null && decimalSeparator == null && separator == ';') {
+    if (digits == null && decimalSeparator == null && separator != ',') {
       digits = number.withComma();
     }
     if (digits == null || !number.evident()) {

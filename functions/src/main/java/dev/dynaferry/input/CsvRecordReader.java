@@ -19,8 +19,7 @@ final class CsvRecordReader implements RecordReader {
     this.file = file;
     this.source = source;
     rows = new CsvRows(file, source, options, from);
-    decoder =
-        new CsvRowDecoder(rows.layout(options, types, file.tableData()), options, file.tableData());
+    decoder = new CsvRowDecoder(rows.layout(options, types), options, file.tableData());
   }
 
   @Override
@@ -35,8 +34,9 @@ final class CsvRecordReader implements RecordReader {
       return null;
     }
     String position = file.name() + " line " + row.line();
-    return rows.repeatsHeader(row) && !file.tableData()
-        ? decoder.invalid("the row repeats the header. Remove it", row.text(), position)
+    String reason = rows.whyNoRecord(row);
+    return reason != null
+        ? decoder.invalid(reason, row.text(), position)
         : decoder.decode(row, position);
   }
 

@@ -2,18 +2,28 @@ package dev.dynaferry.input;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.dynaferry.item.InvalidRecord;
 import dev.dynaferry.item.Type;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The rows below a CSV file's header, without the blank ones. */
 final class CsvRows {
+  private static final Pattern TOTAL =
+      Pattern.compile("(?=\\p{Lu})(?i:(grand )?total[se]?|sum|summe|gesamt|totaal):?");
+  private static final Pattern BLANK = Pattern.compile("[\\s,;|]*");
+  private static final int TAIL_BYTES = 4096;
+
+  private final boolean tableData;
   private final TextWindow text;
   private final @Nullable CsvHeader header;
   private long count;
 
   CsvRows(InputFile file, TextSource source, ReadOptions options, @Nullable Cursor from) {
+    tableData = file.tableData();
     text = new TextWindow(file.name(), source);
     header = CsvHeader.find(text, file.name(), options);
     if (header != null) {
@@ -24,7 +34,7 @@ final class CsvRows {
   }
 
   /** The header's columns, and how {@code types} says to read them. */
-  CsvLayout layout(ReadOptions options, ColumnTypes types, boolean tableData) {
+  CsvLayout layout(ReadOptions options, ColumnTypes types) {
     if (header == null) {
       return new CsvLayout(',', false, List.of());
     }
@@ -34,14 +44,21 @@ final class CsvRows {
       String name = title.name();
       boolean control = !tableData && ControlFields.isOne(name);
       Type type = control ? Type.S : ColumnTypes.given(name, title.type(), options);
+      // Among tabs or bars, "1,5" could as well be a list, so the user must say that it is a
+      // number.
+      boolean pointOnly = type == null && (separator == '\t' || separator == '|');
       if (type == null) {
         type = types.types().getOrDefault(name, Type.S);
+      }
+      Character decimalSeparator = types.decimalSeparator(name, separator == ';');
+      if (pointOnly && types.hasDecimalCommas(name)) {
+        decimalSeparator = '.';
       }
       columns.add(
           new CsvLayout.Column(
               control || options.keeps(name) ? name : null,
               type,
-              type == Type.N ? types.decimalSeparator(name, separator == ';') : null));
+              type == Type.N ? decimalSeparator : null));
     }
     return new CsvLayout(separator, header.padded(), columns);
   }
@@ -71,8 +88,40 @@ final class CsvRows {
         "more than " + (InputLimits.MAX_RECORD_BYTES >> 20) + " MB of rows are blank");
   }
 
+  /** Why the row just read is no record, though it has the shape of one; null if it is one. */
+  @Nullable String whyNoRecord(CsvRow row) {
+    if (tableData) {
+      return null;
+    }
+    if (repeatsHeader(row)) {
+      return "the row repeats the header. Remove it";
+    }
+    return count > 1 && isLast() && isTotal(row)
+        ? "the last row looks like a total. Remove it or, if it is a record, move it up"
+        : null;
+  }
+
+  private boolean isLast() {
+    return text.at(TAIL_BYTES) < 0 && BLANK.matcher(text.peek(TAIL_BYTES).text()).matches();
+  }
+
+  /** A label where the row starts, and after it nothing but numbers. */
+  private static boolean isTotal(CsvRow row) {
+    try {
+      List<String> filled = Stream.of(row.cells(true)).filter(cell -> !cell.isBlank()).toList();
+      return filled.size() > 1
+          && TOTAL.matcher(filled.get(0)).matches()
+          && filled.stream()
+              .skip(1)
+              .map(CsvNumber::read)
+              .allMatch(number -> number.withPoint() != null || number.withComma() != null);
+    } catch (InvalidRecord e) {
+      return false;
+    }
+  }
+
   /** Joined files repeat their header, which would otherwise be stored and turn numbers to text. */
-  boolean repeatsHeader(CsvRow row) {
+  private boolean repeatsHeader(CsvRow row) {
     return header != null
         && row.width() > 1
         && (row.text().startsWith("\ufeff") ? row.text().substring(1) : row.text())

@@ -101,6 +101,7 @@ class CsvInputTest {
   @ParameterizedTest
   @ValueSource(
       strings = {
+        "(020)",
         "00501",
         "+33612345678",
         "1E5",
@@ -190,6 +191,35 @@ class CsvInputTest {
             row -> assertThat(row).contains("line 7", "repeats the header"),
             row -> assertThat(row).isEqualTo("id=S:g n=N:3"));
     assertThat(read(",id\n0,a").get(0)).contains("column 1", "header is blank");
+  }
+
+  @Test
+  void aLastRowOfTotalsIsInvalid() {
+    assertThat(read("id,name,n\na,x,1\nTotal,,1\n,,\n").get(1))
+        .contains("line 3", "looks like a total");
+    assertThat(read("id,name,n\na,x,1\nTotal,,1\nTotal,oil,2\n"))
+        .noneMatch(row -> row.startsWith("!"));
+  }
+
+  @Test
+  void decimalCommasAmongTabsNeedASetting() {
+    assertThat(column('\t', "1,5", "1.299").get(0))
+        .contains("line 2", "decimal_separator", "columns");
+    reading.columns = Map.of("v", Type.N);
+    assertThat(column('\t', "1,5", "(2,5)", "3-")).containsExactly("N:1.5", "N:-2.5", "N:-3");
+  }
+
+  @Test
+  void aWideExportsLastColumnHoldsItsOtherAttributes() {
+    String header = IntStream.range(1, 1000).mapToObj(i -> ",c" + i).collect(Collectors.joining());
+    assertThat(
+            read(
+                "id"
+                    + header
+                    + ",_exact\na"
+                    + ",".repeat(1000)
+                    + "\"{\"\"x\"\":{\"\"N\"\":\"\"1\"\"}}\""))
+        .containsExactly("id=S:a x=N:1");
   }
 
   @Test

@@ -11,6 +11,7 @@ import dev.dynaferry.format.FormulaGuard;
 import dev.dynaferry.item.Change;
 import dev.dynaferry.item.InvalidRecord;
 import dev.dynaferry.item.Item;
+import dev.dynaferry.item.ItemLimits;
 import dev.dynaferry.item.Operation;
 import dev.dynaferry.item.Type;
 import dev.dynaferry.item.Value;
@@ -99,13 +100,21 @@ class InputFuzzTest {
         String line = new Reject(record, Reading.show(record), Instant.EPOCH, false).line();
         List<InputRecord> again =
             new RejectParser(reading.options()).parse(Span.of(line), record.position());
-        if (record instanceof InputRecord.Parsed parsed
-            && parsed.change().item().get("id") instanceof Value.Text) {
+        if (record instanceof InputRecord.Parsed parsed && isStorable(parsed.change().item())) {
           assertThat(again).as(line).containsExactly(record);
         }
       }
     }
     assertThat(read).isBetween(ROUNDS / 10, ROUNDS - 1);
+  }
+
+  private boolean isStorable(Item item) {
+    try {
+      reading.key.check(item);
+      return ItemLimits.check(item) > 0;
+    } catch (InvalidRecord e) {
+      return false;
+    }
   }
 
   @Test
