@@ -1,7 +1,6 @@
 package dev.dynaferry.handler;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.dynaferry.aws.Aws;
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.load.Inbox;
 import dev.dynaferry.run.Counts;
@@ -20,13 +19,13 @@ import org.jspecify.annotations.Nullable;
 final class Announcer implements RunObserver {
   private final String stack;
   private final Telemetry telemetry;
-  private final Aws aws;
+  private final Surroundings surroundings;
   private final @Nullable Inbox inbox;
 
-  Announcer(String stack, Telemetry telemetry, Aws aws, @Nullable Inbox inbox) {
+  Announcer(String stack, Telemetry telemetry, Surroundings surroundings, @Nullable Inbox inbox) {
     this.stack = stack;
     this.telemetry = telemetry;
-    this.aws = aws;
+    this.surroundings = surroundings;
     this.inbox = inbox;
   }
 
@@ -48,7 +47,7 @@ final class Announcer implements RunObserver {
     tell(
         run,
         () ->
-            aws.putEvent(
+            surroundings.putEvent(
                 "dynaferry", "Run Finished", report.summary().put("stack", stack).toString()));
     List<String> happenings =
         switch (report.status()) {

@@ -5,12 +5,12 @@ import com.amazonaws.services.lambda.runtime.RequestStreamHandler;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.base.Json;
+import dev.dynaferry.config.Deployment;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.time.Instant;
-import java.util.Map;
 
 /**
  * A function that takes and gives JSON, and lets no item contents reach the log through an error.
@@ -18,8 +18,8 @@ import java.util.Map;
 abstract class JsonHandler implements RequestStreamHandler {
   final Wiring wiring;
 
-  JsonHandler(Map<String, String> environment, PrintStream log) {
-    this.wiring = new Wiring(environment, log);
+  JsonHandler(Deployment deployment, Surroundings surroundings, PrintStream log) {
+    this.wiring = new Wiring(deployment, surroundings, log);
   }
 
   abstract Object handle(JsonNode event, Instant deadline);

@@ -3,6 +3,7 @@ package dev.dynaferry.handler;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.config.DatasetConfig;
+import dev.dynaferry.config.Deployment;
 import dev.dynaferry.dataset.Schedule;
 import dev.dynaferry.run.Engine;
 import dev.dynaferry.run.Run;
@@ -26,14 +27,22 @@ public final class PlannerHandler extends JsonHandler {
   }
 
   public PlannerHandler(Map<String, String> environment, PrintStream log) {
-    super(environment, log);
+    this(Deployment.fromEnvironment(environment), new AwsSurroundings(environment), log);
+  }
+
+  public PlannerHandler(Deployment deployment, Surroundings surroundings, PrintStream log) {
+    super(deployment, surroundings, log);
     DatasetConfig dataset = wiring.deployment.dataset();
     this.engine = wiring.engine();
     this.schedule =
         dataset == null
             ? null
             : new Schedule(
-                dataset, wiring.deployment.target(), wiring.services(), engine, wiring.aws);
+                dataset,
+                wiring.deployment.target(),
+                wiring.services(),
+                engine,
+                surroundings.tables());
   }
 
   @Override

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import com.amazonaws.services.lambda.runtime.events.SQSBatchResponse;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import dev.dynaferry.aws.SqsQueue;
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.write.QueueWriter;
 import java.time.Duration;
@@ -46,14 +45,15 @@ final class SqsBatch {
   }
 
   /** Has messages come back after a growing delay, rather than after the queue's long timeout. */
-  void retrySoon(List<QueueWriter.Delivery> failed, SqsQueue queue, Wiring wiring) {
+  void retrySoon(List<QueueWriter.Delivery> failed, String queueUrl, Wiring wiring) {
     try {
       Map<String, Duration> delays =
           new HashMap<>(); // One for each group, which comes back together.
       for (QueueWriter.Delivery message : failed) {
         Duration delay =
             delays.computeIfAbsent(message.group(), group -> delayAfter(message.receives()));
-        queue.changeVisibility(requireNonNull(receipts.get(message.id())), delay);
+        wiring.surroundings.changeVisibility(
+            queueUrl, requireNonNull(receipts.get(message.id())), delay);
       }
     } catch (Failure e) {
       wiring.telemetry.warn("retry not brought forward", null, e);

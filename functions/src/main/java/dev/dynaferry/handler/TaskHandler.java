@@ -1,6 +1,7 @@
 package dev.dynaferry.handler;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.dynaferry.config.Deployment;
 import dev.dynaferry.run.Engine;
 import dev.dynaferry.write.QueueWriter;
 import java.io.PrintStream;
@@ -17,7 +18,11 @@ public final class TaskHandler extends JsonHandler {
   }
 
   public TaskHandler(Map<String, String> environment, PrintStream log) {
-    super(environment, log);
+    this(Deployment.fromEnvironment(environment), new AwsSurroundings(environment), log);
+  }
+
+  public TaskHandler(Deployment deployment, Surroundings surroundings, PrintStream log) {
+    super(deployment, surroundings, log);
     this.engine = wiring.engine();
   }
 
@@ -32,7 +37,7 @@ public final class TaskHandler extends JsonHandler {
       } catch (RuntimeException e) {
         wiring.telemetry.warn("step failed", Engine.runOf(message.body()), e);
         List<QueueWriter.Delivery> left = messages.subList(i, messages.size());
-        batch.retrySoon(left, wiring.aws.queue(wiring.deployment.taskQueueUrl()), wiring);
+        batch.retrySoon(left, wiring.deployment.taskQueueUrl(), wiring);
         return SqsBatch.reply(left);
       }
     }

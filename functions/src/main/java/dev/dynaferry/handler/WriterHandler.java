@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.dynaferry.base.Failure;
+import dev.dynaferry.config.Deployment;
 import dev.dynaferry.config.TargetConfig;
 import dev.dynaferry.write.QueueWriter;
 import java.io.PrintStream;
@@ -21,11 +22,19 @@ public final class WriterHandler extends JsonHandler {
   }
 
   public WriterHandler(Map<String, String> environment, PrintStream log) {
-    super(environment, log);
+    this(Deployment.fromEnvironment(environment), new AwsSurroundings(environment), log);
+  }
+
+  public WriterHandler(Deployment deployment, Surroundings surroundings, PrintStream log) {
+    super(deployment, surroundings, log);
     TargetConfig target = wiring.target();
     this.writer =
         new QueueWriter(
-            target, target.workers().concurrency(), wiring.aws, wiring.bucket, wiring.host);
+            target,
+            target.workers().concurrency(),
+            surroundings.tables(),
+            wiring.bucket,
+            wiring.host);
   }
 
   @Override
@@ -41,9 +50,7 @@ public final class WriterHandler extends JsonHandler {
     if (outcome.failure() != null) {
       line.put("error", Failure.forLog(outcome.failure()));
       batch.retrySoon(
-          outcome.unfinished(),
-          wiring.aws.queue(requireNonNull(wiring.deployment.targetQueueUrl())),
-          wiring);
+          outcome.unfinished(), requireNonNull(wiring.deployment.targetQueueUrl()), wiring);
     }
     wiring.telemetry.measure(line, outcome.counts(), List.of());
     return SqsBatch.reply(outcome.unfinished());
