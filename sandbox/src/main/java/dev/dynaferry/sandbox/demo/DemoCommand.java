@@ -30,7 +30,7 @@ public final class DemoCommand implements Callable<Integer> {
     Account account = new Account(requireNonNull(spec).commandLine().getOut());
     account.begin("Deploy " + CONFIG + ": the CDK template, on local DynamoDB, SQS and S3");
     Synthesis synthesis = Synthesis.start(Checkout.root().resolve(CONFIG));
-    try (LocalAws aws = LocalAws.shared();
+    try (LocalAws aws = LocalAws.startTemporary();
         DeployedStack stack =
             DeployedStack.deploy(aws, synthesis.template(), StackOptions.ON_DEMAND)) {
       account.fact("%,d functions, each held to its own IAM policy", stack.functions().size());

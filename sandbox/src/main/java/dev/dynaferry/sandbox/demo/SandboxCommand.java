@@ -38,6 +38,13 @@ public final class SandboxCommand implements Callable<Integer> {
       description = "The config to deploy. Default: ${DEFAULT-VALUE}.")
   Path config = Path.of("dynaferry.yaml");
 
+  @Option(
+      names = "--env-vars",
+      paramLabel = "FILE",
+      description =
+          "Where to write the variables for `sam local invoke`. Default: where samplconfig.toml looks.")
+  Path samVariables = Checkout.root().resolve(".dynaferry/sandbox-env.json");
+
   @Override
   public Integer call() throws InterruptedException {
     PrintWriter out = requireNonNull(spec).commandLine().getOut();
@@ -48,7 +55,7 @@ public final class SandboxCommand implements Callable<Integer> {
     Deque<Runnable> stops = new ConcurrentLinkedDeque<>();
     Runtime.getRuntime().addShutdownHook(new Thread(() -> stops.forEach(Runnable::run)));
     Synthesis synthesis = Synthesis.start(config);
-    LocalAws aws = LocalAws.shared();
+    LocalAws aws = LocalAws.startTemporary();
     stops.push(aws::close);
     DeployedStack stack =
         DeployedStack.deploy(
@@ -58,8 +65,7 @@ public final class SandboxCommand implements Callable<Integer> {
     stops.push(stack::close);
     stack.calls().close(); // Nobody reads it here, and it would grow for as long as this runs.
 
-    // Where samplconfig.toml looks. It stays: a dead endpoint keeps SAM from real AWS too.
-    Path samVariables = Checkout.root().resolve(".dynaferry/sandbox-env.json");
+    // The file outlives the sandbox, since a dead endpoint still keeps SAM from real AWS.
     stack.writeSamVariables(samVariables);
     describe(stack, samVariables, out);
     new CountDownLatch(1).await();
