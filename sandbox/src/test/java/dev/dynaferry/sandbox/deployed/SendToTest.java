@@ -1,0 +1,119 @@
+package dev.dynaferry.sandbox.deployed;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.dynaferry.item.Item;
+import dev.dynaferry.item.Value;
+import dev.dynaferry.run.Status;
+import dev.dynaferry.sandbox.gateway.CallLog;
+import dev.dynaferry.sandbox.gateway.Fault;
+import dev.dynaferry.sandbox.gateway.Faults;
+import dev.dynaferry.snapshot.Manifest;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Test;
+
+class SendToTest extends OnTheTemplate {
+  @Test
+  void theWriterWritesTheChangedPercentAloneEvenAfterARunFailedWhileSending() {
+    deploy();
+    user.createTable(SOURCE, KEY, items(0, 1000, 1));
+    fire("orders");
+
+    changeTenItems(0);
+    assertThat(callsOf(() -> fire("orders")).itemsWritten(COPY)).isEqualTo(10);
+    assertHolds(COPY, user.items(SOURCE));
+
+    changeTenItems(100);
+    long beforeFailing;
+    AtomicInteger sends = new AtomicInteger();
+    try (Faults.Injection denial =
+        faults()
+            .always(
+                Fault.accessDenied(),
+                call ->
+                    call.action().startsWith("SendMessage")
+                        && stack.queueUrl("replica").endsWith(call.resource())
+                        && sends.incrementAndGet() > 1)) {
+      beforeFailing = callsOf(() -> fire("orders")).itemsWritten(COPY);
+      assertThat(denial.hits()).isPositive();
+    }
+    assertThat(beforeFailing).isBetween(1L, 9L);
+
+    changeTenItems(200);
+    assertThat(callsOf(() -> fire("orders")).itemsWritten(COPY)).isEqualTo(20 - beforeFailing);
+    assertHolds(COPY, user.items(SOURCE));
+    assertRuns("orders", Status.SUCCEEDED, Status.SUCCEEDED, Status.FAILED, Status.SUCCEEDED);
+  }
+
+  @Test
+  void aRecordTooLargeForAMessageGoesThroughTheBucket() {
+    deploy();
+    // 300 KB in the table, and 1.8 MB as JSON.
+    Item large = item(0, 1).with(Item.of(Map.of("text", new Value.Text("\u0001".repeat(300_000)))));
+    List<Item> items = both(List.of(large), items(1, 10, 1));
+    user.createTable(SOURCE, KEY, items);
+
+    fire("orders");
+
+    assertHolds(COPY, items);
+    assertThat(user.bucket().list("_staging/replica/large/")).hasSize(1);
+  }
+
+  @Test
+  void aRunThatWouldDeleteMoreThanMaxDeletesSendsNothing() {
+    deploy();
+    user.createTable(SOURCE, KEY, items(0, 20, 1));
+    fire("orders");
+    user.table(SOURCE).writeBatch(List.of(), items(0, 11, 1).stream().map(KEY::keyOf).toList());
+
+    fire("orders");
+
+    assertRuns("orders", Status.SUCCEEDED, Status.FAILED);
+    assertThat(lastRun("orders").error()).contains("11 of 20", "max_deletes");
+    assertHolds(COPY, items(0, 20, 1));
+  }
+
+  @Test
+  void aTargetThatTruncatesHasItsDriftRepaired() {
+    deploy();
+    user.createTable(SOURCE, KEY, items(0, 100, 1));
+    user.createTable(COPY, KEY, both(items(2, 97, 1), items(97, 104, 2)));
+
+    CallLog calls = callsOf(() -> fire("to-emptied"));
+
+    assertRuns("emptied", Status.SUCCEEDED);
+    assertHolds(COPY, items(0, 100, 1));
+    assertThat(calls.itemsWritten(COPY)).as("2 missing, 3 altered, 4 extra").isEqualTo(9);
+    assertThat(backup("emptied").itemCount()).isEqualTo(102);
+  }
+
+  @Test
+  void aTargetThatDropsIsSavedDroppedOnceAndFilled() {
+    deploy();
+    user.createTable(SOURCE, KEY, items(0, 100, 1));
+    user.createTable(COPY, KEY, items(80, 110, 2));
+
+    CallLog calls = callsOf(() -> fire("to-recreated"));
+
+    assertRuns("recreated", Status.SUCCEEDED);
+    assertHolds(COPY, items(0, 100, 1));
+    assertThat(calls.calls(call -> call.is(COPY, "DeleteTable"))).hasSize(1);
+    assertThat(backup("recreated").itemCount()).isEqualTo(30);
+  }
+
+  private Manifest backup(String target) {
+    return Manifest.find(
+            user.bucket(), target + "/backups/" + lastRun(target).run() + "/" + Manifest.FILE)
+        .orElseThrow();
+  }
+
+  /** Removes three, changes four and adds three. */
+  private void changeTenItems(int first) {
+    user.table(SOURCE)
+        .writeBatch(
+            both(items(first + 3, first + 7, 2), items(first + 1000, first + 1003, 1)),
+            items(first, first + 3, 1).stream().map(KEY::keyOf).toList());
+  }
+}
