@@ -1,0 +1,26 @@
+package dev.dynaferry.cli;
+
+import dev.dynaferry.cli.workplace.StoredRun;
+import dev.dynaferry.cli.workplace.Workplace;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    header = "Stops a run that is waiting or running.",
+    customSynopsis = "dynaferry cancel RUN [options]",
+    description =
+        "Steps under way go on to their checkpoints, which takes up to 20 seconds here and 3 minutes in a stack. What was written stays, and `resume` goes on from there.",
+    footer = {"  dynaferry cancel 20260301T120000000Z-1f0c9a7e --stack Dynaferry"})
+final class CancelCommand extends WorkCommand {
+  @Parameters(paramLabel = "RUN", description = "The run's id. `runs` lists them.")
+  String id = "";
+
+  @Override
+  int run(Session session) {
+    Workplace workplace = session.workplace();
+    StoredRun named = workplace.find(id);
+    // An export that has handed its snapshot over shows as running for as long as that load does.
+    session.report(workplace.cancel(named.loadIn(workplace.root()).orElse(named)));
+    return 0;
+  }
+}

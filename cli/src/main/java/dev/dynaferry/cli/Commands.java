@@ -1,0 +1,171 @@
+package dev.dynaferry.cli;
+
+import dev.dynaferry.base.Failure;
+import dev.dynaferry.config.Suggestions;
+import dev.dynaferry.item.InvalidRecord;
+import dev.dynaferry.run.Shares;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import picocli.CommandLine;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
+import picocli.CommandLine.Model.UsageMessageSpec;
+
+/** The list of commands. Only the one that is asked for gets loaded. */
+final class Commands {
+  private static final int HELP_WIDTH = 100;
+  private static final List<String> CONNECTION = List.of("--region", "--profile", "--endpoint-url");
+
+  /** The launcher of a checkout runs these by itself. */
+  private static final List<String> NEED_CHECKOUT = List.of("demo", "sandbox", "simulate", "bench");
+
+  private static final Map<String, List<String>> GROUPS = new LinkedHashMap<>();
+
+  static {
+    GROUPS.put("Read tables", List.of("tables", "schema", "export", "run"));
+    GROUPS.put("Write tables", List.of("load", "copy", "diff", "truncate", "restore", "send"));
+    GROUPS.put(
+        "Look after runs", List.of("runs", "status", "cancel", "resume", "rejects", "redrive"));
+    GROUPS.put("Set up", List.of("check", "trust-policy", "completion"));
+  }
+
+  private Commands() {}
+
+  static List<String> names() {
+    return GROUPS.values().stream().flatMap(List::stream).toList();
+  }
+
+  static CommandLine parser(String name) {
+    Subcommand command = create(name);
+    CommandSpec spec = CommandSpec.forAnnotatedObject(command).name(name);
+    command.declareSettings();
+    command.settings.addTo(spec);
+    CommandLine parser =
+        new CommandLine(spec)
+            .setExpandAtFiles(false)
+            .setSeparator("=")
+            .setColorScheme(CommandLine.Help.defaultColorScheme(CommandLine.Help.Ansi.OFF));
+    spec.usageMessage()
+        .width(HELP_WIDTH)
+        .longOptionsMaxWidth(30)
+        .sortOptions(false)
+        .headerHeading("")
+        .synopsisHeading("%nUsage: ")
+        .descriptionHeading("%n")
+        .parameterListHeading("%n")
+        .footerHeading("%nExamples:%n");
+    parser
+        .getHelpSectionMap()
+        .put(
+            UsageMessageSpec.SECTION_KEY_OPTION_LIST,
+            help ->
+                section(
+                        help,
+                        "Options",
+                        option ->
+                            !command.settings.owns(option)
+                                && !CONNECTION.contains(option.longestName()))
+                    + section(
+                        help, "Settings, which are the keys of a config", command.settings::owns)
+                    + section(
+                        help, "Connection", option -> CONNECTION.contains(option.longestName())));
+    return parser;
+  }
+
+  static String overview() {
+    StringBuilder text =
+        new StringBuilder(
+            """
+        Moves data out of, into and between DynamoDB tables, and accounts for every record.
+
+        Usage: dynaferry COMMAND [options]
+
+        Try it, with no AWS account (from a source checkout):
+          demo          Runs the whole deployed pipeline in a local sandbox, and checks the result.
+          sandbox       Keeps the sandbox running for your own config, and prints its endpoints.
+        """);
+    GROUPS.forEach(
+        (heading, names) -> {
+          text.append('\n').append(heading).append(":\n");
+          for (String name : names) {
+            text.append(
+                "  %-14s%s\n"
+                    .formatted(
+                        name,
+                        create(name)
+                            .getClass()
+                            .getAnnotation(CommandLine.Command.class)
+                            .header()[0]));
+          }
+        });
+    return text
+        + """
+
+        `dynaferry COMMAND --help` describes one; `dynaferry --version` prints the version.
+        Exit codes: 0 done; 1 failed; 2 bad usage, config or input, with nothing changed;
+        3 done, with rejects or differences.""";
+  }
+
+  private static String section(
+      CommandLine.Help help, String heading, Predicate<OptionSpec> belongs) {
+    List<OptionSpec> options =
+        help.commandSpec().options().stream()
+            .filter(belongs.and(option -> !option.hidden()))
+            .sorted(Comparator.comparingInt(OptionSpec::order))
+            .toList();
+    return options.isEmpty()
+        ? ""
+        : System.lineSeparator()
+            + heading
+            + ":"
+            + System.lineSeparator()
+            + help.optionListExcludingGroups(options);
+  }
+
+  private static Subcommand create(String name) {
+    return switch (name) {
+      case "tables" -> new TablesCommand();
+      case "schema" -> new SchemaCommand();
+      case "export" -> new ExportCommand();
+      case "run" -> new RunCommand();
+      case "load" -> new LoadCommand();
+      case "copy" -> new CopyCommand();
+      case "diff" -> new DiffCommand();
+      case "truncate" -> new TruncateCommand();
+      case "restore" -> new RestoreCommand();
+      case "send" -> new SendCommand();
+      case "runs" -> new RunsCommand();
+      case "status" -> new StatusCommand();
+      case "cancel" -> new CancelCommand();
+      case "resume" -> new ResumeCommand();
+      case "rejects" -> new RejectsCommand();
+      case "redrive" -> new RedriveCommand();
+      case "check" -> new CheckCommand();
+      case "trust-policy" -> new TrustPolicyCommand();
+      case "completion" -> new CompletionCommand();
+      default -> throw unknown(name);
+    };
+  }
+
+  private static Failure unknown(String name) {
+    if (NEED_CHECKOUT.contains(name)) {
+      return Failure.badInput(
+          "Cannot run "
+              + name
+              + " from here: it needs the sandbox's servers. Run `./dynaferry "
+              + name
+              + "` in a source checkout");
+    }
+    return Failure.badInput(
+        "Cannot run "
+            + InvalidRecord.quote(name)
+            + ": "
+            + (name.startsWith("-")
+                ? "the command comes first, and options after it. See `dynaferry --help`"
+                : "there is no such command; "
+                    + Suggestions.advice(name, Shares.join(names(), List.of("demo", "sandbox")))));
+  }
+}

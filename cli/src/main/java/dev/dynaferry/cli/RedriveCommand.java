@@ -1,0 +1,73 @@
+package dev.dynaferry.cli;
+
+import dev.dynaferry.aws.AwsErrors;
+import dev.dynaferry.base.Failure;
+import dev.dynaferry.base.Json;
+import dev.dynaferry.cli.console.Words;
+import dev.dynaferry.cli.workplace.Stack;
+import dev.dynaferry.config.Access;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import software.amazon.awssdk.services.sqs.SqsClient;
+import software.amazon.awssdk.services.sqs.model.QueueAttributeName;
+
+@Command(
+    header = "Moves a deployed target's dead letters back to its queue.",
+    customSynopsis = "dynaferry redrive TARGET [options]",
+    description =
+        "Mend what made them fail first. They are applied after any newer messages for the same keys, unless the target's version_attribute tells which is newer.",
+    footer = {"  dynaferry redrive orders-in"})
+final class RedriveCommand extends AwsCommand {
+  @Parameters(paramLabel = "TARGET", description = "The target's name.")
+  String target = "";
+
+  @Option(
+      names = "--stack",
+      paramLabel = "NAME",
+      description = "Default: " + Access.DEFAULT_STACK + ".")
+  String stackName = Access.DEFAULT_STACK;
+
+  @Override
+  int run(Session session) {
+    Stack stack = new Stack(stackName, session.aws());
+    String url = stack.deadLettersOf(stack.target(target));
+    long messages = session.aws().queue(url).backlog();
+    try (SqsClient sqs = session.aws().configure(SqsClient.builder()).build()) {
+      String arn =
+          AwsErrors.call(
+                  "describe the queue " + url,
+                  "sqs:GetQueueAttributes",
+                  () ->
+                      sqs.getQueueAttributes(
+                          call -> call.queueUrl(url).attributeNames(QueueAttributeName.QUEUE_ARN)))
+              .attributes()
+              .get(QueueAttributeName.QUEUE_ARN);
+      if (messages > 0) {
+        AwsErrors.call(
+            "move the messages of " + url,
+            "sqs:StartMessageMoveTask, ReceiveMessage, DeleteMessage and GetQueueAttributes",
+            () -> sqs.startMessageMoveTask(call -> call.sourceArn(arn)));
+      }
+    } catch (Failure e) {
+      throw !AwsErrors.code(e).contains("UnsupportedOperation")
+          ? e
+          : Failure.failed(
+              "Cannot move the dead letters of "
+                  + target
+                  + ": SQS allows one move at a time. Wait for the last to end");
+    }
+    session
+        .console()
+        .result(
+            Json.object().put("name", target).put("messages", messages),
+            messages == 0
+                ? target + " has no dead letters. SQS's count can lag by a minute."
+                : "SQS is moving about "
+                    + Words.count(messages, "message")
+                    + " back to the queue of "
+                    + target
+                    + ".");
+    return 0;
+  }
+}

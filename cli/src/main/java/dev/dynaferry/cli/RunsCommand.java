@@ -1,0 +1,73 @@
+package dev.dynaferry.cli;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.dynaferry.base.Failure;
+import dev.dynaferry.base.Json;
+import dev.dynaferry.cli.console.Words;
+import dev.dynaferry.cli.workplace.StoredRun;
+import dev.dynaferry.cli.workplace.Workplace;
+import dev.dynaferry.config.Names;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    header = "Lists runs, newest first.",
+    customSynopsis = "dynaferry runs [NAME] [options]",
+    description = "Looks in the work folder or, with --stack, in the stack's bucket.",
+    footer = {"  dynaferry runs", "  dynaferry runs orders --stack Dynaferry --json"})
+final class RunsCommand extends WorkCommand {
+  @Parameters(
+      arity = "0..1",
+      paramLabel = "NAME",
+      description = "Only the runs of this dataset, target or table.")
+  @Nullable String name;
+
+  @Option(names = "--limit", paramLabel = "N", description = "The most runs to list. Default: 50.")
+  int limit = 50;
+
+  @Override
+  int run(Session session) {
+    if (limit < 1) {
+      throw Failure.badInput("Cannot use --limit " + limit + ": it must be at least 1");
+    }
+    Workplace workplace = session.workplace();
+    String wanted = name == null ? null : Names.forTable(name);
+    ObjectNode json = Json.object();
+    ArrayNode reports = json.putArray("runs");
+    List<List<String>> rows =
+        new ArrayList<>(
+            List.of(
+                List.of(
+                    "RUN", "NAME", "KIND", "STATUS", "READ", "WRITTEN", "DELETED", "REJECTED")));
+    for (StoredRun run :
+        StoredRun.newest(
+            workplace.stores(), owner -> wanted == null || wanted.equals(owner), limit)) {
+      ObjectNode report = workplace.status(run).json();
+      reports.add(report);
+      rows.add(
+          Stream.concat(
+                  Stream.of("run", "name", "kind", "status").map(key -> report.path(key).asText()),
+                  Stream.of("read", "written", "deleted", "rejected")
+                      .map(key -> Words.number(report.path(key).asLong())))
+              .toList());
+    }
+    session
+        .console()
+        .result(
+            json,
+            reports.isEmpty()
+                ? "There are no runs"
+                    + (name == null ? "" : " of " + name)
+                    + " in "
+                    + workplace.root().locate("")
+                    + "."
+                : Words.columns(rows));
+    return 0;
+  }
+}

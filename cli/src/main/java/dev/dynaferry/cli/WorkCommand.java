@@ -1,0 +1,28 @@
+package dev.dynaferry.cli;
+
+import dev.dynaferry.cli.console.Console;
+import dev.dynaferry.cli.workplace.WorkFolder;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** A command that starts runs or looks at them, here or in a deployed stack. */
+abstract class WorkCommand extends AwsCommand {
+  @Option(
+      names = "--stack",
+      paramLabel = "NAME",
+      order = 90,
+      description = "Uses this deployed stack, in place of this process and its work folder.")
+  @Nullable String stack;
+
+  @Option(
+      names = "--work-dir",
+      paramLabel = "DIR",
+      order = 91,
+      description = "Holds local runs, rejects and backups. Default: " + WorkFolder.DEFAULT + ".")
+  @Nullable String workDir;
+
+  @Override
+  Session session(Console console) {
+    return new Session(console, connection(), workDir, stack);
+  }
+}

@@ -1,0 +1,118 @@
+package dev.dynaferry.cli.console;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.dynaferry.base.Failure;
+import dev.dynaferry.base.Json;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.PrintStream;
+import java.util.regex.Pattern;
+
+/** A command's output. Results go to stdout; progress, questions and errors go to stderr. */
+public final class Console {
+  /** Values from files and tables must not be able to steer a terminal. */
+  private static final Pattern CONTROL = Pattern.compile("[\\p{Cc}&&[^\\n\\t]]");
+
+  private final Shell shell;
+  private final boolean json;
+  private final PrintStream err;
+  private PrintStream results;
+
+  public Console(Shell shell, boolean json) {
+    this.shell = shell;
+    this.json = json;
+    this.err = new PrintStream(shell.err(), true, UTF_8);
+    this.results = new PrintStream(shell.out(), true, UTF_8);
+  }
+
+  public Shell shell() {
+    return shell;
+  }
+
+  public boolean wantsJson() {
+    return json;
+  }
+
+  /** Keeps stdout for {@link #copyOut}: results go to stderr from now on. */
+  public void reserveOutput() {
+    results = err;
+  }
+
+  public void copyOut(InputStream data) {
+    try {
+      data.transferTo(shell.out());
+      shell.out().flush();
+    } catch (IOException e) {
+      throw new Failure(
+          Failure.Kind.FAILED, "Cannot copy to standard output: " + e.getMessage(), e);
+    }
+  }
+
+  /** Prints a command's one result, in the form that was asked for. */
+  public void result(JsonNode asJson, String asText) {
+    if (json) {
+      results.println(Json.text(asJson));
+    } else if (!asText.isEmpty()) {
+      results.println(harmless(asText));
+    }
+  }
+
+  /**
+   * Prints an outcome, and gives its exit code.
+   *
+   * @param runFlags what a later command needs to find the run
+   */
+  public int report(Outcome outcome, String runFlags) {
+    result(outcome.json(), OutcomeText.of(outcome, runFlags));
+    if (outcome.error() != null) {
+      tell(outcome.error());
+    }
+    if (outcome.resumable() != null) {
+      tell("To go on from where it stopped: dynaferry resume " + outcome.resumable() + runFlags);
+    }
+    return outcome.exitCode();
+  }
+
+  public void tell(String message) {
+    err.println(harmless(message));
+  }
+
+  /** Replaces the terminal's last line. */
+  void draw(String line) {
+    err.print("\r" + line + "\033[K");
+    err.flush();
+  }
+
+  /** Goes on only if a person agrees to what is about to happen. */
+  public void confirm(String what) {
+    if (!shell.canAsk()) {
+      throw Failure.badInput(
+          what
+              + "\nCannot go on: there is no terminal to ask at. Pass --yes to agree. Nothing was changed.");
+    }
+    err.print(harmless(what) + "\nGo on? [y/N] ");
+    err.flush();
+    if (!readLine().strip().matches("(?i)y(es)?")) {
+      throw Failure.badInput("Stopped. Nothing was changed.");
+    }
+  }
+
+  /** Reads no further than the line's end, which leaves later answers for later questions. */
+  private String readLine() {
+    StringBuilder line = new StringBuilder();
+    try {
+      for (int next; line.length() < 100 && (next = shell.in().read()) >= 0 && next != '\n'; ) {
+        line.append((char) next);
+      }
+    } catch (IOException e) {
+      throw new Failure(Failure.Kind.BAD_INPUT, "Cannot read your answer: pass --yes to agree", e);
+    }
+    return line.toString();
+  }
+
+  private static String harmless(String text) {
+    return CONTROL.matcher(text.replace("\r\n", "\n")).replaceAll("?");
+  }
+}

@@ -1,0 +1,51 @@
+package dev.dynaferry.cli.console;
+
+import dev.dynaferry.base.Failure;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a command is given by whoever starts it.
+ *
+ * @param folder against which relative paths resolve
+ * @param canAsk whether a person is typing at {@code in}
+ * @param canDraw whether {@code err} is a terminal
+ */
+public record Shell(
+    Map<String, String> environment,
+    Path folder,
+    InputStream in,
+    OutputStream out,
+    OutputStream err,
+    boolean canAsk,
+    boolean canDraw) {
+  /** A variable, unless it is absent or blank. */
+  public @Nullable String variable(String name) {
+    String value = environment.get(name);
+    return value == null || value.isBlank() ? null : value;
+  }
+
+  public Path resolve(String path) {
+    if (path.isBlank()) {
+      throw Failure.badInput("Cannot use an empty path: name a file or a folder");
+    }
+    try {
+      return folder.resolve(path).toAbsolutePath().normalize();
+    } catch (InvalidPathException e) {
+      throw Failure.badInput("Cannot use the path " + path + ": " + e.getReason());
+    }
+  }
+
+  /** A URL as it is, or a path made absolute. */
+  public String locate(String location) {
+    return isUrl(location) ? location : resolve(location).toString();
+  }
+
+  public static boolean isUrl(String location) {
+    return location.matches("[A-Za-z][A-Za-z0-9+.-]+://.*");
+  }
+}

@@ -1,0 +1,46 @@
+package dev.dynaferry.cli.cost;
+
+import dev.dynaferry.base.Failure;
+import dev.dynaferry.base.Host;
+import dev.dynaferry.base.SystemHost;
+import dev.dynaferry.config.Amount;
+import dev.dynaferry.item.Item;
+import dev.dynaferry.run.Pacer;
+import dev.dynaferry.scan.Scan;
+import dev.dynaferry.table.ScanOptions;
+import dev.dynaferry.table.Table;
+import dev.dynaferry.table.TableState;
+import java.time.Duration;
+import java.util.function.Consumer;
+
+/** Looks at a few of a table's items outside any run, within a budget. */
+public final class Sampling {
+  private static final Duration TIME_LIMIT = Duration.ofHours(1);
+
+  private Sampling() {}
+
+  /** Examines up to {@code size} items from across the table. */
+  public static void sample(
+      Table table,
+      TableState state,
+      ScanOptions options,
+      Amount budget,
+      int size,
+      Consumer<Item> sink) {
+    Host host = SystemHost.INSTANCE;
+    Pacer pacer =
+        new Pacer(
+            host, budget.of((double) state.capacity().readUnits()), host.now().plus(TIME_LIMIT));
+    try {
+      new Scan(table, options, Scan.PAGE_ITEMS, pacer).sample(size, sink);
+    } catch (Failure e) {
+      throw e.kind() != Failure.Kind.REFUSED
+          ? e
+          : Failure.badInput(
+              "Cannot scan table "
+                  + table.name()
+                  + " with these scan_kwargs; correct them. "
+                  + e.getMessage());
+    }
+  }
+}

@@ -1,0 +1,164 @@
+package dev.dynaferry.cli.workplace;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.dynaferry.base.Failure;
+import dev.dynaferry.base.Host;
+import dev.dynaferry.base.SystemHost;
+import dev.dynaferry.cli.console.Console;
+import dev.dynaferry.cli.console.Outcome;
+import dev.dynaferry.cli.console.Progress;
+import dev.dynaferry.cli.console.Words;
+import dev.dynaferry.config.TargetConfig;
+import dev.dynaferry.dataset.ExportSpec;
+import dev.dynaferry.input.InputPlan;
+import dev.dynaferry.load.LoadSpec;
+import dev.dynaferry.run.Report;
+import dev.dynaferry.run.Status;
+import dev.dynaferry.store.FileStore;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+
+/** Runs in a stack's functions. This process only records them in the bucket, and follows them. */
+public final class StackWorkplace implements Workplace {
+  private static final Duration FIRST_POLL = Duration.ofMillis(100);
+  private static final Duration LONGEST_POLL = Duration.ofSeconds(3);
+
+  private final Stack stack;
+  private final Reach reach;
+  private final Console console;
+  private final FileStore bucket;
+  private final Host host = SystemHost.INSTANCE;
+
+  public StackWorkplace(Stack stack, Reach reach, Console console) {
+    this.stack = stack;
+    this.reach = reach;
+    this.console = console;
+    this.bucket = stack.bucket();
+  }
+
+  @Override
+  public Outcome load(LoadSpec spec) {
+    TargetConfig target = spec.target();
+    InputPlan files =
+        spec.files() == null
+            ? null
+            : new Uploads(bucket, target.name(), reach.aws(), console).makeReadable(spec.files());
+    LoadSpec remote =
+        new LoadSpec(
+            target,
+            files,
+            null,
+            spec.mode(),
+            spec.deleteLimits(),
+            spec.maxReadUnits(),
+            spec.restore(),
+            null);
+    return follow(
+        StoredRun.submit(
+            bucket, target.name(), remote.request(StoredRun.newTrigger(), host.now())));
+  }
+
+  @Override
+  public Outcome export(ExportSpec spec) {
+    return follow(
+        StoredRun.submit(
+            bucket,
+            spec.dataset().name(),
+            spec.request(StoredRun.newTrigger(), host.now(), false)));
+  }
+
+  @Override
+  public Outcome resume(StoredRun run) {
+    Report report = run.report();
+    StoredRun stopped =
+        report.status() == Status.SUCCEEDED ? run.handedOver(report, bucket).orElse(run) : run;
+    stopped.runs().resume(stopped.run());
+    return follow(stopped);
+  }
+
+  @Override
+  public Outcome cancel(StoredRun run) {
+    Report report = run.runs().cancel(run.run());
+    wake(run);
+    return Outcome.of(report);
+  }
+
+  @Override
+  public Outcome status(StoredRun run) {
+    Report report = run.report();
+    Outcome own = Outcome.of(report);
+    return run.handedOver(report, bucket).map(this::status).map(own::withTarget).orElse(own);
+  }
+
+  @Override
+  public Workplace returningTo(StoredRun load) {
+    return this;
+  }
+
+  @Override
+  public Reach reach() {
+    return reach;
+  }
+
+  @Override
+  public FileStore root() {
+    return bucket;
+  }
+
+  @Override
+  public List<FileStore> stores() {
+    return List.of(bucket);
+  }
+
+  @Override
+  public String flags() {
+    return " --stack " + Words.quoted(stack.name());
+  }
+
+  private void wake(StoredRun run) {
+    run.runs().wake(run.run(), reach.aws().queue(stack.owner(run.run().owner()).taskQueueUrl()));
+  }
+
+  private Outcome follow(StoredRun run) {
+    String advice =
+        "The run goes on in the stack. To follow it: dynaferry status "
+            + run.id()
+            + " --wait"
+            + flags();
+    try {
+      wake(run);
+      return Interruption.advising(
+          console,
+          advice,
+          () -> {
+            run.handedOver(await(run), bucket).ifPresent(this::await);
+            return status(run);
+          });
+    } catch (Failure e) {
+      return Outcome.failed(Failure.failed(e.getMessage() + "\n" + advice)).with("run", run.id());
+    }
+  }
+
+  private Report await(StoredRun run) {
+    console.tell("Following run " + run.id() + " in the stack " + stack.name());
+    try (Progress progress = new Progress(console)) {
+      long shown = 0;
+      for (Duration pause = FIRST_POLL;
+          ;
+          pause = Collections.min(List.of(pause.plus(pause.dividedBy(4)), LONGEST_POLL))) {
+        Report report = run.report();
+        if (report.status().isOver()) {
+          return report;
+        }
+        progress.enter(report.name(), requireNonNullElse(report.stage(), ""));
+        long records =
+            report.counts().read() + report.counts().written() + report.counts().deleted();
+        progress.advance(records - shown);
+        shown = records;
+        host.sleep(pause);
+      }
+    }
+  }
+}
