@@ -99,7 +99,8 @@ public final class SandboxCommand implements Callable<Integer> {
         .forEach((name, value) -> out.println("  export " + name + "=" + value));
     out.println("  ./dynaferry runs --stack " + stack.name());
     out.println();
-    out.println("Give `aws sqs` --endpoint-url too: in version 1 it ignores the variable, and calls AWS.");
+    out.println(
+        "Give `aws sqs` --endpoint-url too: in version 1 it ignores the variable, and calls AWS.");
     out.println("The functions' logs follow. Ctrl-C stops the sandbox, and discards its data.");
   }
 }

@@ -1,12 +1,19 @@
 package dev.dynaferry.sandbox.demo;
 
-import static org.assertj.core.api.Assertions.assertThat;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.sun.net.httpserver.HttpServer;
 import dev.dynaferry.aws.Aws;
 import dev.dynaferry.queue.Message;
+import dev.dynaferry.sandbox.Main;
+import dev.dynaferry.sandbox.gateway.LoopbackServer;
+import dev.dynaferry.sandbox.server.Checkout;
 import dev.dynaferry.table.Connection;
 import java.io.BufferedReader;
 import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -15,26 +22,24 @@ import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
-import com.sun.net.httpserver.HttpServer;
-import dev.dynaferry.sandbox.Main;
-import dev.dynaferry.sandbox.gateway.LoopbackServer;
-import dev.dynaferry.sandbox.server.Checkout;
-import java.io.PrintWriter;
-import java.io.StringWriter;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.condition.DisabledOnOs;
 import org.junit.jupiter.api.condition.OS;
+import org.junit.jupiter.api.io.TempDir;
 
 class SandboxCommandTest {
   @TempDir Path folder;
 
   @Test
   void aBadConfigIsReportedBeforeAnythingStarts() throws IOException {
-    Path config = Files.writeString(folder.resolve("bad.yaml"), "datasets:\n  - {name: a, tabel: Orders}\n");
+    Path config =
+        Files.writeString(folder.resolve("bad.yaml"), "datasets:\n  - {name: a, tabel: Orders}\n");
     StringWriter errors = new StringWriter();
 
-    int exitCode = Main.commandLine().setErr(new PrintWriter(errors, true)).execute("sandbox", "--config", config.toString());
+    int exitCode =
+        Main.commandLine()
+            .setErr(new PrintWriter(errors, true))
+            .execute("sandbox", "--config", config.toString());
 
     assertThat(exitCode).isEqualTo(2);
     assertThat(errors.toString()).contains("tabel").doesNotContain("Synthesizing", "\tat ");
@@ -57,17 +62,25 @@ class SandboxCommandTest {
     try (BufferedReader output = sandbox.inputReader(UTF_8)) {
       String banner = readUntil(output, "Ctrl-C");
       Map<String, String> exported = new HashMap<>();
-      Pattern.compile("export (\\w+)=(\\S+)").matcher(banner).results().forEach(line -> exported.put(line.group(1), line.group(2)));
+      Pattern.compile("export (\\w+)=(\\S+)")
+          .matcher(banner)
+          .results()
+          .forEach(line -> exported.put(line.group(1), line.group(2)));
       Aws aws = Aws.fromEnvironment(exported);
       Path bucketFolder = Path.of(after("The bucket's files:", banner));
       assertThat(bucketFolder).isDirectory();
 
       aws.queue(after("OrdersInQueueUrl", banner))
-          .send(List.of(new Message("g", "1", "{\"fme_db_operation\":\"PUT\",\"customer\":\"c\",\"placed\":1}")));
+          .send(
+              List.of(
+                  new Message(
+                      "g", "1", "{\"fme_db_operation\":\"PUT\",\"customer\":\"c\",\"placed\":1}")));
       readUntil(output, "\"Written\":1");
 
       assertThat(aws.list(Connection.OWN)).containsExactly("Orders");
-      assertThat(folder.resolve("env.json")).content().contains("OrdersInWriter", exported.get("AWS_ENDPOINT_URL"));
+      assertThat(folder.resolve("env.json"))
+          .content()
+          .contains("OrdersInWriter", exported.get("AWS_ENDPOINT_URL"));
 
       List<ProcessHandle> servers = sandbox.descendants().toList();
       sandbox.toHandle().destroy();
@@ -98,12 +111,18 @@ class SandboxCommandTest {
         .environment()
         .putAll(
             Map.of(
-                "CLASSPATH", System.getProperty("java.class.path"),
-                "AWS_PROFILE", "production",
-                "AWS_SESSION_TOKEN", "expired",
-                "AWS_USE_FIPS_ENDPOINT", "true",
-                "AWS_ENDPOINT_URL", usersEndpoint,
-                "AWS_ENDPOINT_URL_DYNAMODB", usersEndpoint));
+                "CLASSPATH",
+                System.getProperty("java.class.path"),
+                "AWS_PROFILE",
+                "production",
+                "AWS_SESSION_TOKEN",
+                "expired",
+                "AWS_USE_FIPS_ENDPOINT",
+                "true",
+                "AWS_ENDPOINT_URL",
+                usersEndpoint,
+                "AWS_ENDPOINT_URL_DYNAMODB",
+                usersEndpoint));
     return command.start();
   }
 
@@ -118,6 +137,13 @@ class SandboxCommandTest {
   }
 
   private static String after(String label, String banner) {
-    return banner.lines().map(String::strip).filter(line -> line.startsWith(label)).findFirst().orElseThrow().substring(label.length()).strip();
+    return banner
+        .lines()
+        .map(String::strip)
+        .filter(line -> line.startsWith(label))
+        .findFirst()
+        .orElseThrow()
+        .substring(label.length())
+        .strip();
   }
 }
