@@ -43,29 +43,28 @@ public final class Runs {
 
   /** Puts a run in line, unless its trigger already has one, and gives that run. */
   public Run submit(Request request) {
-    Run run = record(request);
-    Attempt first = new Attempt(run.id(), 1);
-    if (!journal.isOver(first) && !holds(run, first)) {
-      store.put(layout.waiting(run.lane(), first), new byte[0]);
-    }
-    return run;
+    return enter(request, null);
   }
 
   /** Records a run that has failed before it could start, and puts it in line to be announced. */
   Run refuse(Request request, Failure failure) {
-    Run run = record(request);
-    Attempt first = new Attempt(run.id(), 1);
-    if (!holds(run, first)) {
-      end(run, first, Status.FAILED, Tally.NONE, Failure.badInput(failure.getMessage()));
-      store.put(layout.waiting(run.lane(), first), new byte[0]);
-    }
-    return run;
+    return enter(request, failure.getMessage());
   }
 
-  private Run record(Request request) {
+  /**
+   * What a first attempt's marker holds. The marker is stored before the run is, so a caller who
+   * dies between the two leaves no run that a sweep would miss.
+   */
+  private record Arrival(Run run, @Nullable String refusal) {}
+
+  private Run enter(Request request, @Nullable String refusal) {
     String digest = Digests.hex(layout.owner() + "\n" + request.lane() + "\n" + request.trigger());
     String newId = ID_TIME.format(request.time()) + "-" + digest.substring(0, 8);
     String id = store.createOrRead(layout.trigger(digest), newId, String.class);
+    Optional<Run> known = journal.findRun(id);
+    if (known.isPresent()) {
+      return known.get();
+    }
     Run run =
         new Run(
             Run.FORMAT_VERSION,
@@ -76,7 +75,31 @@ public final class Runs {
             request.time(),
             request.skipIfBusy(),
             Json.tree(request.spec()));
-    return store.createOrRead(layout.run(id), run, Run.class);
+    Arrival arrival = new Arrival(run, refusal);
+    store.put(layout.waiting(run.lane(), new Attempt(id, 1)), Json.bytes(arrival));
+    return admit(arrival);
+  }
+
+  /** The run of an attempt that is in line, which is stored now if its caller died too early. */
+  Run inLine(String lane, Attempt attempt) {
+    return journal
+        .findRun(attempt.run())
+        .or(() -> store.readJson(layout.waiting(lane, attempt), Arrival.class).map(this::admit))
+        .orElseGet(() -> journal.run(attempt.run()));
+  }
+
+  /** A refused run gets its outcome first: its spec is incomplete, and must never be run. */
+  private Run admit(Arrival arrival) {
+    Run run = arrival.run();
+    if (arrival.refusal() != null) {
+      end(
+          run,
+          new Attempt(run.id(), 1),
+          Status.FAILED,
+          Tally.NONE,
+          Failure.badInput(arrival.refusal()));
+    }
+    return store.createOrRead(layout.run(run.id()), run, Run.class);
   }
 
   /** Asks the workers behind a task queue to act on what was recorded for a run. */

@@ -70,7 +70,7 @@ final class Turns {
     for (Attempt orphan : orphans) {
       if (!journal.isOver(orphan)) {
         runs.end(
-            journal.run(orphan.run()),
+            runs.inLine(lane, orphan),
             orphan,
             Status.FAILED,
             Tally.NONE,
@@ -104,7 +104,7 @@ final class Turns {
     Optional<Lease> lease = stored.map(this::parse);
     Attempt live = lease.filter(this::stands).map(Lease::holder).orElse(null);
     for (Attempt attempt : waiting(lane)) {
-      Run run = journal.run(attempt.run());
+      Run run = runs.inLine(lane, attempt);
       if (journal.isOver(attempt)) {
         announce(attempt);
       } else if (attempt.equals(live)) {
