@@ -44,6 +44,24 @@ final class Preparing extends Stage<Preparing.Task> {
     return requireNonNull(view.result(this).table());
   }
 
+  /**
+   * Fails if the prepared table has been replaced, or is being deleted and so loses its writes.
+   *
+   * @param certainly whether it must be seen; DescribeTable can briefly miss a new table
+   */
+  void checkStillThere(RunView view, boolean certainly) {
+    TableState now = load.table.describe().orElse(null);
+    if (now == null && certainly) {
+      throw new Failure(
+          Failure.Kind.UNAVAILABLE,
+          "Cannot find table " + load.table.name() + " after writing to it");
+    }
+    if (now != null
+        && (!now.id().equals(table(view).id()) || now.status() == TableState.Status.DELETING)) {
+      throw changedMeanwhile();
+    }
+  }
+
   /** Whether the table that gets written is one that this run creates. */
   boolean creates(Survey survey) {
     return survey.existing() == null || load.spec.drops();

@@ -99,6 +99,7 @@ final class Writing extends Stage<Writing.Task> {
   protected Next<Task> step(Task task, Step step) {
     RunView view = step.view();
     Survey survey = load.survey(view);
+    load.preparing.checkStillThere(view, false);
     boolean folds = load.folds(survey);
     Windows windows =
         folds
@@ -136,6 +137,9 @@ final class Writing extends Stage<Writing.Task> {
       if (step.timeIsUp()) {
         break;
       }
+    }
+    if (windows.isFinished()) {
+      load.preparing.checkStillThere(view, true);
     }
     return new Next<>(done, windows.isFinished());
   }
