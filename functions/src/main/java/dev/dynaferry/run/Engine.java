@@ -187,7 +187,8 @@ public final class Engine {
     /** The checkpoint that stands after the step; empty if the attempt has ended. */
     private <T> Optional<Checkpoint> takeStep(
         Stage<T> stage, TaskMessage.StepId id, Checkpoint before) {
-      Step step = new Step(view, services.observer(), id, before.tasks(), repeat, deadline);
+      Step step =
+          new Step(view, services.observer(), id, before.tasks(), isRepeat(stage, id), deadline);
       List<String> marker =
           stage.writes() ? List.of(turns.startWriting(run.lane(), deadline)) : List.of();
       try {
@@ -210,6 +211,18 @@ public final class Engine {
         step.settle();
         store.delete(marker);
       }
+    }
+
+    /**
+     * A step that writes leaves a mark, since the queue's count of receives starts again for a
+     * message that was sent twice.
+     */
+    private boolean isRepeat(Stage<?> stage, TaskMessage.StepId id) {
+      boolean marked =
+          stage.writes()
+              && !store.create(
+                  layout.begun(run.id(), id.stage(), id.task(), id.number()), new byte[0]);
+      return marked || repeat;
     }
 
     private <T> Checkpoint runStep(Stage<T> stage, Step step, Checkpoint before) {

@@ -83,6 +83,10 @@ public record Layout(String owner) {
     return checkpoints(run, stage) + padded(task) + "/" + padded(step);
   }
 
+  String begun(String run, String stage, int task, int step) {
+    return tasks(run) + stage + "/begun/" + padded(task) + "/" + padded(step);
+  }
+
   String finished(String run, String stage) {
     return tasks(run) + stage + "/finished/";
   }
