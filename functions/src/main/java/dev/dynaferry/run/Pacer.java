@@ -22,6 +22,9 @@ public final class Pacer {
   private Instant paidAt;
   private Instant progressedAt;
 
+  /** By how much replies have moved {@code paidAt} from what was estimated, in all. */
+  private Duration corrections = Duration.ZERO;
+
   /**
    * Paces to {@code rate} units a second, which may be infinite, and starts no call after a time.
    */
@@ -45,16 +48,16 @@ public final class Pacer {
   public <T> T call(double estimate, Supplier<T> request, ToDoubleFunction<T> units) {
     int unavailable = 0;
     for (int tries = 1; ; tries++) {
-      sleep(reserve(estimate));
+      awaitTurn(estimate);
       try {
         T result = request.get();
-        charge(units.applyAsDouble(result) - estimate);
+        correct(units.applyAsDouble(result) - estimate);
         return result;
       } catch (Failure e) {
         if (e.kind() == Failure.Kind.UNAVAILABLE) {
           unavailable++; // It may have been applied, so its estimate stays charged.
         } else {
-          charge(-estimate);
+          correct(-estimate);
         }
         if (!e.kind().passes() || unavailable == TRIES_WHEN_UNAVAILABLE) {
           throw e;
@@ -93,18 +96,40 @@ public final class Pacer {
     return progressedAt.plus(PATIENCE);
   }
 
+  /** A call that is waiting moves back when earlier ones turn out to have cost more. */
+  private void awaitTurn(double estimate) {
+    Instant place = reserve(estimate);
+    for (Instant turn = turnOf(place); turn.isAfter(host.now()); turn = turnOf(place)) {
+      requireTime(turn);
+      sleep(turn);
+    }
+  }
+
+  /** Takes the next place in line: a time from which corrections are left out. */
   private synchronized Instant reserve(double units) {
     Instant start = later(paidAt, host.now());
+    requireTime(start);
+    paidAt = start.plus(timeFor(units));
+    return start.minus(corrections);
+  }
+
+  private synchronized Instant turnOf(Instant place) {
+    return place.plus(corrections);
+  }
+
+  private void requireTime(Instant start) {
     if (start.isAfter(giveUpAt)) {
       throw new Failure(Failure.Kind.THROTTLED, "Cannot finish in time within the capacity budget");
     }
-    paidAt = start;
-    charge(units);
-    return start;
   }
 
-  private synchronized void charge(double units) {
-    paidAt = paidAt.plusNanos((long) (units / rate * 1e9));
+  private synchronized void correct(double units) {
+    paidAt = paidAt.plus(timeFor(units));
+    corrections = corrections.plus(timeFor(units));
+  }
+
+  private Duration timeFor(double units) {
+    return Duration.ofNanos((long) (units / rate * 1e9));
   }
 
   private void sleep(Instant until) {
