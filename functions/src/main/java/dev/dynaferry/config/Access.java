@@ -104,7 +104,15 @@ public final class Access {
    */
   public static List<String> keyActions(boolean recreatesTable) {
     return recreatesTable
-        ? List.of("kms:Decrypt", "kms:DescribeKey", "kms:CreateGrant")
+        ? List.of(
+            "kms:Decrypt",
+            "kms:Encrypt",
+            "kms:ReEncryptFrom",
+            "kms:ReEncryptTo",
+            "kms:GenerateDataKey",
+            "kms:GenerateDataKeyWithoutPlaintext",
+            "kms:DescribeKey",
+            "kms:CreateGrant")
         : List.of("kms:Decrypt");
   }
 

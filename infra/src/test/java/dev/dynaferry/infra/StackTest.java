@@ -117,6 +117,21 @@ class StackTest {
   }
 
   @Test
+  void aTargetThatDropsMayCreateItsTableUnderTheSameKey() {
+    assertThat(grants("StagingTargetLoader", "kms:"))
+        .containsExactlyInAnyOrder(
+            "kms:Decrypt *",
+            "kms:Encrypt *",
+            "kms:ReEncryptFrom *",
+            "kms:ReEncryptTo *",
+            "kms:GenerateDataKey *",
+            "kms:GenerateDataKeyWithoutPlaintext *",
+            "kms:DescribeKey *",
+            "kms:CreateGrant *");
+    assertThat(grants("PricesTargetLoader", "kms:")).containsExactly("kms:Decrypt *");
+  }
+
+  @Test
   void wildcardsAloneAreOnlyForListingTablesAndForKeysThroughDynamoDb() {
     for (JsonNode role : synthesized.all("IAM::Role").values()) {
       for (JsonNode statement : role.at("/Properties/Policies/0/PolicyDocument/Statement")) {
