@@ -29,7 +29,8 @@ record PackedSettings(@Nullable JsonNode dataset, @Nullable JsonNode target) {
   String pack(String name, int otherBytes) {
     String json = Json.text(this);
     int room = MAX_BYTES - otherBytes;
-    if (json.length() <= room && !FRAGILE.matcher(json).find()) {
+    // Lambda measures the variables as JSON, in which each of these quotes is escaped.
+    if (Json.text(json).length() <= room && !FRAGILE.matcher(json).find()) {
       return json;
     }
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.dynaferry.base.Digests;
+import dev.dynaferry.base.Json;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -65,6 +66,21 @@ class DeploymentTest {
                 .boxed()
                 .collect(Collectors.toMap(i -> Digests.hex("" + i), i -> "c" + i)));
     assertThatThrownBy(tooLong::toEnvironment).hasMessageContainingAll("4 KB", "rename");
+  }
+
+  @Test
+  void fitsAsLambdaMeasuresItWithEveryQuoteEscaped() {
+    Map<String, String> rename = new HashMap<>();
+    String queue = "https://sqs.ap-southeast-2.amazonaws.com/123456789012/" + "q".repeat(80);
+    for (int i = 0; i < 260; i++) {
+      rename.put("a" + i, "b" + i);
+      TargetConfig target =
+          TargetConfig.of(Map.of("name", "t", "table", "T".repeat(255), "rename", rename));
+      Deployment deployment =
+          new Deployment("S".repeat(128), "b".repeat(63), null, target, queue, queue, null);
+
+      assertThat(Json.bytes(deployment.toEnvironment()).length).isLessThanOrEqualTo(4096);
+    }
   }
 
   @Test
