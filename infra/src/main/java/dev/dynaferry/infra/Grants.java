@@ -1,5 +1,6 @@
 package dev.dynaferry.infra;
 
+import dev.dynaferry.base.Failure;
 import dev.dynaferry.config.Access;
 import dev.dynaferry.table.Connection;
 import java.util.List;
@@ -21,6 +22,12 @@ import software.amazon.awscdk.services.sqs.IQueue;
  * exists before the function does.
  */
 final class Grants {
+  /** What a role's 10,240 characters of inline policy leave, after the other statements. */
+  private static final int MAX_TABLE_CHARACTERS = 7000;
+
+  /** An ARN's longest start, up to its resource, with the quotes and the comma around it. */
+  private static final int ARN_CHARACTERS = 55;
+
   private final PolicyDocument document = new PolicyDocument();
   private final Stack stack;
   private final IBucket bucket;
@@ -108,6 +115,13 @@ final class Grants {
     String role = connection.roleArn();
     if (role != null) {
       return assume(role);
+    }
+    if (resources.stream().mapToInt(resource -> ARN_CHARACTERS + resource.length()).sum()
+        > MAX_TABLE_CHARACTERS) {
+      throw Failure.badInput(
+          "Cannot deploy a dataset that names "
+              + resources.size()
+              + " tables and indexes: they do not fit in one IAM role's policy. Use globs in tables, or split the dataset");
     }
     // A table's key is not known here. The condition lets only DynamoDB use it.
     document.addStatements(

@@ -3,10 +3,13 @@ package dev.dynaferry.infra;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.dynaferry.config.DatasetConfig;
 import dev.dynaferry.config.Deployment;
 import dev.dynaferry.config.TableHandling;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -94,5 +97,25 @@ class ConstructsTest {
     DynaferryProps props = DynaferryProps.DEFAULTS.withBucket(new Bucket(stack, "Lake"));
     assertThatThrownBy(() -> new Dynaferry(stack, "Dynaferry", props))
         .hasMessageContaining("versioned(true)");
+  }
+
+  @Test
+  void refusesMoreTablesThanARolesPolicyHolds() {
+    Dynaferry shared = new Dynaferry(stack, "Dynaferry");
+    List<String> tables = IntStream.range(100, 250).mapToObj(i -> "customer-" + i).toList();
+    new Dataset(
+        stack,
+        "Fits",
+        shared,
+        DatasetConfig.of(Map.of("name", "fits", "tables", tables.subList(0, 90))));
+
+    assertThatThrownBy(
+            () ->
+                new Dataset(
+                    stack,
+                    "All",
+                    shared,
+                    DatasetConfig.of(Map.of("name", "all", "tables", tables))))
+        .hasMessageContainingAll("150 tables", "globs");
   }
 }
