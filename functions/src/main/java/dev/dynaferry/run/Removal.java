@@ -11,7 +11,7 @@ import java.util.function.Function;
 public final class Removal extends Stage<Removal.Task> {
   private static final int PAGE = 1000;
 
-  /** The folders left, and the last path deleted, which shows progress. */
+  /** The folders left, and the last path deleted from the first of them. */
   public record Task(List<String> folders, String last) {}
 
   private final Function<RunView, FileStore> store;
@@ -51,11 +51,13 @@ public final class Removal extends Stage<Removal.Task> {
     Deque<String> left = new ArrayDeque<>(task.folders());
     String last = task.last();
     do {
+      // From the start, a versioned bucket would wade through every delete marker left so far.
       List<String> paths =
-          files.list(left.getFirst(), "", PAGE).stream().map(FileInfo::path).toList();
+          files.list(left.getFirst(), last, PAGE).stream().map(FileInfo::path).toList();
       files.delete(paths);
       if (paths.size() < PAGE) {
         left.removeFirst();
+        last = "";
       } else {
         last = paths.get(PAGE - 1);
       }
