@@ -42,6 +42,7 @@ public final class AwsErrors {
           "TransactionConflictException",
           "ReplicatedWriteConflictException",
           "ContinuousBackupsUnavailableException",
+          "ResourceInUseException",
           "ConcurrentModificationException",
           "ConditionalRequestConflict",
           "OperationAborted",

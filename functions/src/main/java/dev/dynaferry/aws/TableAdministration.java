@@ -158,15 +158,7 @@ final class TableAdministration {
   void finishSettings(TableSettings settings) {
     String attribute = settings.timeToLiveAttribute();
     if (attribute != null && !attribute.equals(timeToLiveAttribute())) {
-      call(
-          "set the time to live of",
-          "UpdateTimeToLive",
-          client ->
-              client.updateTimeToLive(
-                  ask ->
-                      ask.tableName(name)
-                          .timeToLiveSpecification(
-                              life -> life.enabled(true).attributeName(attribute))));
+      enableTimeToLive(attribute);
     }
     Integer days = settings.recoveryDays();
     if (days != null && !days.equals(recoveryDays())) {
@@ -194,6 +186,25 @@ final class TableAdministration {
                 client.tagResource(
                     ask -> ask.resourceArn(arn).tags(TableRequests.tags(settings.tags()))));
       }
+    }
+  }
+
+  private void enableTimeToLive(String attribute) {
+    try {
+      call(
+          "set the time to live of",
+          "UpdateTimeToLive",
+          client ->
+              client.updateTimeToLive(
+                  ask ->
+                      ask.tableName(name)
+                          .timeToLiveSpecification(
+                              life -> life.enabled(true).attributeName(attribute))));
+    } catch (Failure failure) {
+      // DynamoDB calls a repeat invalid, and the first call may be too recent to show.
+      throw failure.kind() == Failure.Kind.REFUSED
+          ? new Failure(Failure.Kind.UNAVAILABLE, failure.getMessage(), failure)
+          : failure;
     }
   }
 

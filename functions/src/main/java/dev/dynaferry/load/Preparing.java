@@ -50,7 +50,13 @@ final class Preparing extends Stage<Preparing.Task> {
    * @param certainly whether it must be seen; DescribeTable can briefly miss a new table
    */
   void checkStillThere(RunView view, boolean certainly) {
-    TableState now = load.table.describe().orElse(null);
+    Survey survey = load.survey(view);
+    // A lagging reply can also show the table that this run dropped.
+    TableState now =
+        load.table
+            .describe()
+            .filter(seen -> !(creates(survey) && isSurveyed(seen, survey)))
+            .orElse(null);
     if (now == null && certainly) {
       throw new Failure(
           Failure.Kind.UNAVAILABLE,
@@ -92,7 +98,7 @@ final class Preparing extends Stage<Preparing.Task> {
       Phase next =
           switch (task.phase()) {
             case CLEAR -> clear(table, survey);
-            case CREATE -> create(table, survey);
+            case CREATE -> create(table, survey, step);
             case INDEX, READY -> addIndexes(table, survey);
           };
       if (next == Phase.READY) {
@@ -124,7 +130,7 @@ final class Preparing extends Stage<Preparing.Task> {
     return Phase.CLEAR;
   }
 
-  private Phase create(@Nullable TableState table, Survey survey) {
+  private Phase create(@Nullable TableState table, Survey survey, Step step) {
     LoadSpec.Restore restore = load.spec.restore();
     TableSettings settings =
         restore != null
@@ -135,8 +141,8 @@ final class Preparing extends Stage<Preparing.Task> {
       return Phase.CREATE;
     }
     if (isSurveyed(table, survey)) {
-      return Phase
-          .CLEAR; // DescribeTable is eventually consistent, and said too early that it was gone.
+      // DescribeTable is eventually consistent: this reply lags, or the one that missed it did.
+      return table.status() == TableState.Status.DELETING ? Phase.CREATE : Phase.CLEAR;
     }
     if (!table.definition().key().equals(survey.definition().key())) {
       throw changedMeanwhile();
@@ -144,8 +150,24 @@ final class Preparing extends Stage<Preparing.Task> {
     if (table.status() != TableState.Status.ACTIVE) {
       return Phase.CREATE;
     }
-    load.table.finishSettings(settings);
+    finishSettings(settings, step);
     return Phase.READY;
+  }
+
+  /** For some seconds after a table turns ACTIVE, these calls find it busy or missing. */
+  private void finishSettings(TableSettings settings, Step step) {
+    TableWait wait = new TableWait(step.view().host());
+    while (true) {
+      try {
+        load.table.finishSettings(settings);
+        return;
+      } catch (Failure e) {
+        if (step.timeIsUp() || !(e.kind().passes() || e.kind() == Failure.Kind.MISSING)) {
+          throw e;
+        }
+        wait.pause();
+      }
+    }
   }
 
   private Phase addIndexes(@Nullable TableState table, Survey survey) {

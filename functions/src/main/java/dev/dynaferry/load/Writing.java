@@ -16,6 +16,7 @@ import dev.dynaferry.write.Applier;
 import dev.dynaferry.write.Bundle;
 import dev.dynaferry.write.RejectLog;
 import dev.dynaferry.write.Semantics;
+import dev.dynaferry.write.TableWait;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -117,9 +118,16 @@ final class Writing extends Stage<Writing.Task> {
             view.tuning().callsPerWorker());
     Task done =
         new Task(task.slice(), task.window(), task.size(), task.repeated() || step.isRepeat());
+    TableWait wait = new TableWait(view.host());
     while (!windows.isFinished()) {
       Windows.Window window = windows.next();
       Failure failure = write(window, done, applier, step);
+      while (failure != null && mayBeTooEarly(failure, survey, step)) {
+        wait.pause();
+        load.preparing.checkStillThere(view, false);
+        done = new Task(done.slice(), done.window(), done.size(), true);
+        failure = write(window, done, applier, step);
+      }
       if (failure != null && (done.window() == task.window() || !failure.kind().passes())) {
         throw failure;
       }
@@ -142,6 +150,13 @@ final class Writing extends Stage<Writing.Task> {
       load.preparing.checkStillThere(view, true);
     }
     return new Next<>(done, windows.isFinished());
+  }
+
+  /** Writes can still miss a new table that DescribeTable already calls ACTIVE. */
+  private boolean mayBeTooEarly(Failure failure, Survey survey, Step step) {
+    return failure.kind() == Failure.Kind.MISSING
+        && load.preparing.creates(survey)
+        && !step.timeIsUp();
   }
 
   private @Nullable Failure write(Windows.Window window, Task task, Applier applier, Step step) {

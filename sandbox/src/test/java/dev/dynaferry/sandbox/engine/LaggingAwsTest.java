@@ -1,0 +1,163 @@
+package dev.dynaferry.sandbox.engine;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.dynaferry.load.Load;
+import dev.dynaferry.run.Removal;
+import dev.dynaferry.run.Report;
+import dev.dynaferry.run.Request;
+import dev.dynaferry.run.Status;
+import dev.dynaferry.sandbox.fake.FakeStore;
+import dev.dynaferry.sandbox.gateway.Call;
+import dev.dynaferry.sandbox.gateway.Fault;
+import dev.dynaferry.sandbox.gateway.Faults;
+import dev.dynaferry.store.FileStore;
+import dev.dynaferry.table.Table;
+import dev.dynaferry.table.TableSettings;
+import dev.dynaferry.table.TableState;
+import dev.dynaferry.table.Tables;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.Proxy;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Predicate;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** The engine where AWS takes time to settle, and the sandbox's servers take none. */
+class LaggingAwsTest extends Rig {
+  private static final String DROP = "table_handling: DROP_AND_CREATE";
+  private static final TableSettings SETTINGS =
+      new TableSettings("expires", 7, Map.of("team", "shop"), null, null, null, null, null);
+
+  private String replacement() {
+    create(target("partition_key: 'id:N'").definition(null), SETTINGS, List.of(item("{'id':1}")));
+    return file("in.jsonl", "{'id':2}");
+  }
+
+  private void assertReplaced(Report report) {
+    assertThat(succeeded(report).counts().written()).isEqualTo(1);
+    assertThat(stored()).containsExactly(item("{'id':2}"));
+    assertThat(table.settings()).isEqualTo(SETTINGS);
+    assertThat(log.calls(call -> call.is(name, "DeleteTable"))).hasSize(1);
+  }
+
+  /** Calls of an action on the new table, for ten seconds from the first. */
+  private Predicate<Call> early(String action) {
+    AtomicReference<Instant> first = new AtomicReference<>();
+    return call -> {
+      if (!call.is(name, action) || log.calls(made -> made.is(name, "CreateTable")).isEmpty()) {
+        return false;
+      }
+      first.compareAndSet(null, host.now());
+      return host.now().isBefore(first.get().plusSeconds(10));
+    };
+  }
+
+  private static <T> T standIn(Class<T> type, InvocationHandler calls) {
+    return type.cast(Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, calls));
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "UpdateContinuousBackups, ContinuousBackupsUnavailableException",
+    "DescribeContinuousBackups, TableNotFoundException",
+    "UpdateTimeToLive, ResourceInUseException",
+    "BatchWriteItem, ResourceNotFoundException"
+  })
+  void waitsForANewTableThatIsActiveButNotReady(String action, String code) {
+    String input = replacement();
+    Faults.Injection fault = faults.always(new Fault.Refused(400, code), early(action));
+
+    assertReplaced(load(DROP, input));
+    assertThat(fault.hits()).isPositive();
+  }
+
+  @Test
+  void takesARepeatedTimeToLiveForDone() {
+    String input = replacement();
+    Faults.Injection fault =
+        faults.times(1, Fault.lostReply(), call -> call.is(name, "UpdateTimeToLive"));
+
+    assertReplaced(load(DROP, input));
+    assertThat(fault.hits()).isEqualTo(1);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"UpdateTimeToLive, ValidationException", "BatchWriteItem, ResourceNotFoundException"})
+  void givesUpOnANewTableThatNeverGetsReady(String action, String code) {
+    String input = replacement();
+    faults.always(new Fault.Refused(400, code), call -> call.is(name, action));
+
+    Report report = load(DROP, input);
+
+    assertThat(report.status()).isEqualTo(Status.FAILED);
+    assertThat(report.error()).contains(name);
+  }
+
+  @Test
+  void isNotMisledByLateDescriptionsOfTheDroppedTable() {
+    String input = replacement();
+    TableState old = table.describe().orElseThrow();
+    TableState dying =
+        new TableState(
+            old.id(),
+            old.arn(),
+            TableState.Status.DELETING,
+            old.definition(),
+            0,
+            0,
+            old.capacity(),
+            false,
+            List.of());
+    AtomicInteger descriptions = new AtomicInteger();
+    Table lagging =
+        standIn(
+            Table.class,
+            (self, method, arguments) ->
+                method.getName().equals("describe")
+                        && !log.calls(call -> call.is(name, "CreateTable")).isEmpty()
+                        && descriptions.getAndIncrement() % 2 == 0
+                    ? Optional.of(dying)
+                    : method.invoke(table, arguments));
+    Tables tables = standIn(Tables.class, (self, method, arguments) -> lagging);
+
+    assertReplaced(
+        run("sink", Load.stages(tables, AWS), spec(DROP, input).request("once", host.now())));
+    assertThat(descriptions).hasValueGreaterThan(3);
+  }
+
+  @Test
+  void listsNoDeletedFileAgainWhileRemovingFolders() {
+    FileStore bucket = new FakeStore();
+    for (int i = 1000; i <= 2000; i++) {
+      bucket.put("b/" + i, new byte[0]);
+    }
+    bucket.put("a/1", new byte[0]);
+    List<String> listings = new ArrayList<>();
+    FileStore watched =
+        standIn(
+            FileStore.class,
+            (self, method, arguments) -> {
+              if (method.getName().equals("list")) {
+                listings.add(arguments[0] + " after " + arguments[1]);
+              }
+              return method.invoke(bucket, arguments);
+            });
+
+    succeeded(
+        run(
+            "data",
+            run -> List.of(new Removal("clean", view -> watched, view -> List.of("b/", "a/"))),
+            new Request(Request.MAIN_LANE, "once", host.now(), "export", false, Map.of())));
+
+    assertThat(bucket.list("")).isEmpty();
+    assertThat(listings).containsExactly("b/ after ", "b/ after b/1999", "a/ after ");
+  }
+}
