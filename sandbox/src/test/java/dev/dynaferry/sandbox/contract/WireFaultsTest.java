@@ -18,13 +18,22 @@ import dev.dynaferry.table.Connection;
 import dev.dynaferry.table.ScanOptions;
 import dev.dynaferry.table.Table;
 import java.io.IOException;
+import java.security.GeneralSecurityException;
+import java.security.MessageDigest;
 import java.util.Collections;
+import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
 import java.util.Queue;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Phaser;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import javax.crypto.Mac;
+import javax.crypto.spec.SecretKeySpec;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -204,5 +213,70 @@ class WireFaultsTest {
             "a/f"));
     assertThat(store.list("a/", "", 1)).containsExactly(new FileInfo("a/f", 0, "e"));
     assertThat(seen).hasSize(2);
+  }
+
+  @Test
+  void listsPastAPageThatDeleteMarkersLeftEmpty() {
+    reply(
+        "<ListBucketResult><IsTruncated>true</IsTruncated><NextContinuationToken>t</NextContinuationToken></ListBucketResult>");
+    reply(
+        "<ListBucketResult><Contents><Key>a/f</Key><Size>0</Size><ETag>e</ETag></Contents></ListBucketResult>");
+
+    assertThat(store.list("a/")).containsExactly(new FileInfo("a/f", 0, "e"));
+  }
+
+  /**
+   * The bytes of a call on items are swapped into the SDK's request, and no sandbox server verifies
+   * a signature.
+   */
+  @Test
+  void signsTheBytesThatACallOnItemsSends() throws GeneralSecurityException {
+    Map<String, List<String>> headers = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    script.add(
+        exchange -> {
+          headers.putAll(exchange.getRequestHeaders());
+          send(exchange, "{}", 0);
+        });
+
+    table.writeBatch(List.of(TableContract.row(0, "'v':'Größe'")), List.of());
+
+    String body = seen.remove().body();
+    Matcher signed =
+        Pattern.compile("Credential=test/(.+), SignedHeaders=(.+), Signature=(.+)")
+            .matcher(headers.get("Authorization").get(0));
+    assertThat(signed.find()).isTrue();
+    StringBuilder canonical = new StringBuilder("POST\n/\n\n");
+    for (String header : signed.group(2).split(";", -1)) {
+      canonical.append(header + ":" + headers.get(header).get(0) + "\n");
+    }
+    canonical.append("\n" + signed.group(2) + "\n" + sha256(body));
+    byte[] key = "AWS4test".getBytes(UTF_8);
+    for (String part : signed.group(1).split("/", -1)) {
+      key = hmac(key, part);
+    }
+    String text =
+        String.join(
+            "\n",
+            "AWS4-HMAC-SHA256",
+            headers.get("X-Amz-Date").get(0),
+            signed.group(1),
+            sha256(canonical.toString()));
+    assertThat(signed.group(3)).isEqualTo(HexFormat.of().formatHex(hmac(key, text)));
+    assertThat(body).contains("Größe");
+    assertThat(headers)
+        .containsEntry("X-Amz-Target", List.of("DynamoDB_20120810.BatchWriteItem"))
+        .containsEntry("Content-Type", List.of("application/x-amz-json-1.0"))
+        .doesNotContainKeys("Accept-Encoding", "Content-Encoding", "Transfer-Encoding");
+  }
+
+  private static String sha256(String text) throws GeneralSecurityException {
+    return HexFormat.of()
+        .formatHex(MessageDigest.getInstance("SHA-256").digest(text.getBytes(UTF_8)));
+  }
+
+  private static byte[] hmac(byte[] key, String text) throws GeneralSecurityException {
+    Mac mac = Mac.getInstance("HmacSHA256");
+    mac.init(new SecretKeySpec(key, "HmacSHA256"));
+    return mac.doFinal(text.getBytes(UTF_8));
   }
 }
