@@ -43,10 +43,15 @@ public final class Applier {
    * What came of some bundles.
    *
    * @param counts for each bundle, in order; empty for one that must be retried
+   * @param partial for each bundle that must be retried, its finished records by position
    * @param units the capacity consumed
    * @param failure why not all were finished
    */
-  public record Result(List<Optional<Counts>> counts, Counts units, @Nullable Failure failure) {}
+  public record Result(
+      List<Optional<Counts>> counts,
+      List<Map<String, Counts>> partial,
+      Counts units,
+      @Nullable Failure failure) {}
 
   public Applier(
       Table table,
@@ -83,7 +88,10 @@ public final class Applier {
       storeRejects(wave, faults);
     }
     return new Result(
-        slots.stream().map(Applier::total).toList(), calls.takeUnits(), faults.first.get());
+        slots.stream().map(Applier::total).toList(),
+        slots.stream().map(Applier::partial).toList(),
+        calls.takeUnits(),
+        faults.first.get());
   }
 
   private Collection<List<Slot>> waves(List<List<Slot>> bundles) {
@@ -178,6 +186,18 @@ public final class Applier {
       total = total.plus(slot.outcome);
     }
     return Optional.of(total);
+  }
+
+  private static Map<String, Counts> partial(List<Slot> bundle) {
+    Map<String, Counts> finished = new HashMap<>();
+    if (bundle.stream().anyMatch(slot -> slot.outcome == null)) {
+      for (Slot slot : bundle) {
+        if (slot.outcome != null) {
+          finished.put(slot.write.position(), slot.outcome);
+        }
+      }
+    }
+    return finished;
   }
 
   /** The groups that have failed. Others go on, so that one stuck item holds only its own group. */

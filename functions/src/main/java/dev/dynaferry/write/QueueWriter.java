@@ -23,9 +23,11 @@ import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -93,7 +95,7 @@ public final class QueueWriter {
   }
 
   /** A message that has been read, and whose invalid records are stored as rejects. */
-  private record Opened(Delivery delivery, Bundle bundle, int invalid) {}
+  private record Opened(Delivery delivery, Bundle bundle, int invalid, Bookmark earlier) {}
 
   /** The work of one invocation. */
   private final class Batch {
@@ -103,6 +105,7 @@ public final class QueueWriter {
     private final Pacer pacer;
     private final Set<String> heldGroups = new HashSet<>();
     private final Set<String> finished = new HashSet<>();
+    private final Map<String, String> firstOfGroup = new HashMap<>();
     private Counts counts = Counts.NONE;
     private @Nullable Failure failure;
 
@@ -130,6 +133,7 @@ public final class QueueWriter {
       long units = 0;
       Set<String> unreadGroups = new HashSet<>();
       for (Delivery delivery : deliveries) {
+        firstOfGroup.putIfAbsent(delivery.group(), delivery.id());
         if (heldGroups.contains(delivery.group()) || unreadGroups.contains(delivery.group())) {
           continue;
         }
@@ -163,13 +167,27 @@ public final class QueueWriter {
         Optional<Counts> applied = result.counts().get(i);
         if (applied.isEmpty() || heldGroups.contains(message.delivery().group())) {
           heldGroups.add(message.delivery().group());
+          bookmark(message, result.partial().get(i));
         } else {
           finished.add(message.delivery().id());
           counts =
               counts
                   .plus(applied.get())
+                  .plus(message.earlier().counts())
                   .plus(Counts.ofRejected(message.invalid()))
                   .plus(Counts.ofRead((long) message.invalid() + message.bundle().writes().size()));
+        }
+      }
+    }
+
+    /** Only a group's first message may skip records: no older one can come back and undo them. */
+    private void bookmark(Opened message, Map<String, Counts> done) {
+      Delivery delivery = message.delivery();
+      if (!done.isEmpty() && delivery.id().equals(firstOfGroup.get(delivery.group()))) {
+        try {
+          message.earlier().plus(done).store(store, target.name(), delivery.id());
+        } catch (Failure e) {
+          failure = requireNonNullElse(failure, e); // The next try repeats those records.
         }
       }
     }
@@ -187,6 +205,8 @@ public final class QueueWriter {
       if (repeat) {
         log.recall();
       }
+      Bookmark earlier =
+          repeat ? Bookmark.read(store, target.name(), delivery.id()) : Bookmark.NONE;
       List<Write> writes = new ArrayList<>();
       List<Reject> rejects = new ArrayList<>();
       for (InputRecord record : records(delivery)) {
@@ -201,8 +221,9 @@ public final class QueueWriter {
         }
       }
       log.add(0, rejects.stream().filter(reject -> !log.has(reject.position())).toList());
+      writes.removeIf(write -> earlier.positions().contains(write.position()));
       return new Opened(
-          delivery, new Bundle(delivery.group(), writes, log, repeat), rejects.size());
+          delivery, new Bundle(delivery.group(), writes, log, repeat), rejects.size(), earlier);
     }
 
     private List<InputRecord> records(Delivery delivery) {

@@ -165,7 +165,7 @@ public final class Target extends Construct {
     writer
         .grants()
         .read(sentByDatasets())
-        .write(name + "/rejects/*")
+        .write(name + "/rejects/*", "_staging/" + name + "/bookmarks/*")
         .useTable(config.connection(), Access.writerActions(config), Access.resources(config));
     shared.monitoring().watchAge(this, queues.queue(), name);
     shared

@@ -157,7 +157,8 @@ class StackTest {
             "_staging/replica/large/*");
     assertThat(objects("ReplicaTargetPlanner", "s3:PutObject"))
         .containsExactly("_state/replica/*", "replica/results/*");
-    assertThat(objects("ReplicaTargetWriter", "s3:PutObject")).containsExactly("replica/rejects/*");
+    assertThat(objects("ReplicaTargetWriter", "s3:PutObject"))
+        .containsExactlyInAnyOrder("replica/rejects/*", "_staging/replica/bookmarks/*");
     assertThat(objects("ReplicaTargetWriter", "s3:DeleteObject")).isEmpty();
     assertThat(objects("ReplicaTargetLoader", "s3:GetObjectVersion"))
         .containsExactly("inbox/replica/*");
