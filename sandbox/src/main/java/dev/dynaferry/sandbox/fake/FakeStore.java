@@ -1,5 +1,8 @@
 package dev.dynaferry.sandbox.fake;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.dynaferry.base.Digests;
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.store.FileInfo;
@@ -24,7 +27,7 @@ public final class FakeStore implements FileStore {
 
   /** An empty store of its own, at {@code s3://bucket}. */
   public FakeStore() {
-    this(new ConcurrentSkipListMap<>(StorePaths.ORDER), "s3://bucket/");
+    this(new ConcurrentSkipListMap<>(), "s3://bucket/");
   }
 
   FakeStore(ConcurrentNavigableMap<String, Content> files, String root) {
@@ -74,15 +77,15 @@ public final class FakeStore implements FileStore {
 
   @Override
   public List<FileInfo> list(String prefix, String after, int limit) {
-    String start = root + StorePaths.checkPrefix(prefix);
+    String start = sortable(root + StorePaths.checkPrefix(prefix));
     boolean fromStart = StorePaths.ORDER.compare(prefix, after) > 0;
-    return files.tailMap(fromStart ? start : root + after, fromStart).entrySet().stream()
+    return files.tailMap(fromStart ? start : sortable(root + after), fromStart).entrySet().stream()
         .takeWhile(file -> file.getKey().startsWith(start))
         .limit(limit)
         .map(
             file ->
                 new FileInfo(
-                    file.getKey().substring(root.length()),
+                    new String(file.getKey().getBytes(ISO_8859_1), UTF_8).substring(root.length()),
                     file.getValue().bytes().length,
                     file.getValue().version()))
         .toList();
@@ -133,7 +136,12 @@ public final class FakeStore implements FileStore {
   }
 
   private String key(String path) {
-    return root + StorePaths.checkFile(path);
+    return sortable(root + StorePaths.checkFile(path));
+  }
+
+  /** One character for each UTF-8 byte, so that the quick natural order is also S3's. */
+  private static String sortable(String location) {
+    return new String(location.getBytes(UTF_8), ISO_8859_1);
   }
 
   private static Content content(byte[] bytes) {

@@ -41,12 +41,18 @@ public final class FakeTable implements Table {
 
   private final Host host;
   private final String name;
+  private final Duration transition;
   private final Map<String, Predicate<Item>> filters = new HashMap<>();
   private @Nullable TableLife life;
   private int lives;
 
   /** A handle on a table that does not exist yet. */
   public FakeTable(Host host, String name) {
+    this(host, name, TRANSITION);
+  }
+
+  FakeTable(Host host, String name, Duration transition) {
+    this.transition = transition;
     this.host = host;
     this.name = name;
   }
@@ -187,7 +193,7 @@ public final class FakeTable implements Table {
     if (current().isPresent()) {
       return false;
     }
-    begin(definition, with(settings, null, null, settings.tags()), host.now().plus(TRANSITION));
+    begin(definition, with(settings, null, null, settings.tags()), host.now().plus(transition));
     return true;
   }
 
@@ -249,7 +255,7 @@ public final class FakeTable implements Table {
         new TableDefinition(table.definition.key(), indexes, table.definition.capacity());
     TableRules.checkDefinition(changed);
     table.definition = TableLife.described(changed);
-    table.indexesBusyUntil = host.now().plus(TRANSITION);
+    table.indexesBusyUntil = host.now().plus(transition);
     return true;
   }
 
@@ -261,7 +267,7 @@ public final class FakeTable implements Table {
     }
     require(
         !table.dropObstacles.contains("deletion protection"), "the table has deletion protection");
-    table.goneAt = requireNonNullElse(table.goneAt, host.now().plus(TRANSITION));
+    table.goneAt = requireNonNullElse(table.goneAt, host.now().plus(transition));
     return true;
   }
 
