@@ -4,6 +4,7 @@ import dev.dynaferry.base.Failure;
 import dev.dynaferry.sandbox.demo.DemoCommand;
 import dev.dynaferry.sandbox.demo.SandboxCommand;
 import dev.dynaferry.sandbox.server.Checkout;
+import dev.dynaferry.sandbox.simulation.SimulateCommand;
 import java.util.Map;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -16,6 +17,7 @@ import picocli.CommandLine.ScopeType;
     subcommands = {
       DemoCommand.class,
       SandboxCommand.class,
+      SimulateCommand.class,
     })
 public final class Main {
   @Option(

@@ -1,0 +1,26 @@
+package dev.dynaferry.sandbox.simulation;
+
+/** Hears of side effects as they happen, in the calling worker's turn. Paths are the bucket's. */
+interface Checker {
+  default void stored(String path) {}
+
+  default void deleted(String path) {}
+
+  /** Any call is about to reach a table. */
+  default void reaching(String table) {}
+
+  /** Items are about to be written to a table, or removed from it. */
+  default void writing(String table) {}
+
+  /** A table that was in use is about to be deleted. */
+  default void dropping(String table) {}
+
+  /** A scan, or else a write, has used capacity. */
+  default void consumed(String table, boolean scan, double units) {}
+
+  /** Messages are about to be sent. */
+  default void sending(String queue) {}
+
+  /** The trial is over, and all is quiet. */
+  default void finish() {}
+}

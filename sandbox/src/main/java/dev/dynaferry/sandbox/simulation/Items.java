@@ -1,0 +1,79 @@
+package dev.dynaferry.sandbox.simulation;
+
+import dev.dynaferry.item.Item;
+import dev.dynaferry.item.KeyAttribute;
+import dev.dynaferry.item.KeySchema;
+import dev.dynaferry.item.Type;
+import dev.dynaferry.item.Value;
+import dev.dynaferry.table.TableDefinition;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+
+/** Makes up items. Every text in them holds the marker, which no log may ever show. */
+final class Items {
+  static final String MARKER = "s3cret";
+  static final String ID = "id";
+  static final String EMAIL = "email";
+  static final String VERSION = "version";
+
+  /** Tells one record from another, in a file of rejects too. */
+  static final String TAG = "tag";
+
+  /** The simulated tables refuse an item that has this attribute. */
+  static final String REFUSED = "refused";
+
+  static final TableDefinition DEFINITION =
+      new TableDefinition(new KeySchema(new KeyAttribute(ID, Type.S), null), List.of(), null);
+
+  private final Random random;
+  private final int keys;
+  private int tags;
+
+  /** Items with {@code keys} different keys, and so few emails that some share one. */
+  Items(Random random, int keys) {
+    this.random = random;
+    this.keys = keys;
+  }
+
+  static String idOf(Item item) {
+    return item.get(ID) instanceof Value.Text id ? id.text() : "";
+  }
+
+  static Item of(String name, String text) {
+    return Item.of(Map.of(name, new Value.Text(text)));
+  }
+
+  int keys() {
+    return keys;
+  }
+
+  Item any() {
+    return withKey(random.nextInt(keys));
+  }
+
+  Item withKey(int key) {
+    Map<String, Value> attributes = new TreeMap<>();
+    attributes.put(ID, new Value.Text(MARKER + "-key-" + key));
+    attributes.put(TAG, new Value.Text(MARKER + "-tag-" + tags++));
+    attributes.put(VERSION, Value.Num.of(random.nextInt(10)));
+    attributes.put(EMAIL, new Value.Text(MARKER + "-mail-" + random.nextInt(keys)));
+    attributes.put("note_" + random.nextInt(3), new Value.Text(MARKER + random.nextInt(1000)));
+    return Item.of(attributes);
+  }
+
+  /** A table's items: the first key, and most of the others. */
+  List<Item> some() {
+    return IntStream.range(0, keys)
+        .filter(key -> key == 0 || random.nextInt(4) > 0)
+        .mapToObj(this::withKey)
+        .toList();
+  }
+
+  /** An item with a key of its own, which passes Dynaferry's checks and not the table's. */
+  Item refused() {
+    return withKey(-1 - tags).with(of(REFUSED, MARKER));
+  }
+}

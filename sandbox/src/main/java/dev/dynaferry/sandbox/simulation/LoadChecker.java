@@ -1,0 +1,210 @@
+package dev.dynaferry.sandbox.simulation;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.dynaferry.config.TableHandling;
+import dev.dynaferry.config.TargetConfig;
+import dev.dynaferry.item.Change;
+import dev.dynaferry.item.Item;
+import dev.dynaferry.run.Counts;
+import dev.dynaferry.run.Report;
+import dev.dynaferry.run.Run;
+import dev.dynaferry.run.Runs;
+import dev.dynaferry.run.Status;
+import dev.dynaferry.sandbox.fake.FakeTable;
+import dev.dynaferry.snapshot.Manifest;
+import dev.dynaferry.table.TableState;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Checks each load of a target against the table as that load found it. It also plays the someone
+ * else who replaces the table.
+ */
+final class LoadChecker implements Checker {
+  /** What is known of one load. */
+  private static final class Watched {
+    final String tableId;
+    final List<Item> before;
+    final List<Change> records;
+    boolean wrote;
+    int drops;
+
+    /** What its table held when someone else replaced it. */
+    @Nullable List<Item> replaced;
+
+    long workersBeforeReplacement = Long.MAX_VALUE;
+
+    Watched(String tableId, List<Item> before, List<Change> records) {
+      this.tableId = tableId;
+      this.before = before;
+      this.records = records;
+    }
+  }
+
+  private final Cloud cloud;
+  private final TargetConfig target;
+  private final FakeTable table;
+  private final Function<JsonNode, List<Change>> recordsOf;
+  private final Map<String, Watched> loads = new HashMap<>();
+
+  /** Watches a target, given the records that a run's spec stands for. */
+  LoadChecker(Cloud cloud, TargetConfig target, Function<JsonNode, List<Change>> recordsOf) {
+    this.cloud = cloud;
+    this.target = target;
+    this.table = cloud.tables.table(target.table());
+    this.recordsOf = recordsOf;
+  }
+
+  /** From now on, the table may be replaced in the middle of a load. */
+  void replaceSometimes(Items items) {
+    cloud.network.meddle(
+        () -> {
+          Worker.Task task = cloud.scheduler.worker().task();
+          Watched load = task == null ? null : loads.get(task.run());
+          if (task != null
+              && load != null
+              && cloud.faults.allows(Fault.REPLACED_TABLE)
+              && canBeNoticed(task, load)
+              && cloud.faults.strikes(Fault.REPLACED_TABLE, load.wrote ? 5 : 1)) {
+            load.replaced = table.items();
+            load.workersBeforeReplacement = cloud.hired();
+            table.seed(Items.DEFINITION, items.some());
+          }
+        });
+  }
+
+  /**
+   * DynamoDB has no call that is conditional on a table's id. So nobody can notice a replacement
+   * between DescribeTable and DeleteTable, or tell a table just created from someone else's.
+   */
+  private boolean canBeNoticed(Worker.Task task, Watched load) {
+    return !Set.of("", "survey").contains(task.stage())
+        && cloud.bucket.stat(task.outcomePath()).isEmpty()
+        && table.describe().filter(state -> state.status().isUsable()).isPresent()
+        && (load.wrote || tableId().equals(load.tableId))
+        && cloud.running().stream()
+            .map(Worker::task)
+            .noneMatch(other -> other != null && other.stage().equals("prepare"));
+  }
+
+  @Override
+  public void reaching(String name) {
+    Worker.Task task = cloud.scheduler.worker().task();
+    if (task != null && name.equals(table.name()) && !loads.containsKey(task.run())) {
+      Run run =
+          new Runs(cloud.bucket, target.name(), cloud.scheduler).find(task.run()).orElseThrow();
+      loads.put(task.run(), new Watched(tableId(), table.items(), recordsOf.apply(run.spec())));
+    }
+  }
+
+  @Override
+  public void writing(String name) {
+    Worker worker = cloud.scheduler.worker();
+    String run = requireNonNull(worker.task()).run();
+    Watched load = requireNonNull(loads.get(run));
+    cloud.verdict.require(
+        worker.number() <= load.workersBeforeReplacement,
+        () -> "run " + run + " writes to a table that someone else made");
+    if (!load.wrote && target.tableHandling() == TableHandling.TRUNCATE_EXISTING) {
+      requireSafety(run, load, load.before);
+    }
+    load.wrote = true;
+  }
+
+  @Override
+  public void dropping(String name) {
+    String run = requireNonNull(cloud.scheduler.worker().task()).run();
+    Watched load = requireNonNull(loads.get(run));
+    cloud.verdict.require(++load.drops == 1, () -> "run " + run + " drops the table twice");
+    cloud.verdict.require(
+        target.tableHandling() == TableHandling.DROP_AND_CREATE && tableId().equals(load.tableId),
+        () -> "run " + run + " drops a table that is not its to drop");
+    requireSafety(run, load, table.items());
+  }
+
+  private void requireSafety(String run, Watched load, List<Item> doomed) {
+    cloud.verdict.require(
+        load.records.stream().allMatch(record -> record.item().get(Items.ID) != null),
+        () -> "run " + run + " replaces items with invalid input");
+    String folder = target.name() + "/backups/" + run + "/";
+    Optional<Manifest> backup = Manifest.find(cloud.bucket, folder + Manifest.FILE);
+    cloud.verdict.require(
+        backup.isPresent(), () -> "run " + run + " replaces items before it has saved them");
+    backup.ifPresent(
+        manifest ->
+            cloud.verdict.compare(
+                "the backup of " + run,
+                doomed,
+                ManifestFiles.items(cloud, folder, manifest),
+                Items::idOf));
+  }
+
+  @Override
+  public void deleted(String path) {
+    cloud.verdict.require(
+        !path.contains("/backups/") && !path.contains("/rejects/"), () -> path + " is deleted");
+  }
+
+  @Override
+  public void stored(String path) {
+    if (path.startsWith("_state/" + target.name() + "/") && path.contains("/outcome-")) {
+      Report report = cloud.bucket.readJson(path, Report.class).orElseThrow();
+      if (report.status() == Status.SUCCEEDED) {
+        checkSuccess(report, requireNonNull(loads.get(report.run())));
+      }
+    }
+  }
+
+  private void checkSuccess(Report report, Watched load) {
+    Model model =
+        new Model(
+            target.tableHandling().replacesItems() ? List.of() : load.before,
+            target.versionAttribute() != null);
+    load.records.forEach(model::apply);
+    List<Item> after = load.replaced != null ? load.replaced : table.items();
+    cloud.verdict.compare("the table after " + report.run(), model.items(), after, Items::idOf);
+    int rejects =
+        Rejects.check(
+            cloud, target.name() + "/rejects/" + report.run() + "/", model.rejects(), Set.of());
+    Set<String> kept = model.items().stream().map(Items::idOf).collect(Collectors.toSet());
+    long surplus =
+        target.tableHandling() == TableHandling.TRUNCATE_EXISTING
+            ? load.before.stream().filter(item -> !kept.contains(Items.idOf(item))).count()
+            : 0;
+    Counts counts = report.counts();
+    long accounted =
+        counts.written()
+            + counts.deleted()
+            + counts.unchanged()
+            + counts.rejected()
+            + counts.duplicates();
+    cloud.verdict.require(
+        counts.read() == load.records.size()
+            && counts.rejected() == rejects
+            && accounted == counts.read() + surplus,
+        () ->
+            "the report of "
+                + report.run()
+                + " is miscounted: "
+                + counts
+                + ", for "
+                + load.records.size()
+                + " records, "
+                + rejects
+                + " rejects and "
+                + surplus
+                + " surplus items");
+  }
+
+  private String tableId() {
+    return table.describe().map(TableState::id).orElse("");
+  }
+}

@@ -1,0 +1,141 @@
+package dev.dynaferry.sandbox.simulation;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.dynaferry.config.TableHandling;
+import dev.dynaferry.config.TargetConfig;
+import dev.dynaferry.item.Change;
+import dev.dynaferry.item.Item;
+import dev.dynaferry.item.Operation;
+import dev.dynaferry.run.Report;
+import dev.dynaferry.run.Runs;
+import dev.dynaferry.run.Shares;
+import dev.dynaferry.run.Status;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** Uploads files to a target's inbox at once, so that loads have to wait their turn. */
+final class LoadScript {
+  private final Scene scene;
+  private final Cloud cloud;
+  private final Random random;
+  private final TableHandling handling;
+  private final boolean matches;
+  private final List<List<Change>> pending = new ArrayList<>();
+  private final Map<String, List<Change>> uploads = new HashMap<>();
+
+  /** Loads with this handling, whose UPDATEs and DELETEs may find their items by email. */
+  LoadScript(Scene scene, TableHandling handling, boolean matches) {
+    this.scene = scene;
+    this.cloud = scene.cloud;
+    this.random = scene.random;
+    this.handling = handling;
+    this.matches = matches;
+  }
+
+  void run() {
+    Map<String, Object> settings = new HashMap<>();
+    settings.put("table_handling", handling.name());
+    settings.put("operation", "fme_db_operation");
+    settings.put("partition_key", "id:S");
+    if (!handling.replacesItems()) {
+      settings.put("max_rejects", 1000);
+    }
+    if (matches) {
+      settings.put("match_columns", List.of(Items.EMAIL));
+    } else if (random.nextInt(4) == 0) {
+      settings.put("version_attribute", Items.VERSION);
+    }
+    if (random.nextInt(5) == 0) {
+      settings.put(
+          "indexes",
+          List.of(Map.of("name", "by-email", "type", "GLOBAL", "partition_key", "email:S")));
+    }
+    TargetConfig target = scene.deployTarget(settings, 120);
+    boolean absent =
+        switch (handling) {
+          case CREATE_IF_NEEDED -> scene.small || random.nextInt(4) > 0;
+          case DROP_AND_CREATE -> !scene.small && random.nextInt(6) == 0;
+          default -> false;
+        };
+    if (!absent) {
+      scene.seed(Scene.TABLE);
+    }
+    cloud.watchedBy(new LoadChecker(cloud, target, this::recordsOf)).replaceSometimes(scene.items);
+    scene.operator.cancelSometimes(() -> upload(input()));
+
+    for (int files = scene.small ? 1 : 1 + random.nextInt(2); files > 0; files--) {
+      pending.add(input());
+    }
+    if (handling.replacesItems() && !scene.small && random.nextInt(5) == 0) {
+      upload(Shares.join(input(), List.of(scene.records.invalid())));
+    }
+    scene.operator.seeThrough(() -> pending.forEach(this::upload), this::allAreLoaded);
+  }
+
+  private boolean allAreLoaded() {
+    Runs runs = new Runs(cloud.bucket, Scene.TARGET, cloud.scheduler);
+    for (Report report : scene.operator.reports(Scene.TARGET)) {
+      if (report.status() == Status.SUCCEEDED) {
+        pending.remove(recordsOf(runs.find(report.run()).orElseThrow().spec()));
+      }
+    }
+    return pending.isEmpty();
+  }
+
+  private List<Change> recordsOf(JsonNode spec) {
+    return requireNonNull(uploads.get(spec.path("upload").asText()));
+  }
+
+  private List<Change> input() {
+    List<Operation> operations =
+        handling.replacesItems()
+            ? List.of(Operation.PUT, Operation.PUT, Operation.UPSERT, Operation.INSERT)
+            : scene.small || matches ? List.of(Operation.values()) : scene.records.someOperations();
+    Set<Item> deletedEmails = new HashSet<>();
+    List<Change> records = new ArrayList<>();
+    for (int size = scene.small ? 6 : 1 + random.nextInt(2 * scene.items.keys());
+        records.size() < size; ) {
+      Change record = scene.records.valid(random.nextInt(scene.items.keys()), operations);
+      boolean deletes = record.operation() == Operation.DELETE;
+      if (!handling.replacesItems() && random.nextInt(15) == 0) {
+        records.add(scene.records.invalid());
+      } else if (!matches || (!deletes && record.operation() != Operation.UPDATE)) {
+        records.add(record);
+      } else if (!deletes || deletedEmails.add(record.item().only(List.of(Items.EMAIL)))) {
+        records.add(
+            new Change(
+                record.operation(), record.item().without(List.of(Items.ID)), record.remove()));
+      }
+    }
+    return records;
+  }
+
+  /** As one file, or as a subfolder of several. */
+  private void upload(List<Change> records) {
+    String name = "upload-" + uploads.size();
+    String inbox = "inbox/" + Scene.TARGET + "/";
+    if (random.nextBoolean()) {
+      uploads.put(inbox + name + ".jsonl", records);
+      scene.stack.upload(Scene.TARGET, name + ".jsonl", lines(records));
+      return;
+    }
+    uploads.put(inbox + name + "/_READY", records);
+    List<List<Change>> parts = Shares.of(records, 3);
+    for (int i = 0; i < parts.size(); i++) {
+      scene.stack.upload(Scene.TARGET, name + "/part-" + i + ".jsonl", lines(parts.get(i)));
+    }
+    scene.stack.upload(Scene.TARGET, name + "/_READY", "");
+  }
+
+  static String lines(List<Change> records) {
+    return records.stream().map(record -> record.json() + "\n").collect(Collectors.joining());
+  }
+}

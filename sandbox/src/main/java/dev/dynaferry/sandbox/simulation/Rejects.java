@@ -1,0 +1,57 @@
+package dev.dynaferry.sandbox.simulation;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.dynaferry.base.Json;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+
+/** Checks stored rejects: each that is due exactly once, and any other only if it is marked. */
+final class Rejects {
+  private static final Pattern TAG = Pattern.compile(Items.MARKER + "-tag-\\d+");
+  private static final Pattern EMAIL = Pattern.compile(Items.MARKER + "-mail-\\d+");
+
+  private Rejects() {}
+
+  /**
+   * Checks the rejects in a folder, and gives how many there are.
+   *
+   * @param excused the labels of records whose fate is open
+   */
+  static int check(Cloud cloud, String folder, List<String> due, Set<String> excused) {
+    Verdict verdict = cloud.verdict;
+    List<String> lines =
+        cloud.bucket.list(folder).stream()
+            .flatMap(
+                file ->
+                    new String(cloud.bucket.read(file.path()).orElseThrow().bytes(), UTF_8).lines())
+            .toList();
+    Set<String> seen = new HashSet<>();
+    for (String line : lines) {
+      String label = first(TAG, line).or(() -> first(EMAIL, line)).orElse(line);
+      JsonNode reject = Json.read(line.getBytes(UTF_8), JsonNode.class, "a reject");
+      verdict.require(
+          reject.hasNonNull("reason") && reject.hasNonNull("position"),
+          () -> "a reject is incomplete: " + line);
+      verdict.require(seen.add(label), () -> "a record is rejected twice: " + line);
+      boolean marked = reject.path("may_have_applied").asBoolean() && cloud.faults.total() > 0;
+      verdict.require(
+          due.contains(label) || excused.contains(label) || marked,
+          () -> "a sound record is rejected, and not marked: " + line);
+    }
+    for (String label : due) {
+      verdict.require(
+          seen.contains(label) || excused.contains(label),
+          () -> "the reject of " + label + " is lost");
+    }
+    return lines.size();
+  }
+
+  private static Optional<String> first(Pattern pattern, String line) {
+    return pattern.matcher(line).results().findFirst().map(match -> match.group());
+  }
+}

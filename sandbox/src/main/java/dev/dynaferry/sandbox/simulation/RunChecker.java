@@ -1,0 +1,104 @@
+package dev.dynaferry.sandbox.simulation;
+
+import dev.dynaferry.run.Report;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.regex.Pattern;
+
+/** Checks that runs take turns, that they fail only for a fault's sake, and what is logged. */
+final class RunChecker implements Checker {
+  /** What an outcome's error says when a fault, or the scenario, is its cause. */
+  private static final Pattern EXPLAINED =
+      Pattern.compile(
+          "failed on every try|access is denied|someone else|a later run has started|was still active|tolerates none");
+
+  /** An exception in the log that is neither a Failure nor one that the simulation threw. */
+  private static final Pattern STRAY_EXCEPTION =
+      Pattern.compile("\"error\":\"(java|com|org)\\.[^\"]*");
+
+  private final Cloud cloud;
+  private final Map<String, Worker.Task> active = new HashMap<>();
+
+  RunChecker(Cloud cloud) {
+    this.cloud = cloud;
+  }
+
+  @Override
+  public void reaching(String table) {
+    noteActivity();
+  }
+
+  private void noteActivity() {
+    Worker.Task task = cloud.scheduler.worker().task();
+    if (task != null && !isOver(task)) {
+      Worker.Task last = active.put(task.owner(), task);
+      cloud.verdict.require(
+          last == null || last.run().equals(task.run()) || isOver(last),
+          () -> "two runs are active: " + last + " and " + task);
+    }
+  }
+
+  @Override
+  public void writing(String table) {
+    requireTurn("writes to " + table);
+  }
+
+  @Override
+  public void dropping(String table) {
+    requireTurn("drops " + table);
+  }
+
+  @Override
+  public void sending(String queue) {
+    if (queue.endsWith(SimulatedStack.records(""))) {
+      requireTurn("sends records");
+    }
+  }
+
+  @Override
+  public void stored(String path) {
+    if (path.endsWith("/latest.json")) {
+      requireTurn("publishes");
+    } else if (path.contains("/outcome-")) {
+      String error = cloud.bucket.readJson(path, Report.class).orElseThrow().error();
+      cloud.verdict.require(
+          error == null
+              || (EXPLAINED.matcher(error).find()
+                  && (cloud.faults.total() > 0 || error.contains("tolerates none"))),
+          () -> "a run fails for no fault's sake: " + error);
+    }
+  }
+
+  @Override
+  public void finish() {
+    String published = cloud.logged() + String.join("\n", cloud.events);
+    if (published.contains(Items.MARKER)) {
+      published
+          .lines()
+          .forEach(
+              line ->
+                  cloud.verdict.require(
+                      !line.contains(Items.MARKER),
+                      () -> "an item's contents are logged: " + line));
+    }
+    STRAY_EXCEPTION
+        .matcher(published)
+        .results()
+        .forEach(found -> cloud.verdict.require(false, () -> "a function threw " + found.group()));
+  }
+
+  private void requireTurn(String deed) {
+    noteActivity();
+    Worker.Task task = cloud.scheduler.worker().task();
+    Worker.Task last = task == null ? null : active.get(task.owner());
+    if (task != null && last != null) {
+      cloud.verdict.require(
+          last.run().equals(task.run()),
+          () -> "run " + task.run() + " " + deed + " after run " + last.run() + " began");
+    }
+  }
+
+  private boolean isOver(Worker.Task task) {
+    return cloud.bucket.stat(task.outcomePath()).isPresent();
+  }
+}

@@ -1,0 +1,46 @@
+package dev.dynaferry.sandbox.simulation;
+
+import dev.dynaferry.config.TableHandling;
+import java.util.Locale;
+
+/** What a trial does. The seed draws its settings, its data and its faults. */
+enum Scenario {
+  EXPORT,
+  /** Several exports, whose changes a Writer applies to a replica. */
+  CHANGES,
+  /** Exports that hand their snapshots to a target that truncates or drops. */
+  HAND_OVER,
+  QUEUE,
+  USE_EXISTING,
+  MATCH_COLUMNS,
+  CREATE_IF_NEEDED,
+  DROP_AND_CREATE,
+  TRUNCATE_EXISTING;
+
+  void play(Scene scene) {
+    switch (this) {
+      case EXPORT -> new ExportScript(scene, null).run();
+      case CHANGES -> new ExportScript(scene, TableHandling.CREATE_IF_NEEDED).run();
+      case HAND_OVER ->
+          new ExportScript(
+                  scene,
+                  Conditions.oneOf(
+                      scene.random, TableHandling.TRUNCATE_EXISTING, TableHandling.DROP_AND_CREATE))
+              .run();
+      case QUEUE -> new QueueScript(scene).run();
+      case MATCH_COLUMNS -> new LoadScript(scene, TableHandling.USE_EXISTING, true).run();
+      case USE_EXISTING, CREATE_IF_NEEDED, DROP_AND_CREATE, TRUNCATE_EXISTING ->
+          new LoadScript(scene, TableHandling.valueOf(name()), false).run();
+    }
+  }
+
+  /** The scenario of a seed, unless one is asked for: they take turns. */
+  static Scenario of(long seed) {
+    return values()[Math.floorMod(seed, values().length)];
+  }
+
+  @Override
+  public String toString() {
+    return name().toLowerCase(Locale.ROOT).replace('_', '-');
+  }
+}

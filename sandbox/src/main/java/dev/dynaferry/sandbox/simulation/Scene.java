@@ -1,0 +1,61 @@
+package dev.dynaferry.sandbox.simulation;
+
+import dev.dynaferry.config.TargetConfig;
+import dev.dynaferry.item.Item;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+
+/** What a scenario's script works with. */
+final class Scene {
+  static final String DATASET = "orders";
+  static final String SOURCE = "Orders";
+  static final String TARGET = "replica";
+  static final String TABLE = "Replica";
+
+  final Cloud cloud;
+  final SimulatedStack stack;
+  final Operator operator;
+  final Random random;
+  final Items items;
+  final Records records;
+
+  /** Whether to keep to one short run, so that every point of it can be tried. */
+  final boolean small;
+
+  Scene(Cloud cloud, Tampering tampering, Random random, boolean small) {
+    this.cloud = cloud;
+    this.stack = new SimulatedStack(cloud, tampering);
+    this.operator = new Operator(stack);
+    this.random = random;
+    this.items =
+        new Items(random, small ? 5 : 2 + random.nextInt(random.nextInt(4) == 0 ? 40 : 14));
+    this.records = new Records(random, items);
+    this.small = small;
+  }
+
+  /** Deploys the target, with these settings over drawn ones, and meters its writes. */
+  TargetConfig deployTarget(Map<String, Object> settings, int maxReceives) {
+    int budget = Conditions.oneOf(random, 20, 200, 2000);
+    Map<String, Object> keys = new HashMap<>();
+    keys.put("name", TARGET);
+    keys.put("table", TABLE);
+    keys.put("concurrency", stack.concurrency());
+    keys.put("batch_size", Conditions.oneOf(random, 2, 5, 25));
+    keys.put("max_write_units", budget);
+    keys.put("max_deletes", "100%");
+    keys.putAll(settings);
+    TargetConfig target = TargetConfig.of(keys);
+    stack.deploy(target, maxReceives);
+    cloud.watchedBy(new BudgetChecker(cloud, TABLE, false, budget));
+    return target;
+  }
+
+  /** Creates a table with some items, and gives them. */
+  List<Item> seed(String table) {
+    List<Item> some = items.some();
+    cloud.tables.table(table).seed(Items.DEFINITION, some);
+    return some;
+  }
+}

@@ -1,0 +1,160 @@
+package dev.dynaferry.sandbox.simulation;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import com.amazonaws.services.lambda.runtime.RequestStreamHandler;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.dynaferry.base.Json;
+import dev.dynaferry.config.DatasetConfig;
+import dev.dynaferry.config.Deployment;
+import dev.dynaferry.config.TargetConfig;
+import dev.dynaferry.handler.PlannerHandler;
+import dev.dynaferry.handler.Surroundings;
+import dev.dynaferry.handler.TaskHandler;
+import dev.dynaferry.handler.WriterHandler;
+import dev.dynaferry.store.FileInfo;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Deploys the production handlers, with queues, timeouts and sweeps like the real stack's. */
+final class SimulatedStack {
+  private static final Duration PLANNER_TIME = Duration.ofMinutes(5);
+  private static final Duration TASK_TIME = Duration.ofMinutes(15);
+  private static final Duration WRITER_TIME = Duration.ofMinutes(2);
+  private static final Duration SWEEP_INTERVAL = Duration.ofMinutes(5);
+
+  final Cloud cloud;
+  final Surroundings intact;
+
+  private final Surroundings surroundings;
+  private final Tampering tampering;
+  private final Map<String, SimulatedFunction> planners = new LinkedHashMap<>();
+  private long triggers;
+
+  SimulatedStack(Cloud cloud, Tampering tampering) {
+    this.cloud = cloud;
+    this.tampering = tampering;
+    this.intact = new SimulatedSurroundings(cloud);
+    this.surroundings = tampering.surroundings(intact, cloud);
+  }
+
+  static String tasks(String owner) {
+    return owner + "-tasks";
+  }
+
+  static String records(String target) {
+    return target + "-records";
+  }
+
+  static String deadLetters(String queue) {
+    return queue + "-dead";
+  }
+
+  /** The datasets and targets. */
+  Set<String> owners() {
+    return planners.keySet();
+  }
+
+  void deploy(DatasetConfig dataset, @Nullable TargetConfig target) {
+    String queue =
+        target == null ? null : target.hasQueue() ? records(target.name()) : tasks(target.name());
+    deployEngine(
+        new Deployment(
+            "Simulated", Cloud.BUCKET, dataset, target, tasks(dataset.name()), queue, null));
+  }
+
+  /**
+   * Deploys a target.
+   *
+   * @param maxReceives how often a message of its record queue is tried
+   */
+  void deploy(TargetConfig target, int maxReceives) {
+    String queue = target.hasQueue() ? records(target.name()) : null;
+    Deployment deployment =
+        new Deployment("Simulated", Cloud.BUCKET, null, target, tasks(target.name()), queue, null);
+    deployEngine(deployment);
+    if (queue != null) {
+      RequestStreamHandler writer =
+          tampering.writer(new WriterHandler(deployment, surroundings, cloud.log));
+      addQueue(queue, WRITER_TIME.multipliedBy(6), maxReceives)
+          .deliverTo(
+              new SimulatedQueue.Mapping(
+                  new SimulatedFunction(cloud, writer, WRITER_TIME), 10, concurrency(), null));
+    }
+  }
+
+  private void deployEngine(Deployment deployment) {
+    String owner = deployment.name();
+    SimulatedFunction planner =
+        new SimulatedFunction(
+            cloud, new PlannerHandler(deployment, surroundings, cloud.log), PLANNER_TIME);
+    SimulatedFunction worker =
+        new SimulatedFunction(
+            cloud,
+            tampering.worker(new TaskHandler(deployment, surroundings, cloud.log)),
+            TASK_TIME);
+    planners.put(owner, planner);
+    addQueue(
+            tasks(owner),
+            TASK_TIME.plusSeconds(60),
+            cloud.faults.allows(Fault.DEAD_LETTER) ? 2 : 20)
+        .deliverTo(new SimulatedQueue.Mapping(worker, 1, concurrency(), owner));
+    cloud
+        .queue(deadLetters(tasks(owner)))
+        .deliverTo(new SimulatedQueue.Mapping(planner, 10, 2, null));
+    sweepAfter(Duration.ofMillis(1L << cloud.random.nextInt(18)), planner);
+  }
+
+  private SimulatedQueue addQueue(String url, Duration visibility, int maxReceives) {
+    SimulatedQueue dead =
+        cloud.addQueue(
+            deadLetters(url),
+            new SimulatedQueue(cloud, PLANNER_TIME.plusSeconds(60), Integer.MAX_VALUE, null));
+    return cloud.addQueue(url, new SimulatedQueue(cloud, visibility, maxReceives, dead));
+  }
+
+  private void sweepAfter(Duration delay, SimulatedFunction planner) {
+    cloud.scheduler.after(
+        delay,
+        () -> {
+          planner.invoke(Json.object().put("sweep", true), null, reply -> {});
+          sweepAfter(SWEEP_INTERVAL, planner);
+        });
+  }
+
+  int concurrency() {
+    return cloud.conditions.tuning().concurrency();
+  }
+
+  /** Fires a dataset's schedule, for a time of its own. */
+  void fire(String dataset) {
+    planner(dataset)
+        .trigger(
+            Json.object()
+                .put("scheduled_time", cloud.scheduler.now().plusMillis(++triggers).toString()));
+  }
+
+  /** Stores a file in a target's inbox, and announces it as S3 does. */
+  void upload(String target, String name, String content) {
+    String path = "inbox/" + target + "/" + name;
+    cloud.bucket.put(path, content.getBytes(UTF_8));
+    FileInfo file = cloud.bucket.stat(path).orElseThrow();
+    ObjectNode event = Json.object().put("time", cloud.scheduler.now().toString());
+    event
+        .putObject("detail")
+        .putObject("object")
+        .put("key", path)
+        .put("size", file.size())
+        .put("etag", file.version())
+        .put("sequencer", Long.toHexString(++triggers));
+    planner(target).trigger(event);
+  }
+
+  private SimulatedFunction planner(String owner) {
+    return requireNonNull(planners.get(owner));
+  }
+}

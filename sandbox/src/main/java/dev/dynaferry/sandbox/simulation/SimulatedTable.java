@@ -1,0 +1,194 @@
+package dev.dynaferry.sandbox.simulation;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.dynaferry.base.Failure;
+import dev.dynaferry.item.Item;
+import dev.dynaferry.item.KeySchema;
+import dev.dynaferry.sandbox.fake.FakeTable;
+import dev.dynaferry.sandbox.simulation.Network.Kind;
+import dev.dynaferry.table.Condition;
+import dev.dynaferry.table.Index;
+import dev.dynaferry.table.ScanOptions;
+import dev.dynaferry.table.Table;
+import dev.dynaferry.table.TableDefinition;
+import dev.dynaferry.table.TableSettings;
+import dev.dynaferry.table.TableState;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** A table as workers reach it: over the network, and watched by the checkers. */
+final class SimulatedTable implements Table {
+  /** What an eventually consistent page of 1 MB costs, in items of 4 KB. */
+  private static final int PAGE_WEIGHT = 256;
+
+  private final FakeTable table;
+  private final Cloud cloud;
+  private final int weight;
+
+  SimulatedTable(FakeTable table, Cloud cloud) {
+    this.table = table;
+    this.cloud = cloud;
+    this.weight = cloud.conditions.itemWeight();
+  }
+
+  @Override
+  public String name() {
+    return table.name();
+  }
+
+  @Override
+  public Optional<TableState> describe() {
+    return call(
+        Kind.TABLE_READ,
+        "describe",
+        () ->
+            table
+                .describe()
+                .filter(
+                    state ->
+                        state.status() != TableState.Status.CREATING
+                            || !cloud.faults.strikes(Fault.NOT_FOUND_YET)));
+  }
+
+  @Override
+  public Page scan(
+      ScanOptions options, int segment, int totalSegments, @Nullable Item start, int limit) {
+    return call(
+        Kind.TABLE_READ,
+        "scan",
+        () -> {
+          Page page =
+              table.scan(
+                  options,
+                  segment,
+                  totalSegments,
+                  start,
+                  weight == 1 ? limit : Math.min(limit, PAGE_WEIGHT / weight));
+          double units =
+              weight == 1 ? page.units() : Math.max(page.units(), 0.5 * weight * page.examined());
+          cloud.tell(checker -> checker.consumed(name(), true, units));
+          return new Page(page.items(), page.next(), page.examined(), units);
+        });
+  }
+
+  @Override
+  public Lookup get(Item key) {
+    return call(Kind.TABLE_READ, "get", () -> table.get(key));
+  }
+
+  @Override
+  public BatchResult writeBatch(List<Item> puts, List<Item> deletes) {
+    return call(
+        Kind.TABLE_WRITE,
+        "write a batch to",
+        () -> {
+          admit(puts);
+          boolean partly =
+              puts.size() + deletes.size() > 1 && cloud.faults.strikes(Fault.UNPROCESSED_ITEMS);
+          Map<Boolean, List<Item>> leftPuts = leaveSome(puts, partly);
+          Map<Boolean, List<Item>> leftDeletes = leaveSome(deletes, partly);
+          List<Item> put = requireNonNull(leftPuts.get(false));
+          List<Item> deleted = requireNonNull(leftDeletes.get(false));
+          double units =
+              put.isEmpty() && deleted.isEmpty() ? 0 : table.writeBatch(put, deleted).units();
+          return new BatchResult(
+              requireNonNull(leftPuts.get(true)),
+              requireNonNull(leftDeletes.get(true)),
+              charge(units));
+        });
+  }
+
+  private Map<Boolean, List<Item>> leaveSome(List<Item> items, boolean partly) {
+    return items.stream()
+        .collect(Collectors.partitioningBy(item -> partly && cloud.random.nextBoolean()));
+  }
+
+  @Override
+  public WriteResult put(KeySchema key, Item item, Condition condition) {
+    return write("put into", item, () -> table.put(key, item, condition));
+  }
+
+  @Override
+  public WriteResult update(KeySchema key, Item record, List<String> remove, Condition condition) {
+    return write("update", record, () -> table.update(key, record, remove, condition));
+  }
+
+  @Override
+  public WriteResult delete(KeySchema key, Item record, Condition condition) {
+    return write("delete from", record, () -> table.delete(key, record, condition));
+  }
+
+  private WriteResult write(String verb, Item record, Supplier<WriteResult> write) {
+    return call(
+        Kind.TABLE_WRITE,
+        verb,
+        () -> {
+          admit(List.of(record));
+          WriteResult result = write.get();
+          return new WriteResult(result.applied(), charge(result.units()));
+        });
+  }
+
+  /** Stands for the refusals that only DynamoDB can foresee, whose messages quote the item. */
+  private void admit(List<Item> items) {
+    for (Item item : items) {
+      if (item.get(Items.REFUSED) != null) {
+        throw new Failure(Failure.Kind.REFUSED, "Cannot write " + item);
+      }
+    }
+    cloud.tell(checker -> checker.writing(name()));
+  }
+
+  private double charge(double units) {
+    cloud.tell(checker -> checker.consumed(name(), false, units * weight));
+    return units * weight;
+  }
+
+  @Override
+  public boolean create(TableDefinition definition, TableSettings settings) {
+    return call(Kind.WRITE, "create", () -> table.create(definition, settings));
+  }
+
+  @Override
+  public void finishSettings(TableSettings settings) {
+    cloud.network.run(Kind.WRITE, "set up " + name(), () -> table.finishSettings(settings));
+  }
+
+  @Override
+  public TableSettings settings() {
+    return call(Kind.TABLE_READ, "read the settings of", table::settings);
+  }
+
+  @Override
+  public boolean addIndex(TableDefinition definition, Index index) {
+    return call(Kind.WRITE, "add an index to", () -> table.addIndex(definition, index));
+  }
+
+  @Override
+  public boolean drop() {
+    return call(
+        Kind.TABLE_WRITE,
+        "drop",
+        () -> {
+          if (table.describe().filter(state -> state.status().isUsable()).isPresent()) {
+            cloud.tell(checker -> checker.dropping(name()));
+          }
+          return table.drop();
+        });
+  }
+
+  private <T> T call(Kind kind, String verb, Supplier<T> call) {
+    return cloud.network.call(
+        kind,
+        verb + " " + name(),
+        () -> {
+          cloud.tell(checker -> checker.reaching(name()));
+          return call.get();
+        });
+  }
+}

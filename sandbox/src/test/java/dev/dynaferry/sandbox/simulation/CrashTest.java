@@ -1,0 +1,90 @@
+package dev.dynaferry.sandbox.simulation;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.amazonaws.services.lambda.runtime.RequestStreamHandler;
+import dev.dynaferry.base.Failure;
+import java.io.ByteArrayInputStream;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+class CrashTest {
+  @ParameterizedTest
+  @EnumSource
+  void aRunSurvivesACrashAtEverySideEffect(Scenario scenario) {
+    assertThat(crashEverywhere(scenario, Tampering.NONE, Long.MAX_VALUE)).isGreaterThan(10);
+  }
+
+  /** A message that was sent twice has a count of its own. */
+  @Test
+  void aLoadKnowsARepeatedStepWhateverTheQueueCounts() {
+    Tampering alwaysFirst =
+        new Tampering() {
+          @Override
+          public RequestStreamHandler worker(RequestStreamHandler intact) {
+            return (input, output, context) -> {
+              String event =
+                  new String(input.readAllBytes(), UTF_8)
+                      .replaceAll("(ReceiveCount\":\")\\d+", "$11");
+              intact.handleRequest(
+                  new ByteArrayInputStream(event.getBytes(UTF_8)), output, context);
+            };
+          }
+        };
+    crashEverywhere(Scenario.USE_EXISTING, alwaysFirst, Long.MAX_VALUE);
+  }
+
+  @Test
+  void anUploadThatWasRefusedHalfWayIsNeverLoadedAsEmpty() {
+    Tampering deniedAtFirst =
+        Interceptor.ofStores(
+            "open",
+            cloud ->
+                (store, arguments, proceed) -> {
+                  if (cloud.faults.struck().containsKey(Fault.DENIAL)) {
+                    return proceed.get();
+                  }
+                  cloud.faults.note(Fault.DENIAL);
+                  throw cloud.network.failure(Failure.Kind.DENIED, "access is denied");
+                });
+    crashEverywhere(Scenario.USE_EXISTING, deniedAtFirst, 12);
+  }
+
+  @Test
+  void aRunEndsEvenIfItsPlannerDiesOnEveryTry() {
+    AtomicInteger deaths = new AtomicInteger();
+    Tampering dying =
+        Interceptor.ofStores(
+            "create",
+            cloud ->
+                (store, arguments, proceed) -> {
+                  Object created = proceed.get();
+                  if (arguments[0].toString().endsWith("/run.json")
+                      && deaths.incrementAndGet() <= 3) {
+                    throw cloud.scheduler.worker().crash();
+                  }
+                  return created;
+                });
+    Trials.assertPassed(Trials.small(Scenario.EXPORT, Faults.only(0), dying));
+    assertThat(deaths).hasPositiveValue();
+  }
+
+  /** Gives the number of points tried. */
+  private static long crashEverywhere(Scenario scenario, Tampering tampering, long most) {
+    Trial calm = Trials.small(scenario, Faults.only(0), tampering);
+    Trials.assertPassed(calm);
+    long points = Math.min(most, calm.cloud().faults.crashPoints());
+    for (long point = 0; point < points; point++) {
+      Trial trial = Trials.small(scenario, Faults.crashingAt(point), tampering);
+      assertThat(trial.cloud().verdict.violations())
+          .as("after a crash at point %d", point)
+          .isEmpty();
+      assertThat(trial.cloud().faults.struck().keySet())
+          .containsAnyOf(Fault.CRASH_BEFORE_EFFECT, Fault.CRASH_AFTER_EFFECT);
+    }
+    return points;
+  }
+}

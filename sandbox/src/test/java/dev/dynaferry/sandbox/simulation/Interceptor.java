@@ -1,0 +1,73 @@
+package dev.dynaferry.sandbox.simulation;
+
+import dev.dynaferry.handler.Surroundings;
+import dev.dynaferry.store.FileStore;
+import dev.dynaferry.store.Stores;
+import dev.dynaferry.table.Table;
+import dev.dynaferry.table.Tables;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.lang.reflect.Proxy;
+import java.util.function.Function;
+import java.util.function.Supplier;
+
+/** Stands in for the methods of one name on a seam. */
+interface Interceptor<T> {
+  Object call(T intact, Object[] arguments, Supplier<Object> proceed);
+
+  static Tampering ofStores(String method, Function<Cloud, Interceptor<FileStore>> interceptor) {
+    return new Tampering() {
+      @Override
+      public Surroundings surroundings(Surroundings intact, Cloud cloud) {
+        Interceptor<FileStore> chosen = interceptor.apply(cloud);
+        Stores stores = root -> around(FileStore.class, intact.stores().open(root), method, chosen);
+        return around(Surroundings.class, intact, "stores", (any, arguments, proceed) -> stores);
+      }
+    };
+  }
+
+  static Tampering ofTables(String method, Function<Cloud, Interceptor<Table>> interceptor) {
+    return new Tampering() {
+      @Override
+      public Surroundings surroundings(Surroundings intact, Cloud cloud) {
+        Interceptor<Table> chosen = interceptor.apply(cloud);
+        Tables tables =
+            around(
+                Tables.class,
+                intact.tables(),
+                "open",
+                (any, arguments, open) -> around(Table.class, (Table) open.get(), method, chosen));
+        return around(Surroundings.class, intact, "tables", (any, arguments, proceed) -> tables);
+      }
+    };
+  }
+
+  private static <T> T around(Class<T> seam, T intact, String name, Interceptor<T> interceptor) {
+    return seam.cast(
+        Proxy.newProxyInstance(
+            seam.getClassLoader(),
+            new Class<?>[] {seam},
+            (proxy, method, arguments) -> {
+              if (method.getName().equals(name)) {
+                return interceptor.call(intact, arguments, () -> invoke(method, intact, arguments));
+              }
+              return method.isDefault()
+                  ? InvocationHandler.invokeDefault(proxy, method, arguments)
+                  : invoke(method, intact, arguments);
+            }));
+  }
+
+  private static Object invoke(Method method, Object target, Object[] arguments) {
+    try {
+      return method.invoke(target, arguments);
+    } catch (InvocationTargetException e) {
+      if (e.getCause() instanceof Error error) {
+        throw error;
+      }
+      throw (RuntimeException) e.getCause();
+    } catch (IllegalAccessException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+}

@@ -1,0 +1,213 @@
+package dev.dynaferry.sandbox.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.amazonaws.services.lambda.runtime.RequestStreamHandler;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.dynaferry.base.Failure;
+import dev.dynaferry.base.Json;
+import dev.dynaferry.store.FileStore;
+import dev.dynaferry.table.Table;
+import dev.dynaferry.table.TableState;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** Each test takes a safeguard away. The checkers must object to a seed that passes with it. */
+class NegativeControlTest {
+  private static final int MOST_SEEDS = 400;
+
+  @Test
+  void withoutCreateOnlyCheckpointsReportsGoWrong() {
+    Tampering overwriting =
+        Interceptor.ofStores(
+            "create",
+            cloud ->
+                (store, arguments, proceed) -> {
+                  String path = (String) arguments[0];
+                  if (!path.contains("/steps/") && !path.contains("/finished/")) {
+                    return proceed.get();
+                  }
+                  store.put(path, (byte[]) arguments[1]);
+                  return true;
+                });
+    assertCaught(
+        "miscounted",
+        overwriting,
+        Scenario.EXPORT,
+        Fault.SECOND_WORKER,
+        Fault.CHANGING_SOURCE,
+        Fault.STALL);
+  }
+
+  @Test
+  void withoutTheLeaseTwoRunsAreActive() {
+    Tampering everybodyHoldsIt =
+        Interceptor.ofStores(
+            "read",
+            cloud ->
+                (store, arguments, proceed) ->
+                    arguments[0].toString().contains("/leases/")
+                        ? leaseOfWhoeverAsks(cloud).or(() -> cast(proceed.get()))
+                        : proceed.get());
+    assertCaught("two runs are active", everybodyHoldsIt, Scenario.USE_EXISTING);
+  }
+
+  @Test
+  void withoutWaitingForTheLastRunsWorkersItWritesAfterTheNextBegan() {
+    Tampering unseen =
+        Interceptor.ofStores(
+            "list",
+            cloud ->
+                (store, arguments, proceed) ->
+                    arguments[0].toString().contains("/writing/") ? List.of() : proceed.get());
+    assertCaught(
+        "writes to Replica after run",
+        unseen,
+        Scenario.USE_EXISTING,
+        Fault.CANCELLATION,
+        Fault.STALL);
+  }
+
+  @Test
+  void withoutTheTableIdTheWrongTableIsDropped() {
+    Tampering oneId =
+        Interceptor.ofTables(
+            "describe",
+            cloud ->
+                (table, arguments, proceed) ->
+                    table
+                        .describe()
+                        .map(
+                            state ->
+                                new TableState(
+                                    "same",
+                                    state.arn(),
+                                    state.status(),
+                                    state.definition(),
+                                    state.itemCount(),
+                                    state.sizeBytes(),
+                                    state.capacity(),
+                                    state.indexesBusy(),
+                                    state.dropObstacles())));
+    assertCaught("not its to drop", oneId, Scenario.DROP_AND_CREATE, Fault.REPLACED_TABLE);
+  }
+
+  @Test
+  void withoutResendingUnprocessedItemsTheyAreLost() {
+    Tampering dropping =
+        Interceptor.ofTables(
+            "writeBatch",
+            cloud ->
+                (table, arguments, proceed) ->
+                    new Table.BatchResult(
+                        List.of(), List.of(), ((Table.BatchResult) proceed.get()).units()));
+    assertCaught("has lost", dropping, Scenario.CHANGES, Fault.UNPROCESSED_ITEMS);
+  }
+
+  @Test
+  void withoutHoldingAGroupAfterAFailureOldRecordsOvertakeNewOnes() {
+    Tampering eachOnItsOwn =
+        new Tampering() {
+          @Override
+          public RequestStreamHandler writer(RequestStreamHandler intact) {
+            return (input, output, context) -> {
+              ObjectNode reply = Json.object();
+              for (JsonNode record :
+                  Json.read(input.readAllBytes(), JsonNode.class, "the event").path("Records")) {
+                ByteArrayOutputStream one = new ByteArrayOutputStream();
+                intact.handleRequest(
+                    new ByteArrayInputStream(Json.bytes(Map.of("Records", List.of(record)))),
+                    one,
+                    context);
+                reply
+                    .withArray("batchItemFailures")
+                    .addAll(
+                        (ArrayNode)
+                            Json.read(one.toByteArray(), JsonNode.class, "the reply")
+                                .path("batchItemFailures"));
+              }
+              output.write(Json.bytes(reply));
+            };
+          }
+        };
+    assertCaught("in place of", eachOnItsOwn, Scenario.QUEUE, Fault.DENIAL);
+  }
+
+  @Test
+  void withoutPayingForScansTheBudgetIsOvershot() {
+    Tampering free =
+        Interceptor.ofTables(
+            "scan",
+            cloud ->
+                (table, arguments, proceed) -> {
+                  Table.Page page = (Table.Page) proceed.get();
+                  return new Table.Page(page.items(), page.next(), page.examined(), 0.001);
+                });
+    assertCaught("overshoot the budget", free, Scenario.EXPORT);
+  }
+
+  @Test
+  void anErrorOfTheWrongKindPutsAnItemInTheLog() {
+    Tampering quoting =
+        Interceptor.ofTables(
+            "writeBatch",
+            cloud ->
+                (table, arguments, proceed) -> {
+                  if (cloud.random.nextInt(4) == 0) {
+                    throw Failure.failed("Cannot write " + arguments[0]);
+                  }
+                  return proceed.get();
+                });
+    assertCaught("contents are logged", quoting, Scenario.QUEUE);
+  }
+
+  private static void assertCaught(
+      String violation, Tampering tampering, Scenario scenario, Fault... faults) {
+    for (long seed = 0; seed < MOST_SEEDS; seed++) {
+      Trial trial = Trial.of(scenario, seed, Faults.only(seed, faults), tampering, null);
+      if (trial.cloud().verdict.violations().toString().contains(violation)) {
+
+        assertThat(trial.account()).startsWith("Seed " + seed + " ");
+        Trials.assertPassed(
+            Trial.of(scenario, seed, Faults.only(seed, faults), Tampering.NONE, null));
+        return;
+      }
+    }
+    throw new AssertionError("No checker said \"" + violation + "\" in " + MOST_SEEDS + " seeds");
+  }
+
+  /** A lease for the worker's own run, or else for the first in line. */
+  private static Optional<FileStore.Content> leaseOfWhoeverAsks(Cloud cloud) {
+    Stream<Worker.Task> inLine =
+        cloud.bucket.list("_state/" + Scene.TARGET + "/waiting/-/").stream()
+            .map(
+                marker ->
+                    marker.path().substring(marker.path().lastIndexOf('/') + 1).split("\\.", -1))
+            .map(name -> new Worker.Task(Scene.TARGET, name[0], Integer.parseInt(name[1]), ""));
+    return Stream.concat(Stream.ofNullable(cloud.scheduler.worker().task()), inLine)
+        .filter(task -> cloud.bucket.stat(task.outcomePath()).isEmpty())
+        .findFirst()
+        .map(
+            task ->
+                Map.of(
+                    "number",
+                    1,
+                    "holder",
+                    Map.of("run", task.run(), "number", task.attempt()),
+                    "expires",
+                    Instant.MAX))
+        .map(lease -> new FileStore.Content(Json.bytes(lease), "any"));
+  }
+
+  private static Optional<FileStore.Content> cast(Object read) {
+    return ((Optional<?>) read).map(FileStore.Content.class::cast);
+  }
+}
