@@ -29,11 +29,16 @@ public final class Merge {
     this.store = store;
     this.range = after == null ? range : new HashRange(after.hash(), range.to());
     this.after = after;
-    long share = tuning.sortBytes() / 4 / Math.max(1, piles.size());
-    this.chunkBytes = (int) Math.max(MIN_CHUNK_BYTES, Math.min(MAX_CHUNK_BYTES, share));
+    this.chunkBytes = chunkBytes(tuning, piles.size());
     for (Pile pile : Pile.within(piles, this.range)) {
       offerNext(new Source(pile.files().iterator()));
     }
+  }
+
+  /** How much of a file one request fetches, when so many piles are open. */
+  public static int chunkBytes(Tuning tuning, int piles) {
+    long share = tuning.sortBytes() / 4 / Math.max(1, piles);
+    return (int) Math.max(MIN_CHUNK_BYTES, Math.min(MAX_CHUNK_BYTES, share));
   }
 
   /** The next entry, without taking it; null at the end. */

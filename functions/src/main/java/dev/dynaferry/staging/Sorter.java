@@ -25,9 +25,14 @@ public final class Sorter {
     this.files = new ArrayList<>(earlier);
   }
 
+  /** How much of {@code sortBytes} an entry takes. */
+  public static int memoryOf(Entry entry) {
+    return ENTRY_OVERHEAD + entry.key().length + entry.value().length;
+  }
+
   public void add(Entry entry) {
     buffer.add(entry);
-    bytes += ENTRY_OVERHEAD + entry.key().length + entry.value().length;
+    bytes += memoryOf(entry);
     if (bytes >= limit) {
       spill();
     }

@@ -1,6 +1,7 @@
 package dev.dynaferry.sandbox;
 
 import dev.dynaferry.base.Failure;
+import dev.dynaferry.sandbox.bench.BenchCommand;
 import dev.dynaferry.sandbox.demo.DemoCommand;
 import dev.dynaferry.sandbox.demo.SandboxCommand;
 import dev.dynaferry.sandbox.server.Checkout;
@@ -15,6 +16,7 @@ import picocli.CommandLine.ScopeType;
 @Command(
     name = "dynaferry",
     subcommands = {
+      BenchCommand.class,
       DemoCommand.class,
       SandboxCommand.class,
       SimulateCommand.class,

@@ -21,6 +21,11 @@ public final class Dynalite implements AutoCloseable {
 
   /** Starts a server on a free loopback port, with no gateway in front of it. */
   public static Dynalite start() {
+    return start("");
+  }
+
+  /** As {@link #start()}, and then runs more JavaScript, which can use {@code server}. */
+  public static Dynalite start(String extension) {
     try (InputStream script = requireNonNull(Dynalite.class.getResourceAsStream("dynalite.js"))) {
       Checkout.installNodePackages();
       Process process =
@@ -28,7 +33,7 @@ public final class Dynalite implements AutoCloseable {
                   "node",
                   "--max-old-space-size=6144",
                   "-e",
-                  new String(script.readAllBytes(), UTF_8))
+                  new String(script.readAllBytes(), UTF_8) + extension)
               .directory(Checkout.root().toFile())
               .redirectError(ProcessBuilder.Redirect.INHERIT)
               .start();

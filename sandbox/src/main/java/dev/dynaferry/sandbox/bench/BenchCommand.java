@@ -1,0 +1,178 @@
+package dev.dynaferry.sandbox.bench;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.dynaferry.base.Failure;
+import dev.dynaferry.item.InvalidRecord;
+import dev.dynaferry.sandbox.server.Checkout;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+/** Runs parts of the benchmark, and reports on all figures that its folder holds. */
+@Command(
+    name = "bench",
+    description = {
+      "Measure Dynaferry beside a boto3 script, on local servers, and check every result.",
+      "It needs python3 with boto3, and no AWS account. In full it takes about half an hour and 6 GB of memory."
+    })
+public final class BenchCommand implements Callable<Integer> {
+  private static final List<String> PARTS =
+      List.of("speed", "baseline", "delay", "functions", "growth", "scale");
+  private static final int FEWEST_ORDERS = 500;
+
+  @Spec @Nullable CommandSpec spec;
+
+  @Option(
+      names = "--orders",
+      paramLabel = "N",
+      description =
+          "Orders in the main comparison; the other parts scale with it. Default: ${DEFAULT-VALUE}.")
+  int orders = 500_000;
+
+  @Option(
+      names = "--only",
+      paramLabel = "PART",
+      split = ",",
+      description =
+          "Run only these of speed, baseline, delay, functions, growth and scale; or none, to report again.")
+  List<String> only = PARTS;
+
+  @Option(
+      names = "--out",
+      paramLabel = "DIR",
+      description =
+          "Keeps results.json, report.md and performance.svg. Default: sandbox/target/bench/N.")
+  @Nullable Path out;
+
+  @Override
+  public Integer call() throws IOException, InterruptedException {
+    if (orders < FEWEST_ORDERS) {
+      throw Failure.badInput(
+          "Cannot run the benchmark: --orders must be at least " + FEWEST_ORDERS);
+    }
+    for (String part : only) {
+      if (!PARTS.contains(part) && !part.equals("none")) {
+        throw Failure.badInput(
+            "Cannot run the part "
+                + InvalidRecord.quote(part)
+                + ": --only takes "
+                + String.join(", ", PARTS)
+                + " or none");
+      }
+    }
+    String machine =
+        "%d cores (%s), %s, Java %s, %s"
+            .formatted(
+                Runtime.getRuntime().availableProcessors(),
+                System.getProperty("os.arch"),
+                System.getProperty("os.name"),
+                System.getProperty("java.version"),
+                Programs.pythonVersions());
+    Path folder =
+        Files.createDirectories(
+            out != null ? out.toAbsolutePath() : Checkout.buildFolder("bench/" + orders));
+    Results results = new Results(folder.resolve("results.json"));
+    Sizes sizes = new Sizes(orders);
+    for (String part : PARTS) {
+      if (only.contains(part)) {
+        run(
+            part,
+            sizes,
+            results,
+            Checkout.buildFolder("bench").resolve("work-" + ProcessHandle.current().pid()));
+      }
+    }
+    String report =
+        "Measured against an emulator, under a 256 MB heap: "
+            + machine
+            + ".\n"
+            + Markdown.of(results, sizes);
+    Files.writeString(folder.resolve("report.md"), report);
+    Files.writeString(folder.resolve("performance.svg"), Chart.of(results, sizes));
+    requireNonNull(spec).commandLine().getOut().println(report);
+    tell("The report, its chart and the figures are in " + folder);
+    return 0;
+  }
+
+  private void run(String part, Sizes sizes, Results results, Path work)
+      throws IOException, InterruptedException {
+    switch (part) {
+      case "speed" ->
+          measure(
+              results,
+              work,
+              sizes.orders(),
+              Job.LOAD,
+              Job.EXPORT_JSON,
+              Job.EXPORT_PARQUET,
+              Job.TRUNCATE);
+      case "baseline" -> measure(results, work, sizes.orders(), Job.BOTO3_LOAD, Job.BOTO3_EXPORT);
+      case "delay" ->
+          measure(results, work, sizes.delayed(), Job.BOTO3_DELAYED_LOAD, Job.DELAYED_LOAD);
+      case "growth" -> {
+        for (int count : List.of(sizes.small(), sizes.large())) {
+          measure(
+              results,
+              work,
+              count,
+              Job.LOAD,
+              Job.EXPORT_JSON,
+              Job.EXPORT_PARQUET,
+              Job.EXPORT_CHANGES,
+              Job.DIFF,
+              Job.TRUNCATE,
+              Job.EXPORT_CHANGES_AGAIN,
+              Job.COPY);
+        }
+      }
+      case "functions" -> measureFunctions(results, work);
+      default -> {
+        tell("Modelling runs of 1 GB, 100 GB and 10 TB");
+        results.setScale(ScaleTable.model(results, orders, work));
+      }
+    }
+  }
+
+  private void measure(Results results, Path work, int count, Job... jobs)
+      throws IOException, InterruptedException {
+    try (Workload workload = new Workload(work, count)) {
+      for (Job job : jobs) {
+        tell(String.format(Locale.ROOT, "%s: %,d orders", job.label, count));
+        results.add(workload.run(job));
+      }
+    }
+  }
+
+  private void measureFunctions(Results results, Path work)
+      throws IOException, InterruptedException {
+    if (!System.getProperty("os.name").equals("Linux")) {
+      tell("Skipping the packaged functions: Lambda's runtime client runs on Linux only");
+      return;
+    }
+    try (Deployed deployed = new Deployed(work)) {
+      tell("Cold starts");
+      for (Map.Entry<String, Timing> start : ColdStarts.measure(deployed).entrySet()) {
+        results.add(start.getKey(), start.getValue());
+      }
+      tell("The Writer's round trips");
+      results.add(WriterTrips.NAME, WriterTrips.measure(deployed));
+    }
+  }
+
+  private void tell(String line) {
+    PrintWriter err = requireNonNull(spec).commandLine().getErr();
+    err.println(line);
+    err.flush();
+  }
+}

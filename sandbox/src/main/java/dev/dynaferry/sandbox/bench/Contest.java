@@ -1,0 +1,43 @@
+package dev.dynaferry.sandbox.bench;
+
+import java.util.List;
+import java.util.Optional;
+
+/** A job of Dynaferry's beside the baseline's, and how many times better it should be. */
+record Contest(String label, Job ours, Job baseline, boolean byWallTime, double target) {
+  static final List<Contest> ALL =
+      List.of(
+          new Contest("Export to dynamodb-json", Job.EXPORT_JSON, Job.BOTO3_EXPORT, false, 5),
+          new Contest("Export to Parquet", Job.EXPORT_PARQUET, Job.BOTO3_EXPORT, false, 3.5),
+          new Contest("Load from JSON Lines", Job.LOAD, Job.BOTO3_LOAD, false, 3.5),
+          new Contest(
+              "Load, 20 ms added to each request",
+              Job.DELAYED_LOAD,
+              Job.BOTO3_DELAYED_LOAD,
+              true,
+              4));
+
+  /** The seconds of both sides. */
+  record Score(double ours, double baseline) {
+    double ratio() {
+      return baseline / ours;
+    }
+  }
+
+  int orders(Sizes sizes) {
+    return byWallTime ? sizes.delayed() : sizes.orders();
+  }
+
+  /** Empty until both sides have been measured. */
+  Optional<Score> score(Results results, Sizes sizes) {
+    return seconds(results, ours, sizes)
+        .flatMap(mine -> seconds(results, baseline, sizes).map(theirs -> new Score(mine, theirs)));
+  }
+
+  private Optional<Double> seconds(Results results, Job job, Sizes sizes) {
+    return results
+        .find(job, orders(sizes))
+        .map(Measurement::usage)
+        .map(usage -> byWallTime ? usage.wallSeconds() : usage.cpuSeconds());
+  }
+}

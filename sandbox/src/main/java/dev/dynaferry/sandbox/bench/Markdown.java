@@ -1,0 +1,209 @@
+package dev.dynaferry.sandbox.bench;
+
+import com.google.errorprone.annotations.FormatMethod;
+import dev.dynaferry.cli.cost.Prices;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+
+/** The results, as the tables of docs/performance.md. */
+final class Markdown {
+  private final Results results;
+  private final Sizes sizes;
+  private final StringBuilder text = new StringBuilder();
+
+  private Markdown(Results results, Sizes sizes) {
+    this.results = results;
+    this.sizes = sizes;
+  }
+
+  static String of(Results results, Sizes sizes) {
+    Markdown report = new Markdown(results, sizes);
+    report.targets();
+    report.jobs();
+    if (!results.scale().isEmpty()) {
+      report.scale();
+    }
+    return report.text.toString();
+  }
+
+  private void targets() {
+    heading("Targets", "What | Measured | Ratio | Target | Met");
+    for (Contest contest : Contest.ALL) {
+      contest
+          .score(results, sizes)
+          .ifPresent(
+              score ->
+                  row(
+                      "%s, %,d orders | %.1f s %s; boto3 %.1f s | %.1f times less | %s | %s",
+                      contest.label(),
+                      contest.orders(sizes),
+                      score.ours(),
+                      contest.byWallTime() ? "of wall time" : "of CPU",
+                      score.baseline(),
+                      score.ratio(),
+                      "at least " + contest.target(),
+                      met(score.ratio() >= contest.target())));
+    }
+    results
+        .timing(WriterTrips.NAME)
+        .ifPresent(
+            timing ->
+                row(
+                    "Writer, 10 messages, 20 ms added | %.0f ms; one BatchWriteItem %.0f ms | %.1f round trips | at most 4 | %s",
+                    timing.millis(),
+                    timing.yardstickMillis(),
+                    timing.ratio(),
+                    met(timing.ratio() <= 4)));
+    growth();
+    for (String function : ColdStarts.FUNCTIONS) {
+      results
+          .timing(function)
+          .ifPresent(
+              timing ->
+                  row(
+                      "Cold start of `%s` | %.0f ms; a bare handler %.0f ms | %.2f times | at most 1.5 | %s",
+                      function,
+                      timing.millis(),
+                      timing.yardstickMillis(),
+                      timing.ratio(),
+                      met(timing.ratio() <= 1.5)));
+    }
+    results
+        .find(Job.TRUNCATE, sizes.orders())
+        .ifPresent(
+            truncate ->
+                results
+                    .find(Job.LOAD, sizes.orders())
+                    .ifPresent(
+                        load -> {
+                          double rewriting =
+                              2
+                                  * load.writeUnits()
+                                  * Prices
+                                      .WRITE_UNIT; // Deleting an item costs what writing it does.
+                          double ratio = rewriting / truncate.dollars();
+                          row(
+                              "%s | $%.4f; deleting and rewriting $%.4f | %.0f times cheaper | at least 20 | %s",
+                              Job.TRUNCATE.label,
+                              truncate.dollars(),
+                              rewriting,
+                              ratio,
+                              met(ratio >= 20));
+                        }));
+  }
+
+  private void growth() {
+    Map<Job, Double> factors = new EnumMap<>(Job.class);
+    for (Job job : Job.values()) {
+      results
+          .find(job, sizes.small())
+          .ifPresent(
+              small ->
+                  results
+                      .find(job, sizes.large())
+                      .ifPresent(
+                          large ->
+                              factors.put(
+                                  job, large.usage().cpuSeconds() / small.usage().cpuSeconds())));
+    }
+    factors.entrySet().stream()
+        .max(Map.Entry.comparingByValue())
+        .ifPresent(
+            worst ->
+                row(
+                    "CPU from %,d to %,d orders | The worst of %d jobs: %s | %.1f times | at most 11 | %s",
+                    sizes.small(),
+                    sizes.large(),
+                    factors.size(),
+                    worst.getKey().label,
+                    worst.getValue(),
+                    met(worst.getValue() <= 11)));
+  }
+
+  private void jobs() {
+    heading(
+        "Every job",
+        "Job | Orders | CPU s | Wall s | Peak MB | DynamoDB requests | Read units | Write units | Cost | Load average");
+    for (Measurement job : results.jobs()) {
+      Measurement.Usage usage = job.usage();
+      row(
+          "%s | %,d | %.1f | %.1f | %d | %,d | %,.0f | %,.0f | $%.4f | %.1f",
+          job.job().label,
+          job.orders(),
+          usage.cpuSeconds(),
+          usage.wallSeconds(),
+          usage.peakMegabytes(),
+          job.requests().values().stream().mapToLong(Long::longValue).sum(),
+          job.readUnits(),
+          job.writeUnits(),
+          job.dollars(),
+          usage.loadAverage());
+    }
+  }
+
+  private void scale() {
+    heading(
+        "Scale",
+        "Job | Table | `concurrency` | Passes | Tasks | Steps | S3 writes, lists | S3 reads | SQS requests | Time | DynamoDB | Lambda | S3, SQS");
+    for (ScaleRow run : results.scale()) {
+      row(
+          "%s | %s | %d | %d | %,d | %,d | %,d | %,d | %,d | %s | %s | %s | %s",
+          run.job(),
+          size(run.tableBytes()),
+          run.concurrency(),
+          run.passes(),
+          run.tasks(),
+          run.steps(),
+          run.s3Writes(),
+          run.s3Reads(),
+          run.sqsRequests(),
+          time(run.seconds()),
+          dollars(run.tableDollars()),
+          dollars(run.lambdaDollars()),
+          dollars(run.requestDollars()));
+    }
+    heading("A run's own state", "Job | Table | Read and written | Largest file");
+    for (ScaleRow run : results.scale()) {
+      row(
+          "%s | %s | %s | %s",
+          run.job(), size(run.tableBytes()), size(run.stateBytes()), size(run.largestStateBytes()));
+    }
+  }
+
+  private static String met(boolean met) {
+    return met ? "yes" : "**no**";
+  }
+
+  private static String size(long bytes) {
+    int power = (63 - Long.numberOfLeadingZeros(bytes | 1)) / 10;
+    return Math.round(bytes / Math.pow(1024, power))
+        + " "
+        + List.of("bytes", "KB", "MB", "GB", "TB").get(power);
+  }
+
+  private static String time(double seconds) {
+    return seconds < 120
+        ? Math.round(seconds) + " s"
+        : seconds < 7200
+            ? Math.round(seconds / 60) + " min"
+            : String.format(Locale.ROOT, "%.1f h", seconds / 3600);
+  }
+
+  private static String dollars(double amount) {
+    return String.format(
+        Locale.ROOT, amount < 0.1 ? "$%.3f" : amount < 100 ? "$%.2f" : "$%,.0f", amount);
+  }
+
+  private void heading(String title, String columns) {
+    text.append("\n## ").append(title).append("\n\n");
+    row("%s", columns);
+    text.append("|---".repeat(columns.split("\\|").length)).append("|\n");
+  }
+
+  @FormatMethod
+  private void row(String format, Object... values) {
+    text.append("| ").append(String.format(Locale.ROOT, format, values)).append(" |\n");
+  }
+}

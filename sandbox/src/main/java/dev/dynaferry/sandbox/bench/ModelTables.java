@@ -1,0 +1,165 @@
+package dev.dynaferry.sandbox.bench;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.dynaferry.aws.Units;
+import dev.dynaferry.base.Host;
+import dev.dynaferry.item.Item;
+import dev.dynaferry.item.ItemLimits;
+import dev.dynaferry.item.KeySchema;
+import dev.dynaferry.item.PlainJson;
+import dev.dynaferry.item.Value;
+import dev.dynaferry.sandbox.fake.FakeTables;
+import dev.dynaferry.table.Condition;
+import dev.dynaferry.table.Connection;
+import dev.dynaferry.table.Index;
+import dev.dynaferry.table.ScanOptions;
+import dev.dynaferry.table.Table;
+import dev.dynaferry.table.TableDefinition;
+import dev.dynaferry.table.TableSettings;
+import dev.dynaferry.table.TableState;
+import dev.dynaferry.table.Tables;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Two tables that store nothing: one that makes up its items, and a new one that counts its writes.
+ */
+final class ModelTables implements Tables {
+  static final String SOURCE = "Source";
+
+  private final FakeTables definitions;
+  private final Item order;
+  private final long items;
+  private long written;
+
+  /** The source has this many copies of an order, under different keys. */
+  ModelTables(Host host, Item order, long items) {
+    this.definitions = new FakeTables(host);
+    this.order = order;
+    this.items = items;
+    definitions
+        .table(SOURCE)
+        .create(new TableDefinition(Deployed.KEY, List.of(), null), TableSettings.NONE);
+    host.sleep(Duration.ofHours(1));
+  }
+
+  long written() {
+    return written;
+  }
+
+  @Override
+  public Table open(Connection connection, String name) {
+    return new Model(definitions.table(name));
+  }
+
+  @Override
+  public List<String> list(Connection connection) {
+    return definitions.list(connection);
+  }
+
+  private final class Model implements Table {
+    private final Table definition;
+
+    Model(Table definition) {
+      this.definition = definition;
+    }
+
+    @Override
+    public String name() {
+      return definition.name();
+    }
+
+    @Override
+    public Optional<TableState> describe() {
+      long count = name().equals(SOURCE) ? items : 0;
+      return definition
+          .describe()
+          .map(
+              state ->
+                  new TableState(
+                      state.id(),
+                      state.arn(),
+                      state.status(),
+                      state.definition(),
+                      count,
+                      count * Units.size(order),
+                      state.capacity(),
+                      false,
+                      List.of()));
+    }
+
+    /** One item to a page, since it stands for many. */
+    @Override
+    public Page scan(
+        ScanOptions options, int segment, int totalSegments, @Nullable Item start, int limit) {
+      long number =
+          start == null
+              ? segment
+              : Long.parseLong(PlainJson.display(requireNonNull(start.get("sk")))) + totalSegments;
+      if (number >= items) {
+        return new Page(List.of(), null, 0, 0);
+      }
+      int length = (int) ItemLimits.size(requireNonNull(order.get("sk")));
+      String digits = Long.toString(number);
+      Item key =
+          Item.of(Map.of("sk", new Value.Text("0".repeat(length - digits.length()) + digits)));
+      return new Page(List.of(order.with(key)), key, 1, 1);
+    }
+
+    @Override
+    public BatchResult writeBatch(List<Item> puts, List<Item> deletes) {
+      written += puts.size();
+      return new BatchResult(List.of(), List.of(), puts.size());
+    }
+
+    @Override
+    public Lookup get(Item key) {
+      return definition.get(key);
+    }
+
+    @Override
+    public WriteResult put(KeySchema key, Item item, Condition condition) {
+      return definition.put(key, item, condition);
+    }
+
+    @Override
+    public WriteResult update(
+        KeySchema key, Item record, List<String> remove, Condition condition) {
+      return definition.update(key, record, remove, condition);
+    }
+
+    @Override
+    public WriteResult delete(KeySchema key, Item record, Condition condition) {
+      return definition.delete(key, record, condition);
+    }
+
+    @Override
+    public boolean create(TableDefinition wanted, TableSettings settings) {
+      return definition.create(wanted, settings);
+    }
+
+    @Override
+    public void finishSettings(TableSettings settings) {
+      definition.finishSettings(settings);
+    }
+
+    @Override
+    public TableSettings settings() {
+      return definition.settings();
+    }
+
+    @Override
+    public boolean addIndex(TableDefinition table, Index index) {
+      return definition.addIndex(table, index);
+    }
+
+    @Override
+    public boolean drop() {
+      return definition.drop();
+    }
+  }
+}

@@ -1,0 +1,64 @@
+package dev.dynaferry.sandbox.bench;
+
+import dev.dynaferry.base.Failure;
+import dev.dynaferry.item.Item;
+import dev.dynaferry.sandbox.fake.FakeStore;
+import dev.dynaferry.sandbox.server.Folders;
+import dev.dynaferry.staging.Entry;
+import dev.dynaferry.staging.SortedWriter;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Models each kind of run at each size, at the rates that the benchmark measured. */
+final class ScaleTable {
+  private static final int SAMPLE = 2000;
+
+  /** A table's size, and the {@code concurrency} that one would give it. */
+  private record Size(long bytes, int concurrency) {}
+
+  private static final List<Size> SIZES =
+      List.of(new Size(1L << 30, 4), new Size(100L << 30, 32), new Size(10L << 40, 64));
+
+  private ScaleTable() {}
+
+  static List<ScaleRow> model(Results results, int orders, Path folder)
+      throws IOException, InterruptedException {
+    List<Item> sample =
+        OrdersFile.generate(new Programs(Files.createDirectories(folder)), folder, SAMPLE)
+            .read(Stream::toList);
+    Folders.delete(folder);
+    List<ScaleRow> rows = new ArrayList<>();
+    for (ScaleModel.Kind kind : ScaleModel.Kind.values()) {
+      Job measured = kind == ScaleModel.Kind.COPY ? Job.LOAD : Job.EXPORT_PARQUET;
+      double cpu =
+          results
+              .find(measured, orders)
+              .orElseThrow(
+                  () ->
+                      Failure.badInput(
+                          "Cannot make the scale table: it takes its rates from the part speed. Run `--only speed,scale`"))
+              .usage()
+              .cpuSeconds();
+      // The measured jobs handle each item twice: to stage it, and to write it.
+      ScaleModel.Rates rates =
+          new ScaleModel.Rates(sample.get(0), cpu / orders / 2, storedBytes(sample));
+      SIZES.forEach(
+          size -> rows.add(new ScaleModel(kind, size.bytes, size.concurrency, rates).run()));
+    }
+    return rows;
+  }
+
+  private static double storedBytes(List<Item> sample) {
+    try (SortedWriter writer = new SortedWriter(new FakeStore(), "sample")) {
+      sample.stream()
+          .map(item -> Entry.of(Deployed.KEY.keyOf(item), 0, item.json()))
+          .sorted()
+          .forEach(writer::add);
+      return (double) writer.finish().orElseThrow().size() / sample.size();
+    }
+  }
+}

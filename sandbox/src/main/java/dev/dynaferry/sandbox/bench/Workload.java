@@ -1,0 +1,227 @@
+package dev.dynaferry.sandbox.bench;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.dynaferry.aws.Units;
+import dev.dynaferry.base.Json;
+import dev.dynaferry.item.Item;
+import dev.dynaferry.item.Value;
+import dev.dynaferry.run.Shares;
+import dev.dynaferry.sandbox.server.Folders;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+
+/**
+ * Jobs on one number of orders, with a server of their own. The first must be a load, whose table
+ * the others use. Each is checked against the file that the table should equal.
+ */
+final class Workload implements AutoCloseable {
+  private static final String TABLE = "Orders";
+  private static final int DIFFERENCES_FOUND = 3;
+
+  private final Path folder;
+  private final Programs programs;
+  private final OrdersFile orders;
+  private final OrdersFile changed;
+  private final MeteredServer server;
+  private Fingerprint held;
+
+  Workload(Path folder, int count) throws IOException, InterruptedException {
+    Folders.delete(folder);
+    this.folder = Files.createDirectories(folder);
+    programs = new Programs(folder);
+    orders = OrdersFile.generate(programs, folder, count);
+    changed = orders.changed();
+    held = orders.read(Fingerprint::of);
+    server = new MeteredServer();
+  }
+
+  Measurement run(Job job) throws IOException, InterruptedException {
+    server.restart(
+        job == Job.DELAYED_LOAD || job == Job.BOTO3_DELAYED_LOAD
+            ? MeteredServer.DELAY
+            : Duration.ZERO);
+    return switch (job) {
+      case LOAD, DELAYED_LOAD ->
+          written(
+              dynaferry(
+                  job,
+                  "written",
+                  orders.count(),
+                  "load",
+                  orders.path().toString(),
+                  "--table",
+                  TABLE,
+                  "--partition-key",
+                  "pk:S",
+                  "--sort-key",
+                  "sk:S",
+                  "--max-write-units",
+                  "unlimited"),
+              TABLE);
+      case EXPORT_JSON ->
+          export(job, "json", "written", orders.count(), "--format", "dynamodb-json");
+      case EXPORT_PARQUET ->
+          export(job, "parquet", "written", orders.count(), "--format", "parquet");
+      case EXPORT_CHANGES ->
+          export(
+              job, "changes", "changes/added", orders.count(), "--unique-keys", "sk", "--changes");
+      case EXPORT_CHANGES_AGAIN ->
+          export(
+              job,
+              "changes",
+              "changes/changed",
+              orders.changedCount(),
+              "--unique-keys",
+              "sk",
+              "--changes");
+      case DIFF ->
+          dynaferry(
+              job,
+              "differences",
+              orders.changedCount(),
+              "diff",
+              changed.path().toString(),
+              "--table",
+              TABLE,
+              "--max-read-units",
+              "unlimited");
+      case TRUNCATE -> {
+        held = changed.read(Fingerprint::of);
+        yield written(
+            dynaferry(
+                job,
+                "written",
+                orders.changedCount(),
+                "load",
+                changed.path().toString(),
+                "--table",
+                TABLE,
+                "--table-handling",
+                "TRUNCATE_EXISTING",
+                "--yes",
+                "--max-read-units",
+                "unlimited",
+                "--max-write-units",
+                "unlimited"),
+            TABLE);
+      }
+      case COPY ->
+          written(
+              dynaferry(
+                  job,
+                  "written",
+                  orders.count(),
+                  "copy",
+                  TABLE,
+                  "Copy",
+                  "--max-read-units",
+                  "unlimited",
+                  "--max-write-units",
+                  "unlimited"),
+              "Copy");
+      case BOTO3_LOAD, BOTO3_DELAYED_LOAD -> baselineLoad(job);
+      case BOTO3_EXPORT -> baselineExport(job);
+    };
+  }
+
+  private Measurement written(Measurement measurement, String table) {
+    Checks.same(
+        "the table after " + measurement.job(), held, Fingerprint.ofTable(server.table(table)));
+    return measurement;
+  }
+
+  private Measurement export(Job job, String root, String count, long expected, String... flags)
+      throws IOException, InterruptedException {
+    List<String> arguments =
+        Shares.join(
+            List.of("export", TABLE, "--to", root, "--max-read-units", "unlimited"),
+            List.of(flags));
+    Measurement measurement = dynaferry(job, count, expected, arguments.toArray(String[]::new));
+    Checks.same(
+        "the snapshot of " + job,
+        held,
+        Fingerprint.ofSnapshot(folder.resolve(root).resolve(TABLE)));
+    return measurement;
+  }
+
+  /** Runs a command, and checks one count in its report. */
+  private Measurement dynaferry(Job job, String count, long expected, String... arguments)
+      throws IOException, InterruptedException {
+    Programs.Finished finished =
+        programs.dynaferry(
+            server.environment(),
+            job == Job.DIFF ? DIFFERENCES_FOUND : 0,
+            Shares.join(List.of(arguments), List.of("--json")));
+    JsonNode report =
+        Json.read(finished.output().getBytes(UTF_8), JsonNode.class, "the report of " + job);
+    Checks.same(count + " in the report of " + job, expected, report.at("/" + count).asLong());
+    return measured(
+        job, finished, report.path("read_units").asDouble(), report.path("write_units").asDouble());
+  }
+
+  /** The script does not ask for consumed capacity, so its units are worked out from the sizes. */
+  private Measurement baselineLoad(Job job) throws IOException, InterruptedException {
+    Programs.Finished finished =
+        programs.baseline(
+            server.environment(), "load", server.endpoint(), "Baseline", orders.path().toString());
+    double units =
+        orders.read(items -> items.mapToLong(Units::size).mapToDouble(Units::toWrite).sum());
+    return written(measured(job, finished, 0, units), "Baseline");
+  }
+
+  private Measurement baselineExport(Job job) throws IOException, InterruptedException {
+    Path file = folder.resolve("baseline.jsonl.gz");
+    Programs.Finished finished =
+        programs.baseline(
+            server.environment(), "export", server.endpoint(), "Baseline", file.toString());
+    Checks.same(
+        "the baseline's export",
+        orders.read(
+            items ->
+                Fingerprint.of(items.map(item -> Item.wrap(numbersAsText(item.attributes()))))),
+        Fingerprint.ofGzip(file, OrdersFile::parse));
+    long bytes = orders.read(items -> items.mapToLong(Units::size).sum());
+    return measured(job, finished, Units.toRead(bytes, false), 0);
+  }
+
+  private Measurement measured(
+      Job job, Programs.Finished finished, double readUnits, double writeUnits) throws IOException {
+    return new Measurement(
+        job,
+        orders.count(),
+        finished.usage(),
+        server.restart(Duration.ZERO),
+        readUnits,
+        writeUnits);
+  }
+
+  /** The script writes numbers in quotes. */
+  private static SortedMap<String, Value> numbersAsText(Map<String, Value> entries) {
+    SortedMap<String, Value> written = new TreeMap<>();
+    entries.forEach((name, value) -> written.put(name, numbersAsText(value)));
+    return written;
+  }
+
+  private static Value numbersAsText(Value value) {
+    if (value instanceof Value.MapOf map) {
+      return new Value.MapOf(numbersAsText(map.entries()));
+    } else if (value instanceof Value.ListOf list) {
+      return new Value.ListOf(list.elements().stream().map(Workload::numbersAsText).toList());
+    }
+    return value instanceof Value.Num number ? new Value.Text(number.digits()) : value;
+  }
+
+  @Override
+  public void close() {
+    server.close();
+    Folders.delete(folder);
+  }
+}
