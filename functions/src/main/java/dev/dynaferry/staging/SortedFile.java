@@ -1,10 +1,17 @@
 package dev.dynaferry.staging;
 
+import com.fasterxml.jackson.annotation.JsonFormat;
+import com.fasterxml.jackson.annotation.JsonPropertyOrder;
+
 /**
  * A file of entries in order: zstd blocks, then an index of each block's first hash and sizes.
  *
+ * <p>A plan can list half a million of these, so each is stored as an array, with no names.
+ *
  * @param rawBytes the size of its entries before compression
  */
+@JsonFormat(shape = JsonFormat.Shape.ARRAY)
+@JsonPropertyOrder({"path", "firstHash", "lastHash", "entries", "rawBytes", "indexOffset", "size"})
 public record SortedFile(
     String path,
     long firstHash,
