@@ -49,6 +49,11 @@ final class SourceScan extends Stage<SourceScan.Task> {
   }
 
   @Override
+  protected boolean scans() {
+    return true;
+  }
+
+  @Override
   protected List<Task> plan(RunView view) {
     DatasetConfig dataset = export.spec.dataset();
     TableState table = view.result(export.inspection).table();

@@ -29,6 +29,11 @@ final class TableReading extends Stage<TableReading.Task> {
   }
 
   @Override
+  protected boolean scans() {
+    return true;
+  }
+
+  @Override
   protected List<Task> plan(RunView view) {
     TableState source = load.survey(view).source();
     if (source == null) {

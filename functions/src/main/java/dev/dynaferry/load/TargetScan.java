@@ -44,6 +44,11 @@ final class TargetScan extends Stage<TargetScan.Task> {
   }
 
   @Override
+  protected boolean scans() {
+    return true;
+  }
+
+  @Override
   protected List<Task> plan(RunView view) {
     TableState table = load.survey(view).existing();
     if (table == null || !isNeeded(load.intake(view), table)) {

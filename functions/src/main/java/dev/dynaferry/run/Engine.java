@@ -189,10 +189,11 @@ public final class Engine {
         Stage<T> stage, TaskMessage.StepId id, Checkpoint before) {
       Step step =
           new Step(view, services.observer(), id, before.tasks(), isRepeat(stage, id), deadline);
+      boolean holdsUpNextRun = stage.writes() || stage.scans();
       List<String> marker =
-          stage.writes() ? List.of(turns.startWriting(run.lane(), deadline)) : List.of();
+          holdsUpNextRun ? List.of(turns.startWriting(run.lane(), deadline)) : List.of();
       try {
-        if (stage.writes() && journal.isOver(attempt)) {
+        if (holdsUpNextRun && journal.isOver(attempt)) {
           return Optional.empty();
         }
         return Optional.of(

@@ -47,6 +47,11 @@ public abstract class Stage<T> {
     return false;
   }
 
+  /** Whether its steps use a table's read budget, which a later run must not use meanwhile. */
+  protected boolean scans() {
+    return false;
+  }
+
   /** How long steps may leave a task's state as it was before the run fails. */
   protected Duration patience() {
     return Duration.ofMinutes(15);

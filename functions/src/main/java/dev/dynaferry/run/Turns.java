@@ -15,9 +15,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Lets one run at a time have a lane.
  *
- * <p>A step that writes first leaves a marker, and then checks that its attempt has no outcome. The
- * next run first sees the outcome, and then checks that there is no marker. So one always sees the
- * other, and no worker of an ended run can write once the next has begun.
+ * <p>A step that writes or scans first leaves a marker, and then checks that its attempt has no
+ * outcome. The next run first sees the outcome, and then checks that there is no marker. So one
+ * always sees the other, and no worker of an ended run can write once the next has begun.
  */
 final class Turns {
   private final Services services;

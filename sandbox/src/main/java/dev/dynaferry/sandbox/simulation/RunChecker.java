@@ -44,6 +44,14 @@ final class RunChecker implements Checker {
   }
 
   @Override
+  public void consumed(String table, boolean scan, double units) {
+    Worker.Task task = cloud.scheduler.worker().task();
+    if (task != null && task.stage().startsWith("scan")) {
+      requireTurn("scans " + table);
+    }
+  }
+
+  @Override
   public void dropping(String table) {
     requireTurn("drops " + table);
   }

@@ -61,7 +61,7 @@ class NegativeControlTest {
   }
 
   @Test
-  void withoutWaitingForTheLastRunsWorkersItWritesAfterTheNextBegan() {
+  void withoutWaitingForTheLastRunsWorkersTheyGoOnAfterTheNextBegan() {
     Tampering unseen =
         Interceptor.ofStores(
             "list",
@@ -74,6 +74,8 @@ class NegativeControlTest {
         Scenario.USE_EXISTING,
         Fault.CANCELLATION,
         Fault.STALL);
+    assertCaught(
+        "scans Orders after run", unseen, Scenario.EXPORT, Fault.CANCELLATION, Fault.STALL);
   }
 
   @Test
