@@ -45,6 +45,11 @@ final class Inspection extends Stage<Inspection.Found> {
   }
 
   @Override
+  protected boolean scans() {
+    return true;
+  }
+
+  @Override
   protected List<Found> plan(RunView view) {
     return List.of(new Found(null, null, 0, 0));
   }

@@ -42,6 +42,11 @@ final class Surveying extends Stage<Surveying.Task> {
   }
 
   @Override
+  protected boolean scans() {
+    return true;
+  }
+
+  @Override
   protected List<Task> plan(RunView view) {
     return List.of(new Task(null));
   }

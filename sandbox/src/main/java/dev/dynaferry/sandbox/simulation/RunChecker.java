@@ -45,8 +45,7 @@ final class RunChecker implements Checker {
 
   @Override
   public void consumed(String table, boolean scan, double units) {
-    Worker.Task task = cloud.scheduler.worker().task();
-    if (task != null && task.stage().startsWith("scan")) {
+    if (scan) {
       requireTurn("scans " + table);
     }
   }
@@ -65,7 +64,9 @@ final class RunChecker implements Checker {
 
   @Override
   public void stored(String path) {
-    if (path.endsWith("/latest.json")) {
+    if (path.contains("/writing/")) {
+      noteActivity(); // Its run may be cancelled before it first reaches a table.
+    } else if (path.endsWith("/latest.json")) {
       requireTurn("publishes");
     } else if (path.contains("/outcome-")) {
       String error = cloud.bucket.readJson(path, Report.class).orElseThrow().error();
