@@ -74,6 +74,8 @@ public final class Cli {
       failure =
           Failure.failed(
               "Cannot go on: out of memory. Raise DYNAFERRY_MAX_HEAP_SIZE, or lower --concurrency");
+    } catch (LinkageError e) {
+      failure = Outcome.missingLibrary(e);
     } catch (UncheckedIOException e) {
       failure = Failure.failed("Cannot go on: " + e.getMessage());
     } catch (RuntimeException e) {

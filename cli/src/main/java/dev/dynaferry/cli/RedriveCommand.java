@@ -1,11 +1,14 @@
 package dev.dynaferry.cli;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.dynaferry.aws.AwsErrors;
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.base.Json;
 import dev.dynaferry.cli.console.Words;
 import dev.dynaferry.cli.workplace.Stack;
 import dev.dynaferry.config.Access;
+import dev.dynaferry.config.Deployment;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -31,23 +34,17 @@ final class RedriveCommand extends AwsCommand {
   @Override
   int run(Session session) {
     Stack stack = new Stack(stackName, session.aws());
-    String url = stack.deadLettersOf(stack.target(target));
+    Deployment deployed = stack.target(target);
+    String url = stack.deadLettersOf(deployed);
     long messages = session.aws().queue(url).backlog();
     try (SqsClient sqs = session.aws().configure(SqsClient.builder()).build()) {
-      String arn =
-          AwsErrors.call(
-                  "describe the queue " + url,
-                  "sqs:GetQueueAttributes",
-                  () ->
-                      sqs.getQueueAttributes(
-                          call -> call.queueUrl(url).attributeNames(QueueAttributeName.QUEUE_ARN)))
-              .attributes()
-              .get(QueueAttributeName.QUEUE_ARN);
       if (messages > 0) {
+        String from = arn(sqs, url);
+        String to = arn(sqs, stack.queueOf(deployed));
         AwsErrors.call(
             "move the messages of " + url,
             "sqs:StartMessageMoveTask, ReceiveMessage, DeleteMessage and GetQueueAttributes",
-            () -> sqs.startMessageMoveTask(call -> call.sourceArn(arn)));
+            () -> sqs.startMessageMoveTask(call -> call.sourceArn(from).destinationArn(to)));
       }
     } catch (Failure e) {
       throw !AwsErrors.code(e).contains("UnsupportedOperation")
@@ -69,5 +66,17 @@ final class RedriveCommand extends AwsCommand {
                     + target
                     + ".");
     return 0;
+  }
+
+  private static String arn(SqsClient sqs, String url) {
+    return requireNonNull(
+        AwsErrors.call(
+                "describe the queue " + url,
+                "sqs:GetQueueAttributes",
+                () ->
+                    sqs.getQueueAttributes(
+                        call -> call.queueUrl(url).attributeNames(QueueAttributeName.QUEUE_ARN)))
+            .attributes()
+            .get(QueueAttributeName.QUEUE_ARN));
   }
 }

@@ -44,7 +44,7 @@ final class RunsCommand extends WorkCommand {
         new ArrayList<>(
             List.of(
                 List.of(
-                    "RUN", "NAME", "KIND", "STATUS", "READ", "WRITTEN", "DELETED", "REJECTED")));
+                    "RUN", "NAME", "ACTION", "STATUS", "READ", "WRITTEN", "DELETED", "REJECTED")));
     for (StoredRun run :
         StoredRun.newest(
             workplace.stores(), owner -> wanted == null || wanted.equals(owner), limit)) {
@@ -52,7 +52,8 @@ final class RunsCommand extends WorkCommand {
       reports.add(report);
       rows.add(
           Stream.concat(
-                  Stream.of("run", "name", "kind", "status").map(key -> report.path(key).asText()),
+                  Stream.of("run", "name", "action", "status")
+                      .map(key -> report.path(key).asText()),
                   Stream.of("read", "written", "deleted", "rejected")
                       .map(key -> Words.number(report.path(key).asLong())))
               .toList());

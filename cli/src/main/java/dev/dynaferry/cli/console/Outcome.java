@@ -37,7 +37,7 @@ public record Outcome(ObjectNode json, int exitCode, @Nullable String resumable)
   /** Work that succeeded without a run of its own. */
   public static Outcome done(String kind, String name, Counts counts) {
     return new Outcome(
-        blank(Status.SUCCEEDED, counts).put("name", name).put("kind", kind),
+        blank(Status.SUCCEEDED, counts).put("name", name).put("kind", kind).put("action", kind),
         counts.rejected() > 0 ? 3 : 0,
         null);
   }
@@ -47,6 +47,16 @@ public record Outcome(ObjectNode json, int exitCode, @Nullable String resumable)
         blank(Status.FAILED, Counts.NONE).put("error", failure.getMessage()),
         failure.kind().exitCode(),
         null);
+  }
+
+  /** The compression library is unpacked at its first use, which a full disk prevents. */
+  public static Failure missingLibrary(LinkageError error) {
+    return Failure.failed(
+        "Cannot load a library: "
+            + error.getMessage()
+            + ". Check that "
+            + System.getProperty("java.io.tmpdir")
+            + " has room and may hold programs, or set JAVA_TOOL_OPTIONS=-Djava.io.tmpdir=FOLDER");
   }
 
   /** The sum of several tables' outcomes, which it lists as {@code runs}. */

@@ -19,6 +19,7 @@ final class OutcomeText {
           "status",
           "name",
           "kind",
+          "action",
           "created",
           "finished",
           "stage",
@@ -121,9 +122,10 @@ final class OutcomeText {
       ending += ", with " + Words.count(report.get("rejected").asLong(), "reject");
     }
     String stage = StageNames.of(report.path("stage").asText());
+    String action = report.path("action").asText();
     return "The "
-        + report.path("kind").asText()
-        + " of "
+        + action
+        + (action.equals("send") || action.equals("copy") ? " to " : " of ")
         + name
         + " "
         + ending

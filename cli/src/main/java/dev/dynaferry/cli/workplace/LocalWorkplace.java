@@ -115,7 +115,7 @@ public final class LocalWorkplace implements Workplace {
   @Override
   public Outcome cancel(StoredRun run) {
     LocalLane.recoverIfIdle(folder, run);
-    return Outcome.of(run.runs().cancel(run.run()));
+    return run.outcome(run.runs().cancel(run.run()));
   }
 
   @Override
@@ -125,7 +125,7 @@ public final class LocalWorkplace implements Workplace {
       LocalLane.recoverIfIdle(folder, run);
       report = run.report();
     }
-    Outcome own = Outcome.of(report);
+    Outcome own = run.outcome(report);
     return run.handedOver(report, folder.loads())
         .map(this::status)
         .or(() -> delivery(run))
@@ -241,13 +241,19 @@ public final class LocalWorkplace implements Workplace {
       LocalLane lane, StoredRun run, Function<Run, List<Stage<?>>> stages, Workers workers) {
     String advice = "Interrupted. To go on from here: dynaferry resume " + run.id() + flags;
     try (Progress progress = new Progress(console)) {
-      return Outcome.of(
+      return run.outcome(
           Interruption.advising(
               console, advice, () -> lane.work(run, stages, tuning(workers), progress)));
     } catch (Failure e) {
       // Not even the run's failure could be stored, as when the disk is full.
-      return new Outcome(Outcome.failed(e).json().put("run", run.id()), 1, run.id());
+      return unrecorded(run, e);
+    } catch (LinkageError e) {
+      return unrecorded(run, Outcome.missingLibrary(e));
     }
+  }
+
+  private static Outcome unrecorded(StoredRun run, Failure failure) {
+    return new Outcome(Outcome.failed(failure).json().put("run", run.id()), 1, run.id());
   }
 
   private Tuning tuning(Workers workers) {

@@ -82,13 +82,13 @@ public final class StackWorkplace implements Workplace {
   public Outcome cancel(StoredRun run) {
     Report report = run.runs().cancel(run.run());
     wake(run);
-    return Outcome.of(report);
+    return run.outcome(report);
   }
 
   @Override
   public Outcome status(StoredRun run) {
     Report report = run.report();
-    Outcome own = Outcome.of(report);
+    Outcome own = run.outcome(report);
     return run.handedOver(report, bucket).map(this::status).map(own::withTarget).orElse(own);
   }
 

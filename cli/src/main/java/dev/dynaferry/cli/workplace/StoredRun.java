@@ -3,7 +3,9 @@ package dev.dynaferry.cli.workplace;
 import static java.util.Objects.requireNonNull;
 
 import dev.dynaferry.base.SystemHost;
+import dev.dynaferry.cli.console.Outcome;
 import dev.dynaferry.dataset.ExportSpec;
+import dev.dynaferry.load.LoadSpec;
 import dev.dynaferry.run.Layout;
 import dev.dynaferry.run.Report;
 import dev.dynaferry.run.Request;
@@ -73,6 +75,26 @@ public record StoredRun(FileStore store, Run run) {
 
   Report report() {
     return runs().report(run);
+  }
+
+  /** A report of this run, with the word that its command has for it. */
+  Outcome outcome(Report report) {
+    return Outcome.of(report)
+        .with(
+            "action",
+            run.kind().equals(LoadSpec.KIND) ? action(run.specAs(LoadSpec.class)) : run.kind());
+  }
+
+  private static String action(LoadSpec load) {
+    if (load.mode() != LoadSpec.Mode.WRITE) {
+      return load.mode() == LoadSpec.Mode.DIFF ? "diff" : "dry run";
+    }
+    if (load.restore() != null) {
+      return "restore";
+    }
+    return load.source() != null
+        ? "copy"
+        : load.files() != null || load.upload() != null ? "load" : "truncate";
   }
 
   boolean isExport() {

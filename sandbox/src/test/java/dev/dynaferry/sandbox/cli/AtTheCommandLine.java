@@ -1,0 +1,172 @@
+package dev.dynaferry.sandbox.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.dynaferry.aws.Aws;
+import dev.dynaferry.base.Json;
+import dev.dynaferry.base.SystemHost;
+import dev.dynaferry.cli.Cli;
+import dev.dynaferry.cli.console.Shell;
+import dev.dynaferry.item.Item;
+import dev.dynaferry.item.Value;
+import dev.dynaferry.run.Shares;
+import dev.dynaferry.sandbox.server.LocalAws;
+import dev.dynaferry.table.Connection;
+import dev.dynaferry.table.ScanOptions;
+import dev.dynaferry.table.Table;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Gives each test a folder, and the command line against the sandbox. */
+@Timeout(300)
+abstract class AtTheCommandLine {
+  final LocalAws sandbox = LocalAws.shared();
+  final Map<String, String> environment = new HashMap<>(sandbox.environment());
+  final Aws aws = Aws.fromEnvironment(environment);
+  final String table = newName();
+
+  @TempDir Path folder;
+
+  record Result(int exitCode, String out, String err) {
+    Result exits(int expected) {
+      assertThat(exitCode).as("%s%s", out, err).isEqualTo(expected);
+      assertThat(err).doesNotContain("\tat ", "fault in Dynaferry");
+      return this;
+    }
+
+    JsonNode json() {
+      assertThat(out.lines()).hasSize(1);
+      return Json.read(out.getBytes(UTF_8), JsonNode.class, "the report");
+    }
+
+    long count(String field) {
+      return json().required(field).asLong();
+    }
+
+    String text(String field) {
+      return json().required(field).asText();
+    }
+  }
+
+  static String newName() {
+    return "Cli" + SystemHost.INSTANCE.uniqueName();
+  }
+
+  /** Runs a command whose words are separated by spaces. */
+  Result run(String command) {
+    return run(command, "", false);
+  }
+
+  Result run(String command, String input, boolean atTerminal) {
+    ByteArrayOutputStream out = new ByteArrayOutputStream();
+    ByteArrayOutputStream err = new ByteArrayOutputStream();
+    Shell shell =
+        new Shell(
+            environment,
+            folder,
+            new ByteArrayInputStream(input.getBytes(UTF_8)),
+            out,
+            err,
+            atTerminal,
+            atTerminal);
+    return new Result(
+        Cli.run(List.of(command.split(" ")), shell), out.toString(UTF_8), err.toString(UTF_8));
+  }
+
+  /** Starts a program in the test's folder, with no AWS settings but the sandbox's. */
+  Process start(List<String> program, String command) throws IOException {
+    ProcessBuilder builder = new ProcessBuilder(Shares.join(program, List.of(command.split(" "))));
+    builder.environment().keySet().removeIf(name -> name.startsWith("AWS_"));
+    builder.environment().putAll(environment);
+    Process process =
+        builder
+            .directory(folder.toFile())
+            .redirectOutput(folder.resolve("out").toFile())
+            .redirectError(folder.resolve("err").toFile())
+            .start();
+    process.getOutputStream().close();
+    return process;
+  }
+
+  Result finish(Process process) throws IOException, InterruptedException {
+    try {
+      return new Result(
+          process.waitFor(),
+          Files.readString(folder.resolve("out")),
+          Files.readString(folder.resolve("err")));
+    } finally {
+      process.destroyForcibly();
+    }
+  }
+
+  String write(String name, String text) {
+    try {
+      Files.writeString(folder.resolve(name), text);
+      return name;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  String file(List<Item> items) {
+    return write(newName() + ".jsonl", lines(items));
+  }
+
+  static String lines(List<Item> items) {
+    return items.stream().map(item -> "{\"Item\":" + item + "}\n").collect(Collectors.joining());
+  }
+
+  static List<Item> items(int from, int to, int version) {
+    return IntStream.range(from, to)
+        .mapToObj(
+            id -> Item.of(Map.of("id", new Value.Text("k" + id), "version", Value.Num.of(version))))
+        .toList();
+  }
+
+  /** Makes a table hold these items. */
+  void fill(String name, List<Item> items) {
+    String handling = exists(name) ? " --table-handling TRUNCATE_EXISTING --yes" : "";
+    run("load " + file(items) + " --partition-key id:S --work-dir setup --table " + name + handling)
+        .exits(0);
+  }
+
+  boolean exists(String name) {
+    return aws.open(Connection.OWN, name).describe().isPresent();
+  }
+
+  void assertHolds(String name, List<Item> expected) {
+    List<Item> found = new ArrayList<>();
+    Item next = null;
+    do {
+      Table.Page page =
+          aws.open(Connection.OWN, name).scan(ScanOptions.CONSISTENT, 0, 1, next, 1000);
+      found.addAll(page.items());
+      next = page.next();
+    } while (next != null);
+    assertThat(new HashSet<>(found)).isEqualTo(new HashSet<>(expected));
+  }
+
+  /** The files of the work folder whose paths have this part. */
+  List<Path> workFiles(String part) throws IOException {
+    try (Stream<Path> all = Files.walk(folder.resolve(".dynaferry"))) {
+      return all.filter(path -> Files.isRegularFile(path) && path.toString().contains(part))
+          .toList();
+    }
+  }
+}

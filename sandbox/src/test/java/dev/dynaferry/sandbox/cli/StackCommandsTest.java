@@ -1,0 +1,135 @@
+package dev.dynaferry.sandbox.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.dynaferry.item.Item;
+import dev.dynaferry.item.Value;
+import dev.dynaferry.queue.Message;
+import dev.dynaferry.sandbox.server.Checkout;
+import dev.dynaferry.sandbox.stack.DeployedStack;
+import dev.dynaferry.sandbox.stack.StackOptions;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+
+class StackCommandsTest extends AtTheCommandLine {
+  private static final String STACK = " --stack CliStack";
+  private static DeployedStack stack;
+
+  @BeforeAll
+  static void deploy() {
+    stack =
+        DeployedStack.deploy(
+            Checkout.root().resolve("sandbox/src/test/resources/command-line.yaml"),
+            StackOptions.ON_DEMAND.named("CliStack"));
+  }
+
+  @AfterEach
+  void stayedWithinThePolicies() {
+    stack.awaitIdle();
+    assertThat(stack.denials()).isEmpty();
+  }
+
+  @AfterAll
+  static void remove() {
+    stack.close();
+  }
+
+  @Test
+  void aDatasetRunsAndIsFollowedThroughItsTargetsLoad() {
+    fill("CliSource", items(0, 12, 1));
+    fill("CliStaging", items(0, 3, 0));
+    String id = run("run source --yes --json" + STACK).exits(0).text("run");
+    assertHolds("CliStaging", items(0, 12, 1));
+    assertThat(run("status --wait --json " + id + STACK).exits(0).text("manifest"))
+        .startsWith("s3://" + stack.bucket());
+    assertThat(run("runs source" + STACK).exits(0).out()).contains(id);
+    run("check" + STACK).exits(0);
+  }
+
+  @Test
+  void localFilesAreLoadedComparedTruncatedAndRestoredByTheLoader() {
+    fill("CliStaging", items(0, 3, 0));
+    String input = file(items(0, 8, 1));
+    run("load " + input + " --table CliStaging" + STACK).exits(2);
+    run("load " + input + " --table CliStaging --yes" + STACK).exits(0);
+    run("diff " + input + " --target staging" + STACK).exits(0);
+    String id = run("truncate CliStaging --yes --json" + STACK).exits(0).text("run");
+    assertHolds("CliStaging", List.of());
+    run("restore --yes " + id + STACK).exits(0);
+    assertHolds("CliStaging", items(0, 8, 1));
+  }
+
+  @Test
+  void whatTheRoleCannotDoIsRefused() {
+    String input = file(items(0, 1, 1));
+    assertThat(run("load " + input + " --table Other" + STACK).exits(2).err())
+        .contains("none of its targets");
+    assertThat(
+            run("load "
+                    + input
+                    + " --target staging --table-handling DROP_AND_CREATE --yes"
+                    + STACK)
+                .exits(2)
+                .err())
+        .contains("dynamodb:DeleteTable");
+    assertThat(run("copy CliSource CliStaging" + STACK).exits(2).err()).contains("send_to");
+    assertThat(run("export CliSource --to out" + STACK).exits(2).err()).contains("dynaferry run");
+    assertThat(run("send staging " + input + STACK).exits(2).err()).contains("dynaferry load");
+  }
+
+  @Test
+  void aWaitingRunIsCancelledAndResumed() {
+    fill("CliStaging", items(0, 3, 0));
+    stack.pause("StagingLoader");
+    String input = file(items(0, 4, 7));
+    CompletableFuture<Result> load =
+        CompletableFuture.supplyAsync(
+            () -> run("load " + input + " --target staging --yes" + STACK),
+            job -> new Thread(job).start());
+    stack.await("the run is asked for", () -> !stack.messagesByQueue().isEmpty());
+    String id =
+        run("runs staging --limit 1 --json" + STACK).exits(0).json().at("/runs/0/run").asText();
+    run("cancel " + id + STACK).exits(0);
+    load.join().exits(1);
+    stack.resume("StagingLoader");
+    run("resume " + id + STACK).exits(0);
+    assertHolds("CliStaging", items(0, 4, 7));
+  }
+
+  @Test
+  void sendRenamesOnceKeepsOrderAndIsNeverTakenForADuplicate() {
+    String first = write("first.csv", "sku,a,b\nk0,0,x\nk0,1,y\n,2,z\n");
+    Result sent = run("send swapped --json " + first + STACK).exits(3);
+    assertThat(sent.count("sent")).isEqualTo(2);
+    run("send swapped " + write("second.jsonl", "{\"sku\":\"k0\"}") + STACK).exits(0);
+    run("send swapped " + first + STACK).exits(3);
+    run("send swapped " + write("cut.json", "[{\"sku\":\"k1\"},{\"sku\"") + STACK).exits(2);
+    stack.awaitIdle();
+    assertHolds(
+        "CliSwapped",
+        List.of(
+            Item.of(
+                Map.of(
+                    "id", new Value.Text("k0"), "b", Value.Num.of(1), "a", new Value.Text("y")))));
+    assertThat(run("rejects swapped" + STACK).exits(0).out()).contains("first.csv line 4");
+  }
+
+  @Test
+  void redriveStartsAMoveOnlyWhenThereAreDeadLetters() {
+    assertThat(run("redrive plain --json" + STACK).exits(0).count("messages")).isZero();
+
+    String deadLetters = stack.outputs().get("PlainDeadLetters");
+    aws.queue(deadLetters)
+        .send(List.of(new Message("group", "dead-1", "{\"id\":\"k0\",\"version\":6}")));
+    assertThat(run("redrive plain --json" + STACK).exits(0).count("messages")).isOne();
+    // The sandbox's queue server accepts this call, but leaves the message where it is.
+    assertThat(stack.calls().calls(call -> call.action().equals("StartMessageMoveTask")))
+        .extracting(call -> call.status())
+        .containsExactly(200);
+  }
+}
