@@ -43,7 +43,7 @@ final class RedriveCommand extends AwsCommand {
         String to = arn(sqs, stack.queueOf(deployed));
         AwsErrors.call(
             "move the messages of " + url,
-            "sqs:StartMessageMoveTask, ReceiveMessage, DeleteMessage and GetQueueAttributes",
+            "sqs:StartMessageMoveTask, ReceiveMessage, DeleteMessage, GetQueueAttributes and SendMessage",
             () -> sqs.startMessageMoveTask(call -> call.sourceArn(from).destinationArn(to)));
       }
     } catch (Failure e) {

@@ -86,6 +86,10 @@ public final class Queues extends Service {
     Reply reply;
     if (action.equals("SendMessageBatch")) {
       reply = sendBatch(request, messages, leftOut);
+    } else if (action.equals("StartMessageMoveTask") && request.json().has("DestinationArn")) {
+      String destination = lastName(request.json().path("DestinationArn").asText());
+      reply = new MessageMove(this).run(queueName(request.json()), destination);
+      watchers.forEach(watcher -> watcher.changed(destination));
     } else {
       for (JsonNode message : messages) {
         checkSize(size(message), "InvalidParameterValue");
@@ -237,8 +241,12 @@ public final class Queues extends Service {
   private static String queueName(JsonNode request) {
     return Stream.of("QueueUrl", "QueueName", "SourceArn")
         .filter(request::has)
-        .map(field -> request.path(field).asText().replaceFirst(".*[/:]", ""))
+        .map(field -> lastName(request.path(field).asText()))
         .findFirst()
         .orElse("");
+  }
+
+  private static String lastName(String urlOrArn) {
+    return urlOrArn.replaceFirst(".*[/:]", "");
   }
 }

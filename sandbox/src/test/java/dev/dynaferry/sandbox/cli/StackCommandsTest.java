@@ -120,16 +120,15 @@ class StackCommandsTest extends AtTheCommandLine {
   }
 
   @Test
-  void redriveStartsAMoveOnlyWhenThereAreDeadLetters() {
+  void redriveGetsDeadLettersWritten() {
     assertThat(run("redrive plain --json" + STACK).exits(0).count("messages")).isZero();
 
     String deadLetters = stack.outputs().get("PlainDeadLetters");
     aws.queue(deadLetters)
-        .send(List.of(new Message("group", "dead-1", "{\"id\":\"k0\",\"version\":6}")));
+        .send(List.of(new Message("group", "dead-1", "{\"id\":\"redriven\",\"version\":6}")));
     assertThat(run("redrive plain --json" + STACK).exits(0).count("messages")).isOne();
-    // The sandbox's queue server accepts this call, but leaves the message where it is.
-    assertThat(stack.calls().calls(call -> call.action().equals("StartMessageMoveTask")))
-        .extracting(call -> call.status())
-        .containsExactly(200);
+    stack.awaitIdle();
+    assertThat(aws.queue(deadLetters).backlog()).isZero();
+    assertThat(run("export CliPlain --to -").exits(0).out()).contains("redriven");
   }
 }
