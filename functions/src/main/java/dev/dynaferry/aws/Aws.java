@@ -107,12 +107,19 @@ public final class Aws implements Stores, Tables {
   }
 
   /**
+   * Lets the JDK keep more than 5 idle connections to a host, so that parallel calls do not each
+   * shake hands. It reads this once, so it must come before the process's first HTTP call.
+   */
+  public static void keepConnections() {
+    System.getProperties().putIfAbsent("http.maxConnections", "256");
+  }
+
+  /**
    * The JDK's client has the fewest classes to load. The SDK streams bodies of known length through
    * it, and the JDK never sends such a request again by itself.
    */
   private static SdkHttpClient httpClient() {
-    // By default the JDK keeps 5 idle connections to a host; each other call would shake hands.
-    System.getProperties().putIfAbsent("http.maxConnections", "256");
+    keepConnections();
     return UrlConnectionHttpClient.builder()
         .connectionTimeout(Duration.ofSeconds(5))
         .socketTimeout(Duration.ofSeconds(30))

@@ -1,5 +1,6 @@
 package dev.dynaferry.sandbox.server;
 
+import dev.dynaferry.aws.Aws;
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.sandbox.gateway.Gateway;
 import java.net.URI;
@@ -59,6 +60,7 @@ public final class LocalAws implements AutoCloseable {
   }
 
   private void startServers() {
+    Aws.keepConnections();
     CompletableFuture<URI> tables =
         inBackground(Dynalite::start, Dynalite::endpoint, Dynalite::close);
     CompletableFuture<URI> queues =
