@@ -6,7 +6,7 @@ import dev.dynaferry.base.Failure;
 import dev.dynaferry.cli.console.Outcome;
 import dev.dynaferry.config.DatasetConfig;
 import dev.dynaferry.config.Settings;
-import dev.dynaferry.dataset.TableNames;
+import dev.dynaferry.dataset.SourceTables;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -59,7 +59,7 @@ final class ExportCommand extends WorkCommand {
     DatasetConfig checked = DatasetConfig.fromFlags(settings.standalone("--table", "any"));
     Destination destination = Exporting.destination(to, checked, settings, session);
     Exporting exporting = new Exporting(session, dryRun);
-    boolean several = tables.size() > 1 || TableNames.isGlob(tables.get(0));
+    boolean several = tables.size() > 1 || SourceTables.isGlob(tables.get(0));
     if (several && destination.file() != null) {
       throw Failure.badInput("Cannot export several tables to one file: give --to a folder");
     }
@@ -78,7 +78,7 @@ final class ExportCommand extends WorkCommand {
     return session.report(
         several
             ? Exporting.each(
-                TableNames.matching(tables, checked.connection(), session.aws()), export)
+                SourceTables.matching(tables, checked.connection(), session.aws()), export)
             : export.apply(tables.get(0)));
   }
 }

@@ -10,7 +10,7 @@ import dev.dynaferry.config.Deployment;
 import dev.dynaferry.config.Settings;
 import dev.dynaferry.config.TargetConfig;
 import dev.dynaferry.dataset.ExportSpec;
-import dev.dynaferry.dataset.TableNames;
+import dev.dynaferry.dataset.SourceTables;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -127,6 +127,6 @@ final class RunCommand extends WorkCommand {
                 .export(new ExportSpec(dataset, table, root, null, target, full, confirmed));
     return dataset.table() != null
         ? export.apply(dataset.table())
-        : Exporting.each(TableNames.of(dataset, session.aws()), export);
+        : Exporting.each(SourceTables.of(dataset, session.aws()), export);
   }
 }

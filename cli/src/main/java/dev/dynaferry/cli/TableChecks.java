@@ -5,7 +5,7 @@ import dev.dynaferry.cli.cost.Sampling;
 import dev.dynaferry.config.DatasetConfig;
 import dev.dynaferry.config.TableHandling;
 import dev.dynaferry.config.TargetConfig;
-import dev.dynaferry.dataset.TableNames;
+import dev.dynaferry.dataset.SourceTables;
 import dev.dynaferry.scan.Sources;
 import dev.dynaferry.table.Table;
 import dev.dynaferry.table.TableState;
@@ -35,7 +35,7 @@ final class TableChecks {
           attempt(
               dataset.name(),
               () ->
-                  TableNames.of(dataset, tables).stream()
+                  SourceTables.of(dataset, tables).stream()
                       .flatMap(
                           table ->
                               attempt(dataset.name(), () -> List.of(check(dataset, table)))

@@ -74,7 +74,7 @@ public final class Schedule {
   private List<Run> start(String trigger, Instant time, Predicate<String> wanted) {
     List<String> names;
     try {
-      names = TableNames.of(dataset, tables);
+      names = SourceTables.of(dataset, tables);
     } catch (Failure e) {
       if (e.kind().passes()) {
         throw e;

@@ -55,8 +55,8 @@ public record Layout(String owner) {
     return waiting(lane) + attempt.run() + "." + attempt.number();
   }
 
-  String writing(String lane) {
-    return state("writing/" + lane + "/");
+  String working(String lane) {
+    return state("working/" + lane + "/");
   }
 
   String lastError(Attempt attempt) {

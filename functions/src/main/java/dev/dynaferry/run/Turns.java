@@ -48,10 +48,10 @@ final class Turns {
     return true;
   }
 
-  /** Makes it known that a worker may write until a time, and gives the marker's path. */
-  String startWriting(String lane, Instant until) {
+  /** Makes it known that a worker may write or scan until a time, and gives the marker's path. */
+  String startWorking(String lane, Instant until) {
     String marker =
-        layout.writing(lane) + (until.getEpochSecond() + 1) + "-" + services.host().uniqueName();
+        layout.working(lane) + (until.getEpochSecond() + 1) + "-" + services.host().uniqueName();
     store.put(marker, new byte[0]);
     return marker;
   }
@@ -64,7 +64,7 @@ final class Turns {
 
   /** Clears a lane for a caller who knows that no worker is alive. */
   void recover(String lane) {
-    store.delete(store.list(layout.writing(lane)).stream().map(FileInfo::path).toList());
+    store.delete(store.list(layout.working(lane)).stream().map(FileInfo::path).toList());
     List<Attempt> orphans = new ArrayList<>(waiting(lane));
     journal.lease(lane).ifPresent(lease -> orphans.add(lease.holder()));
     for (Attempt orphan : orphans) {
@@ -117,7 +117,7 @@ final class Turns {
           return false;
         }
         refuse(run, attempt, Status.SKIPPED, "Run " + live.run() + " was still active");
-      } else if (isBeingWritten(lane)) {
+      } else if (hasWorkers(lane)) {
         continue;
       } else if (attempt.number() > 1 && runs.isOvertaken(run, lease)) {
         refuse(run, attempt, Status.FAILED, "Cannot resume the run: a later run has started since");
@@ -163,8 +163,8 @@ final class Turns {
     }
   }
 
-  private boolean isBeingWritten(String lane) {
-    String folder = layout.writing(lane);
+  private boolean hasWorkers(String lane) {
+    String folder = layout.working(lane);
     List<String> expired = new ArrayList<>();
     for (FileInfo marker : store.list(folder)) {
       long until = Long.parseLong(marker.path().substring(folder.length()).split("-")[0]);

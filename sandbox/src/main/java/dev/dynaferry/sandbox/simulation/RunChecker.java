@@ -64,7 +64,7 @@ final class RunChecker implements Checker {
 
   @Override
   public void stored(String path) {
-    if (path.contains("/writing/")) {
+    if (path.contains("/working/")) {
       noteActivity(); // Its run may be cancelled before it first reaches a table.
     } else if (path.endsWith("/latest.json")) {
       requireTurn("publishes");

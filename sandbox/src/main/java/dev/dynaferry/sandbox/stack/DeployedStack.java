@@ -41,7 +41,7 @@ public final class DeployedStack implements AutoCloseable {
   private final Gateway gateway;
   private final CallLog calls;
   private final Map<String, LocalFunction> functions = new TreeMap<>();
-  private final Map<String, LocalQueue> queuesByArn = new LinkedHashMap<>();
+  private final Map<String, StackQueue> queuesByArn = new LinkedHashMap<>();
   private final List<EventSourceMapping> mappings = new ArrayList<>();
   private final Map<String, String> outputs = new LinkedHashMap<>();
   private final Triggers triggers;
@@ -93,7 +93,7 @@ public final class DeployedStack implements AutoCloseable {
     template.resources("AWS::SQS::Queue").stream()
         .sorted(Comparator.comparing(queue -> queue.properties().has("RedrivePolicy")))
         .forEachOrdered(
-            queue -> queuesByArn.put(resolver.arn(queue), LocalQueue.create(queue, platform)));
+            queue -> queuesByArn.put(resolver.arn(queue), StackQueue.create(queue, platform)));
   }
 
   private void connect() {
@@ -300,7 +300,7 @@ public final class DeployedStack implements AutoCloseable {
     platform.close();
     functions().forEach(function -> gateway.functions().remove(function.name()));
     gateway.stacks().remove(name());
-    queuesByArn.values().forEach(LocalQueue::remove);
+    queuesByArn.values().forEach(StackQueue::remove);
     queuesByArn.clear();
     calls.close();
   }

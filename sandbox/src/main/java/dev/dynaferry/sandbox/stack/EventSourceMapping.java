@@ -25,7 +25,7 @@ final class EventSourceMapping implements Queues.Watcher {
   private static final long POLL_MILLIS = 400;
 
   private final Platform platform;
-  private final LocalQueue queue;
+  private final StackQueue queue;
   private final LocalFunction function;
   private final int batchSize;
   private final boolean partialReplies;
@@ -36,7 +36,7 @@ final class EventSourceMapping implements Queues.Watcher {
   private boolean paused;
 
   EventSourceMapping(
-      Platform platform, Resource mapping, LocalQueue queue, LocalFunction function) {
+      Platform platform, Resource mapping, StackQueue queue, LocalFunction function) {
     this.platform = platform;
     this.queue = queue;
     this.function = function;
@@ -74,7 +74,7 @@ final class EventSourceMapping implements Queues.Watcher {
     return function.settings().shortName();
   }
 
-  LocalQueue queue() {
+  StackQueue queue() {
     return queue;
   }
 

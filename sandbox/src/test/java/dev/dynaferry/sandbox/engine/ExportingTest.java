@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.dynaferry.config.TargetConfig;
 import dev.dynaferry.dataset.ExportSpec;
 import dev.dynaferry.dataset.Recipient;
-import dev.dynaferry.dataset.TableNames;
+import dev.dynaferry.dataset.SourceTables;
 import dev.dynaferry.input.Inputs;
 import dev.dynaferry.item.Change;
 import dev.dynaferry.item.Item;
@@ -321,12 +321,12 @@ class ExportingTest extends Rig {
     create(KEY, List.of());
 
     assertThat(
-            TableNames.matching(
+            SourceTables.matching(
                 List.of("*" + name.substring(3, 9) + "*" + name.substring(12, 16) + "?", "named"),
                 Connection.OWN,
                 AWS))
         .containsExactly(name, "named");
-    assertThatThrownBy(() -> TableNames.matching(List.of(name + "?"), Connection.OWN, AWS))
+    assertThatThrownBy(() -> SourceTables.matching(List.of(name + "?"), Connection.OWN, AWS))
         .hasMessageContaining("matches");
   }
 }

@@ -67,7 +67,7 @@ class NegativeControlTest {
             "list",
             cloud ->
                 (store, arguments, proceed) ->
-                    arguments[0].toString().contains("/writing/") ? List.of() : proceed.get());
+                    arguments[0].toString().contains("/working/") ? List.of() : proceed.get());
     assertCaught(
         "writes to Replica after run",
         unseen,

@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.Map;
 
 /** One of the template's queues, as AWS's own services reach it. */
-record LocalQueue(Queues service, String name, String arn, String url, Duration visibility) {
+record StackQueue(Queues service, String name, String arn, String url, Duration visibility) {
   private static final List<String> ATTRIBUTES =
       List.of(
           "FifoQueue",
@@ -21,7 +21,7 @@ record LocalQueue(Queues service, String name, String arn, String url, Duration 
           "RedrivePolicy");
 
   /** Creates the queue, whose dead-letter queue must be there already. */
-  static LocalQueue create(Resource queue, Platform platform) {
+  static StackQueue create(Resource queue, Platform platform) {
     Resolver resolver = platform.resolver();
     ObjectNode request = Json.object().put("QueueName", resolver.name(queue));
     ObjectNode attributes = request.putObject("Attributes");
@@ -40,7 +40,7 @@ record LocalQueue(Queues service, String name, String arn, String url, Duration 
     }
     Queues service = platform.aws().gateway().queues();
     service.call("CreateQueue", request);
-    return new LocalQueue(
+    return new StackQueue(
         service,
         resolver.name(queue),
         resolver.arn(queue),

@@ -12,8 +12,8 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** Finds the tables that a dataset reads. */
-public final class TableNames {
-  private TableNames() {}
+public final class SourceTables {
+  private SourceTables() {}
 
   /** Its one table, or those that its names and globs stand for. Only a glob needs ListTables. */
   public static List<String> of(DatasetConfig dataset, Tables tables) {
@@ -25,7 +25,7 @@ public final class TableNames {
   /** The tables that names, and globs with {@code *} and {@code ?}, stand for. */
   public static List<String> matching(List<String> patterns, Connection connection, Tables tables) {
     List<String> existing =
-        patterns.stream().anyMatch(TableNames::isGlob) ? tables.list(connection) : List.of();
+        patterns.stream().anyMatch(SourceTables::isGlob) ? tables.list(connection) : List.of();
     Set<String> names = new LinkedHashSet<>();
     for (String pattern : patterns) {
       names.addAll(

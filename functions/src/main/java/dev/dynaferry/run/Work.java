@@ -1,0 +1,152 @@
+package dev.dynaferry.run;
+
+import dev.dynaferry.base.Failure;
+import dev.dynaferry.base.Json;
+import dev.dynaferry.store.FileStore;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The handling of one message of a live attempt. */
+final class Work {
+  private final Services services;
+  private final FileStore store;
+  private final Layout layout;
+  private final Journal journal;
+  private final Runs runs;
+  private final Turns turns;
+  private final Run run;
+  private final Attempt attempt;
+  private final boolean repeat;
+  private final Instant deadline;
+  private final RunView view;
+  private final Planning planning;
+
+  Work(
+      Services services,
+      Run run,
+      List<Stage<?>> stages,
+      Attempt attempt,
+      boolean repeat,
+      Instant deadline) {
+    this.services = services;
+    this.store = services.store();
+    this.layout = new Layout(run.owner());
+    this.journal = new Journal(store, layout, services.host());
+    this.runs = new Runs(store, run.owner(), services.host());
+    this.turns = new Turns(services, layout, journal, runs);
+    this.run = run;
+    this.attempt = attempt;
+    this.repeat = repeat;
+    this.deadline = deadline;
+    this.view = new RunView(run, services, journal);
+    this.planning = new Planning(services, journal, view, attempt, stages);
+  }
+
+  void perform(TaskMessage.@Nullable StepId id) {
+    if (!(id == null ? planning.launch() : advanceTask(id))) {
+      turns.end(run, attempt, Status.SUCCEEDED, Tally.NONE, null);
+    }
+  }
+
+  /** Takes a step, unless it has been taken, and leads on from it. False if the run is complete. */
+  private boolean advanceTask(TaskMessage.StepId id) {
+    Checkpoint before = journal.checkpoint(run.id(), id.stage(), id.task(), id.number());
+    Optional<Checkpoint> after =
+        before.finished()
+            ? Optional.of(before)
+            : store
+                .readJson(path(id.next()), Checkpoint.class)
+                .or(() -> takeStep(planning.stage(id.stage()), id, before));
+    if (after.isEmpty() || journal.isOver(attempt)) {
+      turns.advance(run.lane());
+      return true;
+    }
+    if (!after.get().finished()) {
+      if (!journal.exists(path(id.next().next())) || attempt.number() > 1) {
+        services.tasks().send(List.of(TaskMessage.of(run.lane(), attempt, id.next())));
+      }
+      return true;
+    }
+    store.create(layout.finished(run.id(), id.stage(), id.task()), Json.bytes(after.get()));
+    return journal.finishedCount(run.id(), id.stage()) < before.tasks()
+        || planning.planAfter(id.plan());
+  }
+
+  /** The checkpoint that stands after the step; empty if the attempt has ended. */
+  private <T> Optional<Checkpoint> takeStep(
+      Stage<T> stage, TaskMessage.StepId id, Checkpoint before) {
+    Step step =
+        new Step(view, services.observer(), id, before.tasks(), isRepeat(stage, id), deadline);
+    boolean holdsUpNextRun = stage.writes() || stage.scans();
+    List<String> marker =
+        holdsUpNextRun ? List.of(turns.startWorking(run.lane(), deadline)) : List.of();
+    try {
+      if (holdsUpNextRun && journal.isOver(attempt)) {
+        return Optional.empty();
+      }
+      return Optional.of(
+          store.createOrRead(path(id.next()), runStep(stage, step, before), Checkpoint.class));
+    } catch (Failure e) {
+      if (e.kind().passes()) {
+        throw e;
+      }
+      // A second worker on one step can trip over what the run did after the first one finished.
+      Optional<Checkpoint> rival = store.readJson(path(id.next()), Checkpoint.class);
+      if (rival.isEmpty()) {
+        runs.end(run, attempt, Status.FAILED, step.tally(), e);
+      }
+      return rival;
+    } finally {
+      step.settle();
+      store.delete(marker);
+    }
+  }
+
+  /**
+   * A step that writes leaves a mark, since the queue's count of receives starts again for a
+   * message that was sent twice.
+   */
+  private boolean isRepeat(Stage<?> stage, TaskMessage.StepId id) {
+    boolean marked =
+        stage.writes()
+            && !store.create(
+                layout.begun(run.id(), id.stage(), id.task(), id.number()), new byte[0]);
+    return marked || repeat;
+  }
+
+  private <T> Checkpoint runStep(Stage<T> stage, Step step, Checkpoint before) {
+    Instant start = services.host().now();
+    T state = Json.fromTree(before.state(), stage.stateType());
+    byte[] stateBefore = Json.bytes(state);
+    Stage.Next<T> next = stage.step(state, step);
+    step.settle(); // Before the checkpoint, which lets other tasks take this one's share.
+    long idle = 0;
+    if (!next.finished() && Arrays.equals(stateBefore, Json.bytes(next.state()))) {
+      idle = before.attempt() == attempt.number() ? before.idleSeconds() : 0;
+      idle += Math.max(1, Duration.between(start, services.host().now()).toSeconds());
+      if (idle > stage.patience().toSeconds()) {
+        throw Failure.failed(
+            "Cannot finish the stage "
+                + stage.name()
+                + ": it made no progress for "
+                + idle / 60
+                + " minutes");
+      }
+    }
+    return new Checkpoint(
+        Json.tree(next.state()),
+        next.finished(),
+        before.tally().plus(step.tally()),
+        before.tasks(),
+        attempt.number(),
+        idle);
+  }
+
+  private String path(TaskMessage.StepId id) {
+    return layout.checkpoint(run.id(), id.stage(), id.task(), id.number());
+  }
+}
