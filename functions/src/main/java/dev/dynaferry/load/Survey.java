@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param definition what the target table will have when it is written
  * @param settings the existing table's, if it is to be backed up
- * @param knownTypes of its keys, and of those sampled attributes that have one type
+ * @param knownTypes of its keys, and of sampled attributes: NULL for one with no single type
  * @param attributes all sampled attributes
  * @param holdsItems whether a sample found an item that the load is not going to replace
  */

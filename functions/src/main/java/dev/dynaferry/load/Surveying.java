@@ -87,8 +87,9 @@ final class Surveying extends Stage<Surveying.Task> {
     Map<String, Type> knownTypes = new TreeMap<>();
     sampled.forEach(
         (name, types) -> {
-          if (types.size() == 1 && spec.hasCsv()) {
-            knownTypes.put(name, types.iterator().next());
+          if (spec.hasCsv()) {
+            // NULL settles no type, but a header in another case still finds the name.
+            knownTypes.put(name, types.size() == 1 ? types.iterator().next() : Type.NULL);
           }
         });
     knownTypes.putAll(definition.keyTypes());
