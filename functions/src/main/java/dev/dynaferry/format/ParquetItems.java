@@ -1,13 +1,19 @@
 package dev.dynaferry.format;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonGenerator;
 import dev.dynaferry.item.InvalidRecord;
 import dev.dynaferry.item.Item;
 import dev.dynaferry.item.PlainJson;
+import dev.dynaferry.item.TypedJson;
 import dev.dynaferry.item.Value;
 import dev.dynaferry.store.FileInfo;
 import dev.dynaferry.store.FileStore;
 import java.io.IOException;
 import java.util.Iterator;
+import java.util.Map;
+import java.util.Set;
 import java.util.SortedMap;
 import org.jspecify.annotations.Nullable;
 
@@ -25,9 +31,11 @@ public final class ParquetItems {
    *
    * @param number counts from 0
    * @param values its attributes; text stands in for any value that DynamoDB cannot hold
+   * @param standIns those texts, by identity
    * @param problem why it is no item, or null if it is one. DynamoDB's size limits are not checked.
    */
-  public record Row(long number, SortedMap<String, Value> values, @Nullable String problem) {
+  public record Row(
+      long number, SortedMap<String, Value> values, Set<Value> standIns, @Nullable String problem) {
     /** The item, or an {@link InvalidRecord} with the problem. */
     public Item item() {
       if (problem != null) {
@@ -36,9 +44,43 @@ public final class ParquetItems {
       return Item.wrap(values);
     }
 
-    /** The row as plain JSON, for a reject. */
+    /**
+     * The row as DynamoDB JSON, for a reject. A stand-in has the type {@code UNSTORABLE}, so that
+     * the reject stays invalid until someone gives it a real one.
+     */
     public String raw() {
-      return PlainJson.text(new Value.MapOf(values));
+      return new String(PlainJson.generate(out -> writeEntries(values, out)), UTF_8);
+    }
+
+    private void writeEntries(Map<String, Value> entries, JsonGenerator out) throws IOException {
+      out.writeStartObject();
+      for (Map.Entry<String, Value> entry : entries.entrySet()) {
+        out.writeFieldName(entry.getKey());
+        write(entry.getValue(), out);
+      }
+      out.writeEndObject();
+    }
+
+    private void write(Value value, JsonGenerator out) throws IOException {
+      if (value instanceof Value.MapOf map) {
+        out.writeStartObject();
+        out.writeFieldName("M");
+        writeEntries(map.entries(), out);
+      } else if (value instanceof Value.ListOf list) {
+        out.writeStartObject();
+        out.writeArrayFieldStart("L");
+        for (Value element : list.elements()) {
+          write(element, out);
+        }
+        out.writeEndArray();
+      } else if (standIns.contains(value)) {
+        out.writeStartObject();
+        out.writeStringField("UNSTORABLE", PlainJson.display(value));
+      } else {
+        TypedJson.write(value, out);
+        return;
+      }
+      out.writeEndObject();
     }
   }
 

@@ -10,10 +10,13 @@ import dev.dynaferry.item.TypedJson;
 import dev.dynaferry.item.Value;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicLong;
@@ -38,6 +41,7 @@ final class RowAssembler {
   private long values;
   private long characters;
   private @Nullable InvalidRecord problem;
+  private final List<Value> standIns = new ArrayList<>();
 
   /** Reads the next value at one path; null if there is none. */
   private interface Node {
@@ -92,6 +96,7 @@ final class RowAssembler {
     this.number = number;
     values = 0;
     characters = 0;
+    standIns.clear();
     InvalidRecord first = null;
     SortedMap<String, Value> row = new TreeMap<>();
     Map<String, Value> overrides = Map.of();
@@ -118,7 +123,12 @@ final class RowAssembler {
       }
     }
     row.putAll(overrides);
-    return new ParquetItems.Row(number, row, first == null ? null : first.getMessage());
+    if (first == null) {
+      return new ParquetItems.Row(number, row, Set.of(), null);
+    }
+    Set<Value> marked = Collections.newSetFromMap(new IdentityHashMap<>());
+    marked.addAll(standIns);
+    return new ParquetItems.Row(number, row, marked, first.getMessage());
   }
 
   private static Map<String, Value> exactAttributes(String json) {
@@ -163,6 +173,7 @@ final class RowAssembler {
       } catch (ParquetValues.Unstorable e) {
         problem = problem != null ? problem : new InvalidRecord(e.reason());
         value = e.standIn();
+        standIns.add(value);
       }
       column.advance();
       if (value instanceof Value.Text text) {

@@ -43,9 +43,8 @@ final class ParquetRecordReader implements RecordReader {
               : decoder.decode(new Value.MapOf(new TreeMap<>(item.attributes())), false);
       return new InputRecord.Parsed(change, position);
     } catch (InvalidRecord e) {
-      Item values = Item.wrap(row.values());
-      return new InputRecord.Invalid(
-          e.getMessage(), position, tableData ? Change.of(null, values).json() : values.toString());
+      String raw = tableData ? "{\"" + Change.ITEM_FIELD + "\":" + row.raw() + "}" : row.raw();
+      return new InputRecord.Invalid(e.getMessage(), position, raw);
     }
   }
 

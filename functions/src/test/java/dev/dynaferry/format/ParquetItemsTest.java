@@ -119,7 +119,8 @@ class ParquetItemsTest {
     assertThatThrownBy(rows.get(0)::item)
         .isInstanceOf(InvalidRecord.class)
         .hasMessage("in \"v\": \"NaN\" is not a number");
-    assertThat(rows.get(0).raw()).isEqualTo("{\"v\":[\"NaN\",2]}");
+    assertThat(rows.get(0).raw())
+        .isEqualTo("{\"v\":{\"L\":[{\"UNSTORABLE\":\"NaN\"},{\"N\":\"2\"}]}}");
     assertThat(rows.get(1).problem()).contains("outside DynamoDB's range");
     assertThat(rows.get(2).item()).isEqualTo(plain("{'v':[1,2]}"));
   }

@@ -19,6 +19,8 @@ import dev.dynaferry.table.TableState;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.DriverManager;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -380,6 +382,29 @@ class LoadingTest extends Rig {
 
     assertThat(stored()).contains(item("{'id':2,'zip':'12345','size':3}"));
     assertThat(report.detail("new_attributes").orElseThrow().toString()).isEqualTo("[\"size\"]");
+  }
+
+  @Test
+  void aHeaderInAnotherCaseFindsAnAttributeOfMixedTypes() {
+    create(KEY, List.of(item("{'id':1,'flag':true}"), item("{'id':2,'flag':'yes'}")));
+
+    succeeded(load("operation: UPDATE", file("in.csv", "id,FLAG", "1,7")));
+
+    assertThat(stored()).contains(item("{'id':1,'flag':7}"));
+  }
+
+  @Test
+  void aRejectedNotANumberIsNeverLoadedAsText() throws SQLException {
+    String parquet = folder.resolve("in.parquet").toString();
+    try (var duck = DriverManager.getConnection("jdbc:duckdb:");
+        var statement = duck.createStatement()) {
+      statement.execute("copy (select 1 as id, 'NaN'::double as v) to '" + parquet + "'");
+    }
+    Report first = load(KEY + ", max_rejects: 1", parquet);
+
+    assertThat(load(KEY, first.detail("rejects").orElseThrow().asText()).error())
+        .contains("UNSTORABLE");
+    assertThat(stored()).isEmpty();
   }
 
   @Test
