@@ -36,14 +36,14 @@ final class Markdown {
           .ifPresent(
               score ->
                   row(
-                      "%s, %,d orders | %.1f s %s; boto3 %.1f s | %.1f times less | %s | %s",
+                      "%s, %,d orders | %.1f s %s; boto3 %.1f s | %.1f | %s | %s",
                       contest.label(),
                       contest.orders(sizes),
                       score.ours(),
                       contest.byWallTime() ? "of wall time" : "of CPU",
                       score.baseline(),
                       score.ratio(),
-                      "at least " + contest.target(),
+                      "boto3 takes " + contest.target() + " times as long",
                       met(score.ratio() >= contest.target())));
     }
     results

@@ -15,6 +15,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 
@@ -25,6 +26,9 @@ import java.util.TreeMap;
 final class Workload implements AutoCloseable {
   private static final String TABLE = "Orders";
   private static final int DIFFERENCES_FOUND = 3;
+
+  /** DynamoDB charges their scans twice what dynalite reports. */
+  private static final Set<Job> SCAN_CONSISTENTLY = Set.of(Job.TRUNCATE, Job.DIFF, Job.COPY);
 
   private final Path folder;
   private final Programs programs;
@@ -164,7 +168,7 @@ final class Workload implements AutoCloseable {
         Json.read(finished.output().getBytes(UTF_8), JsonNode.class, "the report of " + job);
     Checks.same(count + " in the report of " + job, expected, report.at("/" + count).asLong());
     return measured(
-        job, finished, report.path("read_units").asDouble(), report.path("write_units").asDouble());
+        job, finished, report.path("read_units").asDouble() * (SCAN_CONSISTENTLY.contains(job) ? 2 : 1), report.path("write_units").asDouble());
   }
 
   /** The script does not ask for consumed capacity, so its units are worked out from the sizes. */
