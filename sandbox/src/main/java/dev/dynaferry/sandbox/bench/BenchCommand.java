@@ -138,7 +138,7 @@ public final class BenchCommand implements Callable<Integer> {
       }
       case "functions" -> measureFunctions(results, work);
       default -> {
-        tell("Modelling runs of 1 GB, 100 GB and 10 TB");
+        tell("Modelling large runs");
         results.setScale(ScaleTable.model(results, orders, work));
       }
     }

@@ -23,6 +23,9 @@ final class ScaleTable {
   private static final List<Size> SIZES =
       List.of(new Size(1L << 30, 4), new Size(100L << 30, 32), new Size(10L << 40, 64));
 
+  /** Modelling the largest size takes minutes, which a quick benchmark should not. */
+  private static final int ORDERS_FOR_ALL_SIZES = 100_000;
+
   private ScaleTable() {}
 
   static List<ScaleRow> model(Results results, int orders, Path folder)
@@ -46,8 +49,10 @@ final class ScaleTable {
       // The measured jobs handle each item twice: to stage it, and to write it.
       ScaleModel.Rates rates =
           new ScaleModel.Rates(sample.get(0), cpu / orders / 2, storedBytes(sample));
-      SIZES.forEach(
-          size -> rows.add(new ScaleModel(kind, size.bytes, size.concurrency, rates).run()));
+      SIZES
+          .subList(0, orders < ORDERS_FOR_ALL_SIZES ? 2 : SIZES.size())
+          .forEach(
+              size -> rows.add(new ScaleModel(kind, size.bytes, size.concurrency, rates).run()));
     }
     return rows;
   }

@@ -168,7 +168,10 @@ final class Workload implements AutoCloseable {
         Json.read(finished.output().getBytes(UTF_8), JsonNode.class, "the report of " + job);
     Checks.same(count + " in the report of " + job, expected, report.at("/" + count).asLong());
     return measured(
-        job, finished, report.path("read_units").asDouble() * (SCAN_CONSISTENTLY.contains(job) ? 2 : 1), report.path("write_units").asDouble());
+        job,
+        finished,
+        report.path("read_units").asDouble() * (SCAN_CONSISTENTLY.contains(job) ? 2 : 1),
+        report.path("write_units").asDouble());
   }
 
   /** The script does not ask for consumed capacity, so its units are worked out from the sizes. */
