@@ -86,6 +86,15 @@ public final class Aws implements Stores, Tables {
         new Options(given.get("AWS_REGION"), given.get("AWS_ENDPOINT_URL"), null, credentials));
   }
 
+  /**
+   * Makes the HTTP client on another thread, since setting up TLS takes a while. It calls nobody.
+   */
+  public static void warmUp() {
+    Thread thread = new Thread(HTTP::get, "dynaferry-warm-up");
+    thread.setDaemon(true);
+    thread.start();
+  }
+
   /** Gives any client's builder this Region, endpoint, credentials, timeouts and retries. */
   public <B extends AwsClientBuilder<B, ?> & SdkSyncClientBuilder<B, ?>> B configure(B builder) {
     builder.region(caller.region());

@@ -3,6 +3,7 @@ package dev.dynaferry.handler;
 import com.amazonaws.services.lambda.runtime.Context;
 import com.amazonaws.services.lambda.runtime.RequestStreamHandler;
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.dynaferry.aws.Aws;
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.base.Json;
 import dev.dynaferry.config.Deployment;
@@ -11,6 +12,7 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.time.Instant;
+import java.util.Map;
 
 /**
  * A function that takes and gives JSON, and lets no item contents reach the log through an error.
@@ -20,6 +22,12 @@ abstract class JsonHandler implements RequestStreamHandler {
 
   JsonHandler(Deployment deployment, Surroundings surroundings, PrintStream log) {
     this.wiring = new Wiring(deployment, surroundings, log);
+  }
+
+  /** Starts what can go on while a new instance reads its settings, and gives its variables. */
+  static Map<String, String> coldStart() {
+    Aws.warmUp();
+    return System.getenv();
   }
 
   abstract Object handle(JsonNode event, Instant deadline);

@@ -23,7 +23,7 @@ public final class PlannerHandler extends JsonHandler {
   private final @Nullable Schedule schedule;
 
   public PlannerHandler() {
-    this(System.getenv(), System.out);
+    this(coldStart(), System.out);
   }
 
   public PlannerHandler(Map<String, String> environment, PrintStream log) {

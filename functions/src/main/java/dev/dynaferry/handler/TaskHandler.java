@@ -14,7 +14,7 @@ public final class TaskHandler extends JsonHandler {
   private final Engine engine;
 
   public TaskHandler() {
-    this(System.getenv(), System.out);
+    this(coldStart(), System.out);
   }
 
   public TaskHandler(Map<String, String> environment, PrintStream log) {

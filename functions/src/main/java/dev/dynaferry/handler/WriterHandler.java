@@ -18,7 +18,7 @@ public final class WriterHandler extends JsonHandler {
   private final QueueWriter writer;
 
   public WriterHandler() {
-    this(System.getenv(), System.out);
+    this(coldStart(), System.out);
   }
 
   public WriterHandler(Map<String, String> environment, PrintStream log) {
