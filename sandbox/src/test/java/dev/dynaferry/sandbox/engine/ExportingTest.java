@@ -60,7 +60,11 @@ class ExportingTest extends Rig {
   @ParameterizedTest
   @CsvSource({"parquet,1", "parquet,2", "dynamodb-json,3"})
   void exportThenLoadGivesTheVerySameItems(String format, long seed) {
-    List<Item> items = new RandomItems(seed).next(300);
+    List<Item> items = new ArrayList<>(new RandomItems(seed).next(300));
+    String awkward =
+        "{'deep':{'L':[{'M':{'b':{'B':'gP8A'}}}]},'ss':{'SS':['a']},'ns':{'NS':['0.1']},'bs':{'BS':['gP8A']}}";
+    items.set(
+        0, items.get(0).only(RandomItems.KEY.names()).with(Item.parse(awkward.replace('\'', '"'))));
     create(new TableDefinition(RandomItems.KEY, List.of(), null), TableSettings.NONE, items);
     succeeded(export("format: " + format + ", changes: " + (seed == 2)));
     TargetConfig copy = target("batch_size: 25").withTable(name + "-copy");

@@ -53,7 +53,7 @@ class BudgetTest {
   }
 
   @ParameterizedTest(name = "{1}% of {0} units, {2} workers")
-  @CsvSource({"5, 50, 4, 1000, 1", "40000, 100, 200, 60000, 10"})
+  @CsvSource({"5, 50, 4, 1000, 1", "100, 100, 50, 5000, 1", "40000, 100, 200, 60000, 10"})
   void aLoadKeepsToItsBudgetAndUsesIt(
       int capacity, int percent, int workers, int items, int weight) {
     Scene scene = scene(workers, weight);
@@ -66,7 +66,7 @@ class BudgetTest {
   }
 
   @ParameterizedTest(name = "{1}% of {0} units, {2} workers")
-  @CsvSource({"5, 50, 4, 2000, 1", "40000, 100, 200, 20000, 10"})
+  @CsvSource({"5, 50, 4, 2000, 1", "100, 100, 50, 5000, 1", "40000, 100, 200, 20000, 10"})
   void writersKeepToTheirBudgetAndUseIt(
       int capacity, int percent, int workers, int items, int weight) {
     Scene scene = scene(workers, weight);
@@ -84,6 +84,17 @@ class BudgetTest {
     assertUsed(
         scene, meter, () -> scene.cloud.queue(SimulatedStack.records(Scene.TARGET)).send(messages));
     assertThat(scene.cloud.tables.table(Scene.TABLE).items()).hasSize(items);
+  }
+
+  @Test
+  void halfOfAnOnDemandTableIsHalfOfWhatANewOneHandles() {
+    Scene scene = scene(4, 10);
+    BudgetChecker meter = deployTarget(scene, Items.DEFINITION, 4000, 50);
+    String file =
+        LoadScript.lines(items(10_000).stream().map(item -> Change.of(null, item)).toList());
+
+    assertThat(Items.DEFINITION.capacity()).isNull();
+    assertUsed(scene, meter, () -> scene.stack.upload(Scene.TARGET, "items.jsonl", file));
   }
 
   @Test
@@ -131,7 +142,12 @@ class BudgetTest {
   }
 
   private static BudgetChecker deployTarget(Scene scene, int capacity, int percent) {
-    scene.cloud.tables.table(Scene.TABLE).seed(provisioned(capacity), List.of());
+    return deployTarget(scene, provisioned(capacity), capacity, percent);
+  }
+
+  private static BudgetChecker deployTarget(
+      Scene scene, TableDefinition table, int capacity, int percent) {
+    scene.cloud.tables.table(Scene.TABLE).seed(table, List.of());
     scene.stack.deploy(
         TargetConfig.of(
             Map.of(
