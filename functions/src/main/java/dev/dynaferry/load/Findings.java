@@ -54,7 +54,7 @@ final class Findings {
     Intake.Result input = load.intake(view);
     if (input.invalid() > load.toleratedRejects()) {
       String tolerance =
-          load.spec.replaces() && load.spec.mode() != LoadSpec.Mode.DIFF
+          load.spec.discardsItems()
               ? load.target.tableHandling() + " tolerates none"
               : "max_rejects is " + load.toleratedRejects();
       String reasons =
@@ -71,12 +71,10 @@ final class Findings {
               + ". Nothing was changed."
               + reasons);
     }
-    boolean hasSource = load.spec.files() != null || load.spec.source() != null;
     if (input.valid() == 0
-        && hasSource
+        && load.spec.hasSource()
         && load.spec.restore() == null
-        && load.spec.replaces()
-        && load.spec.mode() != LoadSpec.Mode.DIFF) {
+        && load.spec.discardsItems()) {
       throw refusal(
           "the input has no records, so "
               + load.target.tableHandling()

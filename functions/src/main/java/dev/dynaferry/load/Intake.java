@@ -139,7 +139,7 @@ final class Intake implements AutoCloseable {
   private void stage(InputRecord.Parsed record) {
     Operation operation = rules.operationOf(record.change());
     boolean needsItem = operation == Operation.UPDATE || operation == Operation.DELETE;
-    if (needsItem && load.spec.replaces() && load.spec.mode() != LoadSpec.Mode.DIFF) {
+    if (needsItem && load.spec.discardsItems()) {
       throw new InvalidRecord(
           operation
               + " needs an existing item, but "

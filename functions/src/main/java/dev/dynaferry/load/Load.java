@@ -122,7 +122,7 @@ public final class Load {
 
   /** How many invalid records the load goes on with. */
   long toleratedRejects() {
-    return spec.replaces() && spec.mode() != LoadSpec.Mode.DIFF ? 0 : target.maxRejects();
+    return spec.discardsItems() ? 0 : target.maxRejects();
   }
 
   double readBudget(TableState scanned) {

@@ -107,6 +107,15 @@ public record LoadSpec(
     return mode == Mode.DIFF || target.tableHandling().replacesItems();
   }
 
+  /** Whether it drops or truncates, or would: unlike a diff, it must then be strict about input. */
+  boolean discardsItems() {
+    return mode != Mode.DIFF && target.tableHandling().replacesItems();
+  }
+
+  boolean hasSource() {
+    return files != null || source != null;
+  }
+
   boolean drops() {
     return mode != Mode.DIFF && target.tableHandling() == TableHandling.DROP_AND_CREATE;
   }

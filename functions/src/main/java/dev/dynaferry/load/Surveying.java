@@ -123,9 +123,7 @@ final class Surveying extends Stage<Surveying.Task> {
     if (load.spec.mode() == LoadSpec.Mode.DIFF
         || handling == TableHandling.USE_EXISTING
         || handling == TableHandling.TRUNCATE_EXISTING) {
-      boolean couldCreate =
-          load.spec.mode() != LoadSpec.Mode.DIFF
-              && (load.spec.files() != null || load.spec.source() != null);
+      boolean couldCreate = load.spec.mode() != LoadSpec.Mode.DIFF && load.spec.hasSource();
       throw Failure.badInput(
           "Cannot find table "
               + load.table.name()
