@@ -70,7 +70,8 @@ final class Publishing extends Stage<String> {
     RunView view = step.view();
     Output output = export.output();
     List<RangeFiles.Result> ranges = export.merging.ranges(view);
-    Manifest manifest = manifest(view, ranges);
+    Manifest.Changes changes = export.spec.tracksChanges() ? changes(view, ranges) : null;
+    Manifest manifest = manifest(view, ranges, changes);
     step.count(Counts.ofWritten(manifest.itemCount()));
     if (output.file() != null) {
       step.report("file", output.store().locate(output.file()));
@@ -86,8 +87,7 @@ final class Publishing extends Stage<String> {
           output.publish(manifest);
         });
     step.report("manifest", output.store().locate(output.path(Manifest.FILE)));
-    if (export.spec.tracksChanges()) {
-      Manifest.Changes changes = changes(view, ranges);
+    if (changes != null) {
       step.report(
           "changes",
           Json.object()
@@ -131,7 +131,8 @@ final class Publishing extends Stage<String> {
     }
   }
 
-  private Manifest manifest(RunView view, List<RangeFiles.Result> ranges) {
+  private Manifest manifest(
+      RunView view, List<RangeFiles.Result> ranges, Manifest.@Nullable Changes changes) {
     Inspection.Found found = view.result(export.inspection);
     List<DataFile> files =
         Shares.join(export.conversion.files(view), each(ranges, RangeFiles.Result::data));
@@ -149,7 +150,7 @@ final class Publishing extends Stage<String> {
         null,
         Json.tree(schema),
         Json.tree(schema.driftFrom(export.schema.previous(view))),
-        export.spec.dataset().changes() ? changes(view, ranges) : null);
+        export.spec.dataset().changes() ? changes : null);
   }
 
   private Manifest.Changes changes(RunView view, List<RangeFiles.Result> ranges) {
