@@ -31,10 +31,6 @@ public final class Console {
     return shell;
   }
 
-  public boolean wantsJson() {
-    return json;
-  }
-
   /** Keeps stdout for {@link #copyOut}: results go to stderr from now on. */
   public void reserveOutput() {
     results = err;

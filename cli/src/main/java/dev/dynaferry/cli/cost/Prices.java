@@ -17,7 +17,6 @@ public final class Prices {
 
   public static final double S3_WRITE_OR_LIST = 0.005 / 1e3;
   public static final double S3_READ = 0.0004 / 1e3;
-  public static final double S3_GB_MONTH = 0.023;
 
   private Prices() {}
 

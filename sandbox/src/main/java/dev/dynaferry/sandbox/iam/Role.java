@@ -28,8 +28,4 @@ public record Role(Policy policy, @Nullable String externalId, Duration lifetime
   public Role withExternalId(@Nullable String id) {
     return new Role(policy, id, lifetime);
   }
-
-  public Role withLifetime(Duration duration) {
-    return new Role(policy, externalId, duration);
-  }
 }
