@@ -70,6 +70,7 @@ choose_options() {
   fi
 
   [ ! -t 0 ] || terminals=stdin
+  [ ! -t 1 ] || [ "${TERM:-dumb}" = dumb ] || terminals=$terminals,stdout
   [ ! -t 2 ] || [ "${TERM:-dumb}" = dumb ] || terminals=$terminals,stderr
   options+=("-Ddynaferry.terminals=$terminals")
 }

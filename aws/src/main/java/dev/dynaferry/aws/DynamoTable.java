@@ -12,6 +12,7 @@ import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.awscore.AwsRequestOverrideConfiguration;
 import software.amazon.awssdk.services.dynamodb.DynamoDbClient;
+import software.amazon.awssdk.services.dynamodb.model.KeysAndAttributes;
 
 /** A DynamoDB table. The SDK's requests name only the table, which can decide the endpoint. */
 final class DynamoTable extends TableAdministration {
@@ -56,6 +57,24 @@ final class DynamoTable extends TableAdministration {
     return new Lookup(
         reply.item,
         reply.units.orElseGet(() -> CapacityUnits.toRead(CapacityUnits.size(reply.item), true)));
+  }
+
+  @Override
+  public Lookups getBatch(List<Item> keys) {
+    ItemReply reply =
+        exchange(
+            "read from",
+            "BatchGetItem",
+            requests.getBatch(keys),
+            (client, raw) ->
+                client.batchGetItem(
+                    call ->
+                        call.requestItems(Map.of(name, KeysAndAttributes.builder().build()))
+                            .overrideConfiguration(raw)));
+    return new Lookups(
+        reply.items,
+        reply.unprocessedKeys,
+        reply.units.orElse(keys.size() - reply.unprocessedKeys.size()));
   }
 
   @Override
@@ -110,13 +129,14 @@ final class DynamoTable extends TableAdministration {
   private WriteResult write(String operation, Item record, byte[] body, Call call) {
     try {
       ItemReply reply = exchange("write to", operation, body, call);
-      return new WriteResult(true, reply.units.orElseGet(() -> writeUnits(List.of(record))));
+      return new WriteResult(
+          true, reply.units.orElseGet(() -> writeUnits(List.of(record))), reply.item);
     } catch (Failure failure) {
       if (!AwsErrors.code(failure).equals("ConditionalCheckFailedException")) {
         throw failure;
       }
       // A failed condition is charged for too, but its reply does not say how much.
-      return new WriteResult(false, writeUnits(List.of(record)));
+      return new WriteResult(false, writeUnits(List.of(record)), null);
     }
   }
 

@@ -21,6 +21,7 @@ final class ItemReply {
   final List<Item> items = new ArrayList<>();
   final List<Item> unprocessedPuts = new ArrayList<>();
   final List<Item> unprocessedDeletes = new ArrayList<>();
+  final List<Item> unprocessedKeys = new ArrayList<>();
   @Nullable Item item;
   @Nullable Item next;
   int examined;
@@ -53,12 +54,15 @@ final class ItemReply {
 
   private void read(String field, JsonParser parser) throws IOException {
     switch (field) {
-      case "Items" -> {
-        while (parser.nextToken() != JsonToken.END_ARRAY) {
-          items.add(defersParsing ? unparsed(parser) : item(parser));
+      case "Items" -> readItems(parser, items);
+      case "Responses" -> {
+        while (parser.nextFieldName() != null) {
+          parser.nextToken();
+          readItems(parser, items);
         }
       }
-      case "Item" -> item = unparsed(parser);
+      case "UnprocessedKeys" -> readUnprocessedKeys(parser);
+      case "Item", "Attributes" -> item = unparsed(parser);
       case "LastEvaluatedKey" -> {
         Item key = item(parser);
         next = key.attributes().isEmpty() ? null : key;
@@ -75,6 +79,24 @@ final class ItemReply {
         }
       }
       default -> parser.skipChildren();
+    }
+  }
+
+  private void readItems(JsonParser parser, List<Item> into) throws IOException {
+    while (parser.nextToken() != JsonToken.END_ARRAY) {
+      into.add(defersParsing ? unparsed(parser) : item(parser));
+    }
+  }
+
+  /** Reads {@code {table: {"Keys": [...], "ConsistentRead": true}}}. */
+  private void readUnprocessedKeys(JsonParser parser) throws IOException {
+    while (parser.nextFieldName() != null) {
+      parser.nextToken();
+      for (String field; (field = parser.nextFieldName()) != null; parser.skipChildren()) {
+        if (parser.nextToken() == JsonToken.START_ARRAY && field.equals("Keys")) {
+          readItems(parser, unprocessedKeys);
+        }
+      }
     }
   }
 

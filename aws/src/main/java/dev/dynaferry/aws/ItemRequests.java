@@ -4,18 +4,20 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import dev.dynaferry.base.Failure;
+import dev.dynaferry.base.HeapPermit;
 import dev.dynaferry.item.Item;
 import dev.dynaferry.item.KeySchema;
 import dev.dynaferry.item.PlainJson;
 import dev.dynaferry.item.TypedJson;
 import dev.dynaferry.item.Value;
 import dev.dynaferry.table.Condition;
+import dev.dynaferry.table.ConditionExpression;
+import dev.dynaferry.table.Guard;
 import dev.dynaferry.table.ScanOptions;
 import dev.dynaferry.table.Table;
 import dev.dynaferry.table.UpdateExpression;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -95,6 +97,25 @@ final class ItemRequests {
         });
   }
 
+  byte[] getBatch(List<Item> keys) {
+    return PlainJson.generate(
+        out -> {
+          out.writeStartObject();
+          out.writeStringField("ReturnConsumedCapacity", "TOTAL");
+          out.writeObjectFieldStart("RequestItems");
+          out.writeObjectFieldStart(table);
+          out.writeBooleanField("ConsistentRead", true);
+          out.writeArrayFieldStart("Keys");
+          for (Item key : keys) {
+            TypedJson.writeAttributes(key.attributes(), out);
+          }
+          out.writeEndArray();
+          out.writeEndObject();
+          out.writeEndObject();
+          out.writeEndObject();
+        });
+  }
+
   byte[] put(KeySchema key, Item item, Condition condition) {
     return item.whileParsed(
         parsed ->
@@ -128,32 +149,21 @@ final class ItemRequests {
   private static void expressions(
       JsonGenerator out, KeySchema key, Item record, Condition condition, UpdateExpression update)
       throws IOException {
-    Map<String, String> names = new LinkedHashMap<>(update.names());
-    Map<String, Value> values = new LinkedHashMap<>(update.values());
-    List<String> demands = new ArrayList<>();
-    if (condition.presence() != Condition.Presence.ANY) {
-      names.put("#key", key.partitionKey().name());
-      boolean present = condition.presence() == Condition.Presence.PRESENT;
-      demands.add(present ? "attribute_exists(#key)" : "attribute_not_exists(#key)");
+    Guard guard = condition.guard();
+    if (guard != null && (update.text().isEmpty() || guard.approximate())) {
+      out.writeStringField("ReturnValues", "ALL_OLD");
     }
-    String versionAttribute = condition.versionAttribute();
-    if (versionAttribute != null) {
-      Value version = record.get(versionAttribute);
-      if (version == null || !version.type().isScalarKey()) {
-        throw new Failure(
-            Failure.Kind.REFUSED,
-            "Cannot compare versions: the record needs a number, string or binary in its"
-                + " version_attribute "
-                + versionAttribute);
-      }
-      names.put("#version", versionAttribute);
-      values.put(":version", version);
-      String newer = "attribute_not_exists(#version) OR #version < :version";
-      demands.add(demands.isEmpty() ? newer : "(" + newer + ")");
+    Item old = guard == null ? record : guard.values();
+    try (HeapPermit unused = old.permitToParse()) {
+      ConditionExpression demands = new ConditionExpression(key, record, condition);
+      Map<String, String> names = new LinkedHashMap<>(update.names());
+      names.putAll(demands.names());
+      Map<String, Value> values = new LinkedHashMap<>(update.values());
+      values.putAll(demands.values());
+      text(out, "ConditionExpression", demands.text());
+      text(out, "UpdateExpression", update.text());
+      placeholders(out, names, values);
     }
-    text(out, "ConditionExpression", String.join(" AND ", demands));
-    text(out, "UpdateExpression", update.text());
-    placeholders(out, names, values);
   }
 
   private static void placeholders(

@@ -33,7 +33,8 @@ public final class Cli {
             new FileOutputStream(FileDescriptor.out),
             System.err,
             terminals == null ? hasConsole() : terminals.contains("stdin"),
-            terminals != null && terminals.contains("stderr"));
+            terminals != null && terminals.contains("stderr"),
+            terminals != null && terminals.contains("stdout"));
     System.exit(run(List.of(arguments), shell));
   }
 

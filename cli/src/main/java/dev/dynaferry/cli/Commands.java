@@ -16,12 +16,14 @@ import dev.dynaferry.cli.command.runs.RunsCommand;
 import dev.dynaferry.cli.command.runs.StatusCommand;
 import dev.dynaferry.cli.command.setup.CheckCommand;
 import dev.dynaferry.cli.command.setup.TrustPolicyCommand;
+import dev.dynaferry.cli.command.write.ApplyCommand;
 import dev.dynaferry.cli.command.write.CopyCommand;
 import dev.dynaferry.cli.command.write.DiffCommand;
 import dev.dynaferry.cli.command.write.LoadCommand;
 import dev.dynaferry.cli.command.write.RestoreCommand;
 import dev.dynaferry.cli.command.write.SendCommand;
 import dev.dynaferry.cli.command.write.TruncateCommand;
+import dev.dynaferry.cli.command.write.UndoCommand;
 import dev.dynaferry.item.InvalidRecord;
 import java.util.Comparator;
 import java.util.List;
@@ -55,6 +57,8 @@ final class Commands {
           new Entry(WRITE, "load", LoadCommand.class),
           new Entry(WRITE, "copy", CopyCommand.class),
           new Entry(WRITE, "diff", DiffCommand.class),
+          new Entry(WRITE, "apply", ApplyCommand.class),
+          new Entry(WRITE, "undo", UndoCommand.class),
           new Entry(WRITE, "truncate", TruncateCommand.class),
           new Entry(WRITE, "restore", RestoreCommand.class),
           new Entry(WRITE, "send", SendCommand.class),

@@ -1,38 +1,52 @@
 package dev.dynaferry.apply;
 
-import static java.util.Objects.requireNonNullElse;
-
-import dev.dynaferry.base.Amount;
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.dynaferry.base.Failure;
+import dev.dynaferry.base.Host;
+import dev.dynaferry.base.Json;
 import dev.dynaferry.engine.RunView;
 import dev.dynaferry.engine.Stage;
 import dev.dynaferry.engine.StageResult;
 import dev.dynaferry.engine.Step;
 import dev.dynaferry.engine.Tuning;
 import dev.dynaferry.engine.run.Counts;
+import dev.dynaferry.engine.run.Run;
 import dev.dynaferry.engine.run.RunPaths;
+import dev.dynaferry.engine.run.Tally;
 import dev.dynaferry.engine.sort.SortEntry;
 import dev.dynaferry.engine.sort.SortedSequence;
 import dev.dynaferry.plan.KeepRejectsStage;
-import dev.dynaferry.plan.KeyFolder;
+import dev.dynaferry.plan.KeyPlanner;
+import dev.dynaferry.plan.PlanFiles;
+import dev.dynaferry.plan.PlanRules;
+import dev.dynaferry.plan.PlannedKey;
 import dev.dynaferry.plan.RangeSlice;
-import dev.dynaferry.sink.table.OperationRules;
-import dev.dynaferry.sink.table.RecordApplier;
 import dev.dynaferry.sink.table.RejectLog;
-import dev.dynaferry.sink.table.WriteBundle;
+import dev.dynaferry.store.FileStore;
+import dev.dynaferry.store.StorageLayout;
 import dev.dynaferry.table.Table;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes each hash range, a window of records at a time. A task's windows are the same on every
- * try, so a retry finds the rejects of the window that it repeats.
+ * Applies a plan, each task a hash range and a window at a time. A task's windows are the same on
+ * every try, so a retry passes over those that are finished, and finds the lines and rejects of the
+ * one that it repeats.
+ *
+ * @param surplus whether to remove the items that the input lacks, or else to make all other
+ *     changes
+ * @param expected how many writes that takes; 0 skips the stage
  */
 public record WriteStage(
     Destination destination,
-    StageResult<Pass> passes,
+    StageResult<PlanRules> rules,
     StageResult<List<SortedSequence>> input,
-    StageResult<List<SortedSequence>> storedItems)
+    StageResult<List<SortedSequence>> storedItems,
+    boolean surplus,
+    StageResult<Long> expected)
     implements Stage<WriteStage.Task> {
   private static final int WINDOW_RECORDS = 1000;
   private static final int WINDOW_BYTES = 2 << 20;
@@ -44,45 +58,20 @@ public record WriteStage(
   /**
    * A range's progress.
    *
-   * @param expected how many records the whole stage has, for showing its progress
+   * @param expected how many writes the whole stage has, for showing its progress
    * @param window the number of its next window
-   * @param repeated whether any of its steps was tried twice, and may have got further the first
-   *     time
+   * @param repeated whether an earlier try may have got further than this
    */
   record Task(
-      Pass pass,
-      long expected,
-      RangeSlice slice,
-      long window,
-      WriteWindows.Size size,
-      boolean repeated) {
+      long expected, RangeSlice slice, long window, WriteWindows.Size size, boolean repeated) {
     Task after(SortEntry end) {
-      return new Task(pass, expected, slice.resumedAfter(end), window + 1, size, repeated);
+      return new Task(expected, slice.resumedAfter(end), window + 1, size, repeated);
     }
 
-    Task markedRepeated() {
-      return new Task(pass, expected, slice, window, size, true);
+    Task withRepeated(boolean value) {
+      return new Task(expected, slice, window, size, value);
     }
   }
-
-  /** What a stage writes. */
-  public enum Pass {
-    NOTHING,
-    /** Each record as it is, for DynamoDB to judge. */
-    RECORDS,
-    /** Each key's final item, where the table does not hold that already. */
-    FINAL_ITEMS,
-    /** A DELETE for each stored item that the input lacks. */
-    SURPLUS_DELETES
-  }
-
-  /** The table, how records apply to it, and the settings that bound the writes. */
-  public record Destination(
-      Table table,
-      StageResult<PreparedTable> prepared,
-      OperationRules rules,
-      int batchSize,
-      @Nullable Amount maxWriteUnits) {}
 
   @Override
   public boolean writes() {
@@ -91,13 +80,12 @@ public record WriteStage(
 
   @Override
   public List<Task> plan(RunView view) {
-    Pass pass = passes.of(view);
-    List<SortedSequence> records = input.of(view);
-    if (pass == Pass.NOTHING || (records.isEmpty() && pass != Pass.SURPLUS_DELETES)) {
+    long writes = expected.of(view);
+    if (writes == 0) {
       return List.of();
     }
+    List<SortedSequence> records = input.of(view);
     List<SortedSequence> stored = storedItems.of(view);
-    long expected = pass == Pass.SURPLUS_DELETES ? 0 : SortedSequence.entries(records);
     Tuning tuning = view.tuning();
     long bytes = SortedSequence.rawBytes(records) + SortedSequence.rawBytes(stored);
     long toKeepBusy =
@@ -105,7 +93,7 @@ public record WriteStage(
             tuning.concurrency(),
             Math.max(SortedSequence.entries(records), SortedSequence.entries(stored))
                 / WINDOW_RECORDS);
-    double budget = budget(destination.prepared().of(view));
+    double budget = destination.budget(destination.prepared().of(view));
     int tasks =
         (int)
             Math.max(
@@ -119,60 +107,59 @@ public record WriteStage(
             (int) Math.max(1, Math.min(WINDOW_RECORDS, units)),
             (long) Math.min((double) Math.min(WINDOW_BYTES, tuning.fileBytes()), units * 1024));
     return RangeSlice.plan(records, stored, Math.min(tasks, Tuning.MAX_TASKS)).stream()
-        .map(slice -> new Task(pass, expected, slice, 0, size, false))
+        .map(slice -> new Task(writes, slice, 0, size, false))
         .toList();
-  }
-
-  private double budget(PreparedTable table) {
-    return requireNonNullElse(
-            destination.maxWriteUnits(), table.created() ? Amount.UNLIMITED : Amount.HALF)
-        .of((double) table.state().capacity().writeUnits());
   }
 
   @Override
   public Next<Task> step(Task task, Step step) {
     RunView view = step.view();
-    Table table = destination.table();
     PreparedTable prepared = destination.prepared().of(view);
-    prepared.checkStillThere(table, false);
+    prepared.checkStillThere(destination.table(), false);
     step.beforeChange();
     step.expect(task.expected());
-    boolean folds = task.pass() != Pass.RECORDS;
+    PlanRules planRules = rules.of(view);
+    KeyPlanner planner = new KeyPlanner(task.slice(), planRules, view);
+    // The plan's own stage has counted and stored all that needs no write.
     WriteWindows windows =
-        folds
-            ? WriteWindows.ofFolded(
-                new KeyFolder(task.slice(), destination.rules(), view),
-                task.pass() == Pass.SURPLUS_DELETES,
-                task.size())
-            : WriteWindows.ofRecords(task.slice().openRecords(view), task.size());
-    RecordApplier applier =
-        new RecordApplier(
-            table,
-            prepared.state().definition().key(),
-            folds ? OperationRules.PLAIN : destination.rules(),
-            destination.batchSize(),
-            step.pacer(budget(prepared)),
-            view.host(),
-            view.tuning().callsPerWorker());
-    Task done = step.isRepeat() ? task.markedRepeated() : task;
-    Runnable pause = Table.POLLING.pauses(view.host());
+        new WriteWindows(
+            task.size(),
+            planner::isFinished,
+            () -> planner.next(KeyPlanner.Listener.NONE),
+            key ->
+                (key.line() != null || planRules.basis() == PlanRules.Basis.UNREAD)
+                    && surplus == (key.origin() == PlannedKey.Origin.SURPLUS));
+    WindowWriter writer = destination.writer(planRules, prepared, step);
+
+    Task done = task.withRepeated(task.repeated() || step.isRepeat());
     while (!windows.isFinished()) {
       WriteWindows.Window window = windows.next();
-      RecordApplier.Result result = write(window, done, applier, step);
-      while (mayBeTooEarly(result.failure(), prepared) && !step.timeIsUp()) {
-        pause.run();
-        prepared.checkStillThere(table, false);
-        done = done.markedRepeated();
-        result = write(window, done, applier, step);
-      }
-      Failure failure = result.failure();
-      if (failure != null && failure.kind().isRetryable() && done.window() > task.window()) {
-        // The earlier windows get their checkpoint, and the next step repeats this one.
-        return unfinished(done.markedRepeated());
-      }
-      if (failure != null) {
-        result.partial().get(0).values().forEach(step::count); // If the run ends here, these count.
-        throw failure;
+      if (!window.keys().isEmpty()) {
+        String name =
+            "%s-%s/%s"
+                .formatted(
+                    step.stage(), RunPaths.padded(step.task()), RunPaths.padded(done.window()));
+        Optional<Tally> finished =
+            done.repeated()
+                ? view.store().readJson(view.stagedPath(name), Tally.class)
+                : Optional.empty();
+        if (finished.isPresent()) {
+          add(finished.get(), step);
+        } else {
+          Outcome attempt = write(window.keys(), name, done.repeated(), writer, prepared, step);
+          Failure failure = attempt.failure();
+          if (failure != null && failure.kind().isRetryable() && done.window() > task.window()) {
+            // The earlier windows get their checkpoint, and the next step repeats this one.
+            step.count(Counts.NONE.withUnitsOf(attempt.tally().counts()));
+            return unfinished(done.withRepeated(true));
+          }
+          add(attempt.tally(), step); // If the run ends here, these count too.
+          if (failure != null) {
+            throw failure;
+          }
+          view.store().put(view.stagedPath(name), Json.bytes(attempt.tally()));
+          done = done.withRepeated(false);
+        }
       }
       done = done.after(window.end());
       if (step.timeIsUp()) {
@@ -180,9 +167,46 @@ public record WriteStage(
       }
     }
     if (windows.isFinished()) {
-      prepared.checkStillThere(table, true);
+      prepared.checkStillThere(destination.table(), true);
     }
     return new Next<>(done, windows.isFinished());
+  }
+
+  /** What a window has to report, and why it is not finished, if it is not. */
+  private record Outcome(Tally tally, @Nullable Failure failure) {}
+
+  private Outcome write(
+      List<PlannedKey> keys,
+      String name,
+      boolean repeated,
+      WindowWriter writer,
+      PreparedTable prepared,
+      Step step) {
+    FileStore store = step.view().store();
+    Run run = step.view().run();
+    Host host = step.view().host();
+    String planFolder = new StorageLayout(run.owner()).plan(run.id());
+    WindowPlan plan =
+        new WindowPlan(
+            store, planFolder + name + PlanFiles.EXTENSION, destination.storedLines(prepared));
+    RejectLog rejects =
+        new RejectLog(
+            store, KeepRejectsStage.folder(run) + "/" + name.replace('/', '-') + "-", host);
+    WindowWriter.Result result = writer.write(keys, plan, rejects, repeated);
+    for (Runnable pause = Table.POLLING.pauses(host);
+        mayBeTooEarly(result.failure(), prepared) && !step.timeIsUp(); ) {
+      pause.run();
+      prepared.checkStillThere(destination.table(), false);
+      result = writer.write(keys, plan, rejects, true);
+    }
+    Map<String, JsonNode> paths = new TreeMap<>();
+    if (plan.hasLines()) {
+      paths.put("plan", Json.tree(store.locate(planFolder)));
+    }
+    if (result.counts().rejected() > 0) {
+      paths.put("rejects", Json.tree(store.locate(KeepRejectsStage.folder(run))));
+    }
+    return new Outcome(new Tally(result.counts(), paths), result.failure());
   }
 
   /** Writes can still miss a new table that DescribeTable already calls ACTIVE. */
@@ -190,37 +214,14 @@ public record WriteStage(
     return failure != null && failure.kind() == Failure.Kind.MISSING && table.created();
   }
 
-  private RecordApplier.Result write(
-      WriteWindows.Window window, Task task, RecordApplier applier, Step step) {
-    RunView view = step.view();
-    String prefix =
-        "%s/%s-%s-%s-"
-            .formatted(
-                KeepRejectsStage.folder(view.run()),
-                step.stage(),
-                RunPaths.padded(step.task()),
-                RunPaths.padded(task.window()));
-    RejectLog rejects = new RejectLog(view.store(), prefix, view.host());
-    if (task.repeated() && !window.writes().isEmpty()) {
-      rejects.recall();
-    }
-    RecordApplier.Result result =
-        applier.apply(
-            List.of(new WriteBundle(step.stage(), window.writes(), rejects, task.repeated())));
-    step.count(result.units());
-    if (result.failure() == null) {
-      Counts counts = result.counts().get(0).orElseThrow().plus(window.settled());
-      step.count(counts);
-      step.progress(
-          counts.written()
-              + counts.deleted()
-              + counts.unchanged()
-              + counts.rejected()
-              + counts.duplicates());
-      if (counts.rejected() > 0) {
-        KeepRejectsStage.report(step);
-      }
-    }
-    return result;
+  private static void add(Tally tally, Step step) {
+    Counts counts = tally.counts();
+    step.add(tally);
+    step.progress(
+        counts.written()
+            + counts.deleted()
+            + counts.unchanged()
+            + counts.rejected()
+            + counts.duplicates());
   }
 }

@@ -1,30 +1,33 @@
 package dev.dynaferry.apply;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.dynaferry.engine.run.Counts;
-import dev.dynaferry.engine.sort.Merge;
 import dev.dynaferry.engine.sort.SortEntry;
-import dev.dynaferry.plan.KeyFolder;
-import dev.dynaferry.plan.StagedWrite;
+import dev.dynaferry.item.Item;
+import dev.dynaferry.item.PlanLine;
+import dev.dynaferry.plan.PlannedKey;
 import dev.dynaferry.sink.table.Write;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Cuts a hash range into windows: the records that are written together. */
-record WriteWindows(Size size, BooleanSupplier exhausted, Supplier<Piece> pieces) {
+/**
+ * Cuts a hash range into windows: the keys that are written together.
+ *
+ * @param due which of the planned keys to write
+ */
+record WriteWindows(
+    Size size, BooleanSupplier exhausted, Supplier<PlannedKey> keys, Predicate<PlannedKey> due) {
   /** How many keys may need no write, for each that a window has room for, before it closes. */
   private static final int SKIPS_PER_RECORD = 100;
 
   /** A window's size counts bytes as DynamoDB does, and their JSON can take many times more. */
   private static final int MAX_MEMORY_BYTES = 4 << 20;
 
-  /** A record with a condition may come back as the stored item, and end as a reject. */
+  /** A write with a condition may come back as the stored item, and end as a reject. */
   private static final int COPIES_WHEN_CONDITIONAL = 3;
 
   /** What the JVM spends on a string beside its characters. */
@@ -32,82 +35,59 @@ record WriteWindows(Size size, BooleanSupplier exhausted, Supplier<Piece> pieces
 
   record Size(int records, long bytes) {}
 
-  /**
-   * One window.
-   *
-   * @param settled the counts of its records that need no write
-   * @param end its last place
-   */
-  record Window(List<Write> writes, Counts settled, SortEntry end) {}
-
-  /** One record or key: what to write for it, if anything. */
-  record Piece(@Nullable Write write, Counts settled, SortEntry place) {}
+  /** One window, and its last place. Each of its keys has a record with a position of its own. */
+  record Window(List<PlannedKey> keys, SortEntry end) {}
 
   boolean isFinished() {
     return exhausted.getAsBoolean();
   }
 
-  /** Windows of the records as they are, for DynamoDB to judge. */
-  static WriteWindows ofRecords(Merge records, Size size) {
-    return new WriteWindows(
-        size,
-        () -> records.peek() == null,
-        () -> {
-          SortEntry entry = requireNonNull(records.next());
-          return new Piece(StagedWrite.decode(entry), Counts.NONE, entry.place());
-        });
-  }
-
-  /** Windows of the PUTs, or else the DELETEs, that make the table hold the folded input. */
-  static WriteWindows ofFolded(KeyFolder folding, boolean deletesSurplus, Size size) {
-    return new WriteWindows(
-        size,
-        folding::isFinished,
-        () -> {
-          // The comparison has stored and counted the rejects.
-          KeyFolder.Key key = folding.next(reject -> {});
-          if (!deletesSurplus) {
-            return new Piece(key.put(), key.settled(), key.place());
-          }
-          return new Piece(key.isSurplus() ? key.removal() : null, Counts.NONE, key.place());
-        });
-  }
-
   /** The next window, which there must be. */
   Window next() {
-    List<Write> writes = new ArrayList<>();
+    List<PlannedKey> window = new ArrayList<>();
     Set<String> positions = new HashSet<>();
-    Counts settled = Counts.NONE;
     long bytes = 0;
     long memory = 0;
     for (long taken = 1; ; taken++) {
-      Piece piece = pieces.get();
-      settled = settled.plus(piece.settled());
-      Write write = piece.write();
-      if (write != null) {
+      PlannedKey key = keys.get();
+      Write record = key.record();
+      if (record != null && due.test(key)) {
         // A line can hold several records, and two files can have one name.
-        writes.add(
-            positions.add(write.position())
-                ? write
-                : write.at(write.position() + " (" + taken + ")"));
-        bytes += write.size();
-        memory += memoryOf(write);
+        window.add(
+            positions.add(record.position())
+                ? key
+                : new PlannedKey(
+                    key.place(),
+                    key.line(),
+                    record.at(record.position() + " (" + taken + ")"),
+                    key.origin(),
+                    key.settled()));
+        PlanLine line = key.line();
+        bytes +=
+            line == null || line.before() == null
+                ? record.size()
+                : 1024L * PlannedKey.unitsOf(line);
+        memory += memoryOf(record, line);
       }
       if (isFinished()
-          || writes.size() == size.records()
+          || window.size() == size.records()
           || bytes >= size.bytes()
           || memory >= MAX_MEMORY_BYTES
           || taken == (long) size.records() * SKIPS_PER_RECORD) {
-        return new Window(writes, settled, piece.place());
+        return new Window(window, key.place());
       }
     }
   }
 
-  private static long memoryOf(Write write) {
-    long bytes = write.item().json().length;
-    for (String name : write.remove()) {
+  private static long memoryOf(Write record, @Nullable PlanLine line) {
+    long bytes = record.item().json().length;
+    for (String name : record.remove()) {
       bytes += STRING_OVERHEAD + name.length();
     }
-    return write.operation().isBatchable() ? bytes : COPIES_WHEN_CONDITIONAL * bytes;
+    Item before = line == null ? null : line.before();
+    if (before != null) {
+      return COPIES_WHEN_CONDITIONAL * (bytes + before.json().length);
+    }
+    return record.operation().isBatchable() ? bytes : COPIES_WHEN_CONDITIONAL * bytes;
   }
 }

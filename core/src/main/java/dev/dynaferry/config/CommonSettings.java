@@ -71,7 +71,7 @@ final class CommonSettings {
           "max_deletes",
           "AMOUNT",
           "50%",
-          "The most that an unattended run may remove from a table: a number of items, a share,"
+          "The most that a run may remove from a table without asking: a number of items, a share,"
               + " or `unlimited`.",
           Values::amount);
 

@@ -24,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  *     has the table's.
  * @param matchColumns empty for the primary key
  * @param maxWriteUnits null for the default: 50%, or no limit on a table that the run created
+ * @param undo whether loads plan their writes; false in the runs of releases that made no plans
  */
 public record TargetConfig(
     String name,
@@ -42,7 +43,8 @@ public record TargetConfig(
     @Nullable String versionAttribute,
     ReadSettings read,
     long maxRejects,
-    @Nullable Amount maxWriteUnits) {
+    @Nullable Amount maxWriteUnits,
+    boolean undo) {
 
   /** Reads the keys of a config's entry. All problems come as one BAD_INPUT failure. */
   public static TargetConfig of(Map<String, ?> keys) {
@@ -67,6 +69,32 @@ public record TargetConfig(
     Map<String, @Nullable Object> all = TargetSettings.keysOf(this);
     all.putAll(keys);
     return of(all);
+  }
+
+  /**
+   * This target's existing table and its budgets, for input that already is in the table's form: a
+   * backup or a plan. All that describes other records, or a table to build, is left out.
+   */
+  public TargetConfig forWholeItems() {
+    return new TargetConfig(
+        name,
+        table,
+        connection,
+        workers,
+        maxDeletes,
+        null,
+        false,
+        TableHandling.USE_EXISTING,
+        null,
+        null,
+        null,
+        batchSize,
+        List.of(),
+        null,
+        ReadSettings.NONE,
+        0,
+        maxWriteUnits,
+        true);
   }
 
   /** This target with the keys that these flags stand for replaced, as in {@link #fromFlags}. */

@@ -3,6 +3,7 @@ package dev.dynaferry.config;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.dynaferry.base.Amount;
+import dev.dynaferry.config.syntax.ConfigNode;
 import dev.dynaferry.config.syntax.Flag;
 import dev.dynaferry.config.syntax.FlagValues;
 import dev.dynaferry.config.syntax.Setting;
@@ -163,6 +164,20 @@ final class TargetSettings {
               + " `unlimited`.",
           Values::rate);
 
+  static final Setting<Boolean> UNDO =
+      Setting.keyed(
+              "undo",
+              "true",
+              "Whether a load reads the items that it changes, guards its writes, and stores a plan for `undo`.",
+              Values::bool)
+          .withFlag(
+              new Flag(
+                  "--no-undo",
+                  "",
+                  "Reads nothing and stores no plan: PUT and DELETE go in batches, unguarded. For speed, and for roles that cannot read.",
+                  false),
+              (earlier, text) -> ConfigNode.of(String.valueOf(!Boolean.parseBoolean(text))));
+
   static final List<Setting<?>> ALL =
       CommonSettings.and(
           OPERATION,
@@ -181,7 +196,8 @@ final class TargetSettings {
           ENCODING,
           DECIMAL_SEPARATOR,
           MAX_REJECTS,
-          MAX_WRITE_UNITS);
+          MAX_WRITE_UNITS,
+          UNDO);
 
   private TargetSettings() {}
 
@@ -215,7 +231,8 @@ final class TargetSettings {
                 entry.find(ENCODING).orElse(null),
                 entry.find(DECIMAL_SEPARATOR).orElse(null)),
             entry.get(MAX_REJECTS),
-            entry.find(MAX_WRITE_UNITS).orElse(null));
+            entry.find(MAX_WRITE_UNITS).orElse(null),
+            entry.get(UNDO));
     checkTogether(entry, target);
     return target;
   }
@@ -253,6 +270,7 @@ final class TargetSettings {
     keys.put(DECIMAL_SEPARATOR.key(), target.read().decimalSeparator());
     keys.put(MAX_REJECTS.key(), target.maxRejects());
     keys.put(MAX_WRITE_UNITS.key(), target.maxWriteUnits());
+    keys.put(UNDO.key(), target.undo());
     return keys;
   }
 

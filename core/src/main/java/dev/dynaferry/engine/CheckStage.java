@@ -14,8 +14,7 @@ public record CheckStage(StageResult<Tally> findings) implements Stage<Tally> {
 
   @Override
   public Next<Tally> step(Tally found, Step step) {
-    step.count(found.counts());
-    found.details().forEach(step::report);
+    step.add(found);
     return finished(found);
   }
 }

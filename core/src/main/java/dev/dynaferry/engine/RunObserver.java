@@ -15,6 +15,9 @@ public interface RunObserver {
   /** The size of a stage's work in records, where it can be told or guessed. */
   default void expected(Run run, String stage, long records) {}
 
+  /** The run waits for the answer to its {@link Question}. */
+  default void asked(Run run) {}
+
   /** Called at least once for each outcome: if it throws, it is called again later. */
   default void finished(Run run, RunReport report) {}
 }

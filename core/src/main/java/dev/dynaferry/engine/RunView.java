@@ -79,7 +79,12 @@ public final class RunView {
 
   /** A path for a staged file that no other attempt at this step will use. */
   public String newStagedPath() {
-    return journal.paths().stagedFiles(run.lane()) + run.id() + "/" + host().uniqueName();
+    return stagedPath(host().uniqueName());
+  }
+
+  /** The path of a staged file that every try finds under the same name. */
+  public String stagedPath(String name) {
+    return journal.paths().stagedFiles(run.lane()) + run.id() + "/" + name;
   }
 
   List<Checkpoint> checkpoints(String folder) {

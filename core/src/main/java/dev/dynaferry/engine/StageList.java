@@ -20,7 +20,11 @@ public final class StageList {
   private final IdentityHashMap<Stage<?>, String> names = new IdentityHashMap<>();
   private BiPredicate<String, RunView> isStale = (name, run) -> false;
 
+  /** A name that is taken gets a suffix, as when a job reads a second input. */
   public <S extends Stage<?>> S add(String name, S stage) {
+    if (stages.containsKey(name)) {
+      return add(name + "-other", stage);
+    }
     stages.put(name, stage);
     names.put(stage, name);
     return stage;

@@ -23,6 +23,7 @@ public final class Step {
   private final TaskMessage.StepId id;
   private final int tasks;
   private final boolean repeat;
+  private final boolean resumed;
   private final Instant stopAt;
   private final Instant giveUpAt;
   private final List<Pacer> pacers = new ArrayList<>();
@@ -35,6 +36,7 @@ public final class Step {
       TaskMessage.StepId id,
       int tasks,
       boolean repeat,
+      boolean resumed,
       Instant deadline,
       Runnable beforeChange) {
     this.beforeChange = beforeChange;
@@ -43,6 +45,7 @@ public final class Step {
     this.id = id;
     this.tasks = tasks;
     this.repeat = repeat;
+    this.resumed = resumed;
     Instant now = view.host().now();
     Duration left = Duration.between(now, deadline);
     this.stopAt = now.plus(shorter(view.tuning().stepTime(), left.dividedBy(3)));
@@ -69,6 +72,11 @@ public final class Step {
   /** Whether an earlier try at this step may have had effects. */
   public boolean isRepeat() {
     return repeat;
+  }
+
+  /** Whether the run has stood still, so that what it found earlier may be days old. */
+  public boolean isResumed() {
+    return resumed;
   }
 
   /** Whether the step should stop at the next point from which it can resume. */
@@ -106,6 +114,11 @@ public final class Step {
 
   public void count(Counts more) {
     counts = counts.plus(more);
+  }
+
+  public void add(Tally more) {
+    count(more.counts());
+    details.putAll(more.details());
   }
 
   /** Adds a detail to the run's report. */

@@ -91,7 +91,13 @@ final class TaskRunner {
       Stage<T> stage, TaskMessage.StepId id, Checkpoint before) {
     Step step =
         new Step(
-            planner.view(), id, before.tasks(), isRepeat(stage, id), deadline, this::beforeChange);
+            planner.view(),
+            id,
+            before.tasks(),
+            isRepeat(stage, id),
+            attempt.number() > 1,
+            deadline,
+            this::beforeChange);
     boolean holdsUpNextRun = stage.writes() || stage.scans();
     List<String> marker =
         holdsUpNextRun ? List.of(leases.startWorking(run.lane(), deadline)) : List.of();

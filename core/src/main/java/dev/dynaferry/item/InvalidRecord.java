@@ -32,9 +32,12 @@ public final class InvalidRecord extends RuntimeException {
 
   /** Quotes a user's text for a message, cutting a long one short. */
   public static String quote(String text) {
-    if (text.codePointCount(0, text.length()) <= QUOTED_CHARACTERS) {
-      return '"' + text + '"';
-    }
-    return '"' + text.substring(0, text.offsetByCodePoints(0, QUOTED_CHARACTERS)) + "...\"";
+    return '"' + shortened(text) + '"';
+  }
+
+  public static String shortened(String text) {
+    return text.codePointCount(0, text.length()) <= QUOTED_CHARACTERS
+        ? text
+        : text.substring(0, text.offsetByCodePoints(0, QUOTED_CHARACTERS)) + "...";
   }
 }

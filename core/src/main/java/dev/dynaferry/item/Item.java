@@ -84,11 +84,17 @@ public final class Item {
     if (attributes != null) {
       return work.apply(this);
     }
-    ByteBuffer text = requireNonNull(source);
-    try (HeapPermit unused =
-        HeapPermit.acquiredIf(TypedJson.parsesToMoreThan(BYTES_WITHOUT_PERMIT, text))) {
-      return work.apply(new Item(TypedJson.readAttributes(text, null), json, null));
+    try (HeapPermit unused = permitToParse()) {
+      return work.apply(
+          new Item(TypedJson.readAttributes(requireNonNull(source), null), json, null));
     }
+  }
+
+  /** What a caller must hold for as long as it keeps parsed values of this item. */
+  public HeapPermit permitToParse() {
+    return HeapPermit.acquiredIf(
+        attributes == null
+            && TypedJson.parsesToMoreThan(BYTES_WITHOUT_PERMIT, requireNonNull(source)));
   }
 
   /** As {@link #whileParsed}, for work that has no result. */
@@ -108,6 +114,11 @@ public final class Item {
       json = known;
     }
     return known;
+  }
+
+  /** An equal item that is held as bytes alone. Parsed, one can take 35 times its size. */
+  public Item compact() {
+    return fromCanonicalJson(json());
   }
 
   /** Those of the named attributes that this item has. The others are not parsed for it. */

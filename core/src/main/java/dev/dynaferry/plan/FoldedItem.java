@@ -28,43 +28,81 @@ final class FoldedItem implements OperationRules.Stored, AutoCloseable {
 
   private final HeapPermit permit = new HeapPermit();
 
-  /** The last record that applied; null if there is no item. */
-  private @Nullable Write last;
+  /** The item before any merge; null if there is none. */
+  private @Nullable Item whole;
 
-  /** Null while the item is that of {@code last}, and nothing has needed it parsed. */
+  /** Null until something needs the item parsed. */
   private @Nullable SortedMap<String, Value> attributes;
 
   private Map<String, Long> attributeSizes = Map.of();
-  private int size;
+  private long size;
 
-  /**
-   * Applies a record, and says whether it did or counts as unchanged.
-   *
-   * @throws InvalidRecord if it is rejected, which leaves the item as it was
-   */
-  boolean apply(Write write, OperationRules rules) {
-    permit.acquireIf(last != null && size + write.size() > BYTES_WITHOUT_PERMIT);
-    if (!rules.appliesTo(write, last == null ? null : this)) {
-      return false;
-    }
-    if (last != null && write.operation().merges()) {
-      merge(write);
-    } else {
-      attributes = null;
-      size = write.size();
-    }
-    last = write.operation() == Operation.DELETE ? null : write;
-    return true;
+  /** The names that merges have set in {@code whole}, or removed from it. */
+  private final Set<String> merged = new HashSet<>();
+
+  FoldedItem(@Nullable Item start) {
+    whole = start;
   }
 
-  /** A PUT of the item, at the position of the last record that applied; null if there is none. */
-  @Nullable Write asPut() {
-    if (last == null) {
-      return null;
+  boolean exists() {
+    return whole != null;
+  }
+
+  @Nullable Item item() {
+    return merged.isEmpty() ? whole : Item.wrap(attributes()).compact();
+  }
+
+  void replace(@Nullable Item item) {
+    whole = item;
+    attributes = null;
+    merged.clear();
+  }
+
+  /** Throws {@link InvalidRecord} if the item would be too large, and then leaves it as it was. */
+  void merge(Write write) {
+    SortedMap<String, Value> item = attributes();
+    permit.acquireIf(size + write.size() > BYTES_WITHOUT_PERMIT);
+    Map<String, Value> set = write.item().whileParsed(Item::attributes);
+    Map<String, Long> newSizes = sizesOf(set);
+    Set<String> replaced = new HashSet<>(write.remove());
+    replaced.retainAll(item.keySet());
+    replaced.addAll(set.keySet());
+    long newSize = size + write.size();
+    for (String name : replaced) {
+      newSize -= attributeSizes.getOrDefault(name, 0L);
     }
-    Item item =
-        attributes == null ? last.item() : Item.fromCanonicalJson(Item.wrap(attributes).json());
-    return new Write(Operation.PUT, item, List.of(), last.key(), size, last.position());
+    size = ItemLimits.checkSize(newSize);
+    item.keySet().removeAll(replaced);
+    attributeSizes.keySet().removeAll(replaced);
+    item.putAll(set);
+    attributeSizes.putAll(newSizes);
+    merged.addAll(replaced);
+  }
+
+  /**
+   * One record that does what several have done, at the position of the last.
+   *
+   * @param operation what they amount to
+   */
+  Write asOneRecord(Operation operation, Write last) {
+    if (merged.isEmpty() && operation == last.operation()) {
+      return last;
+    }
+    Item item = requireNonNull(item());
+    List<String> remove = List.of();
+    if (operation.merges() && !merged.isEmpty()) {
+      remove = merged.stream().filter(name -> !attributes().containsKey(name)).sorted().toList();
+      item = Item.wrap(attributes()).only(merged).compact();
+    }
+    return new Write(
+        operation,
+        item,
+        remove,
+        last.key(),
+        ItemLimits.size(item),
+        last.position(),
+        last.byDefault(),
+        null);
   }
 
   @Override
@@ -74,29 +112,18 @@ final class FoldedItem implements OperationRules.Stored, AutoCloseable {
 
   @Override
   public boolean isSameAs(Item item) {
-    return attributes().equals(item.attributes());
-  }
-
-  private void merge(Write write) {
-    SortedMap<String, Value> merged = attributes();
-    Map<String, Long> newSizes = sizesOf(write.item().attributes());
-    Set<String> replaced = new HashSet<>(write.remove());
-    replaced.addAll(newSizes.keySet());
-    long newSize = (long) size + write.size();
-    for (String name : replaced) {
-      newSize -= attributeSizes.getOrDefault(name, 0L);
-    }
-    size = ItemLimits.checkSize(newSize);
-    write.remove().forEach(merged::remove);
-    write.remove().forEach(attributeSizes::remove);
-    merged.putAll(write.item().attributes());
-    attributeSizes.putAll(newSizes);
+    return merged.isEmpty()
+        ? item.equals(whole)
+        : item.whileParsed(other -> attributes().equals(other.attributes()));
   }
 
   private SortedMap<String, Value> attributes() {
     if (attributes == null) {
-      attributes = new TreeMap<>(requireNonNull(last).item().attributes());
+      Item item = requireNonNull(whole);
+      permit.acquireIf(item.json().length > BYTES_WITHOUT_PERMIT);
+      attributes = new TreeMap<>(item.whileParsed(Item::attributes));
       attributeSizes = sizesOf(attributes);
+      size = attributeSizes.values().stream().mapToLong(Long::longValue).sum();
     }
     return attributes;
   }

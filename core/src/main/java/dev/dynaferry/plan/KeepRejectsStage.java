@@ -26,10 +26,6 @@ public record KeepRejectsStage(String kind, StageResult<List<String>> staged)
     return new StorageLayout(run.owner()).rejects() + run.id();
   }
 
-  public static void report(Step step) {
-    step.report("rejects", step.view().store().locate(folder(step.view().run())));
-  }
-
   @Override
   public List<Task> plan(RunView view) {
     List<String> files = staged.of(view);
@@ -44,7 +40,7 @@ public record KeepRejectsStage(String kind, StageResult<List<String>> staged)
       String path = folder(step.view().run()) + "/" + kind + "-" + RunPaths.padded(next) + ".jsonl";
       copy(store, List.of(task.files().get(next)), store, path);
     } while (++next < task.files().size() && !step.timeIsUp());
-    report(step);
+    step.report("rejects", store.locate(folder(step.view().run())));
     return new Next<>(new Task(task.files(), next), next == task.files().size());
   }
 

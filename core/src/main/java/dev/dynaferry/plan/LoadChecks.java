@@ -22,10 +22,7 @@ public record LoadChecks(String action) {
                   input.cutShort() ? "at least " : "",
                   input.invalid() + (input.invalid() == 1 ? " record is" : " records are"),
                   tooMany ? rule : "that is every record",
-                  input.reasons().stream()
-                      .limit(RecordIntake.REASONS_SHOWN)
-                      .map(reason -> "\n  " + reason)
-                      .collect(Collectors.joining())));
+                  listed(input.reasons())));
     }
   }
 
@@ -39,19 +36,36 @@ public record LoadChecks(String action) {
   }
 
   /** Keeps a table from being created for records of which none applies to an empty one. */
-  public void requireItems(ComparisonResult forNewTable, List<String> rejectFiles) {
-    if (forNewTable.added() == 0 && !rejectFiles.isEmpty()) {
+  public void requireItems(PlanSummary forNewTable) {
+    if (forNewTable.lines() == 0 && !forNewTable.reasons().isEmpty()) {
       throw refusal(
           "it does not exist, and a new one would stay empty, since UPDATE rejects every record that finds no item. Nothing was changed. Check its name (its case matters) and the Region");
     }
   }
 
-  public void limitDeletes(Amount limit, long removed, long items) {
-    if (removed > limit.of((double) items)) {
+  /** Refuses to take a table's items for repeats of each other. */
+  public void refuseCollisions(PlanSummary ofOneTable) {
+    if (ofOneTable.repeats() > 0) {
       throw refusal(
-          "it would lose %s of its %s items, and max_deletes is %s. Nothing was changed. If that is meant, load it from the command line, or raise max_deletes"
-              .formatted(removed, items, limit));
+          ("%s of the source's items would have the key of another, and so be lost. Nothing was changed. "
+                  + "Choose a key that tells them apart%s")
+              .formatted(ofOneTable.repeats(), listed(ofOneTable.repeatSamples())));
     }
+  }
+
+  public void limitDeletes(Amount limit, Loss loss) {
+    if (loss.passes(limit)) {
+      throw refusal(
+          "it would lose %s, and max_deletes is %s. Nothing was changed. If that is meant, load it from the command line, or raise max_deletes"
+              .formatted(loss, limit));
+    }
+  }
+
+  private static String listed(List<String> examples) {
+    return examples.stream()
+        .limit(RecordIntake.REASONS_SHOWN)
+        .map(example -> "\n  " + example)
+        .collect(Collectors.joining());
   }
 
   private Failure refusal(String reason) {

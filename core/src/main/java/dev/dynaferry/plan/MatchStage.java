@@ -29,9 +29,7 @@ public record MatchStage(
     StageResult<List<SortedSequence>> unmatched,
     StageResult<List<SortedSequence>> storedKeys)
     implements Stage<MatchStage.Task> {
-  /** A range's progress. {@code droppedDeletes} are those that matched no one item. */
-  record Task(
-      RangeSlice slice, List<SortedFile> files, List<String> rejectFiles, long droppedDeletes) {}
+  record Task(RangeSlice slice, List<SortedFile> files, List<String> rejectFiles) {}
 
   /** The records that found their item, staged under its key. */
   public StageResult<List<SortedFile>> files() {
@@ -42,10 +40,6 @@ public record MatchStage(
     return gather(Task::rejectFiles);
   }
 
-  public long droppedDeletes(RunView view) {
-    return view.results(this).stream().mapToLong(Task::droppedDeletes).sum();
-  }
-
   @Override
   public List<Task> plan(RunView view) {
     List<SortedSequence> records = unmatched.of(view);
@@ -53,7 +47,7 @@ public record MatchStage(
       return List.of();
     }
     return RangeSlice.plan(records, storedKeys.of(view), view.tuning()).stream()
-        .map(slice -> new Task(slice, List.of(), List.of(), 0))
+        .map(slice -> new Task(slice, List.of(), List.of()))
         .toList();
   }
 
@@ -64,23 +58,22 @@ public record MatchStage(
     Merge candidates = task.slice().openStored(view);
     Sorter sorter = new Sorter(view, task.files(), 2);
     try (RejectSpool rejects = new RejectSpool(view, task.rejectFiles())) {
-      long dropped = task.droppedDeletes();
+
       SortEntry values;
       do {
         values = SortEntry.first(records.peek(), candidates.peek());
         if (values != null) {
-          dropped += matchAll(values, records, candidates, sorter, rejects, step);
+          matchAll(values, records, candidates, sorter, rejects, step);
         }
       } while (values != null && !step.timeIsUp());
       step.count(Counts.ofRejected(rejects.count()));
       RangeSlice left = task.slice().resumedAfter(values == null ? null : values.endOfKey());
-      return new Next<>(
-          new Task(left, sorter.finish(), rejects.finish(), dropped), records.peek() == null);
+      return new Next<>(new Task(left, sorter.finish(), rejects.finish()), records.peek() == null);
     }
   }
 
-  /** Matches the records with these values, and gives how many DELETEs found no one item. */
-  private long matchAll(
+  /** Matches the records with these values. */
+  private void matchAll(
       SortEntry values,
       Merge records,
       Merge candidates,
@@ -92,10 +85,10 @@ public record MatchStage(
     for (SortEntry candidate; (candidate = candidates.nextOf(values)) != null; matches++) {
       key = candidate.item();
     }
-    long dropped = 0;
+
     for (SortEntry record; (record = records.nextOf(values)) != null; step.progress(1)) {
       Write write = StagedWrite.decode(record);
-      dropped += matches != 1 && write.operation() == Operation.DELETE ? 1 : 0;
+
       if (key == null && write.operation() == Operation.DELETE) {
         step.count(Counts.ofUnchanged(1));
         continue;
@@ -106,7 +99,6 @@ public record MatchStage(
         rejects.add(write.reject(e.getMessage(), step.view().host().now()));
       }
     }
-    return dropped;
   }
 
   private Write keyed(Write write, @Nullable Item key, long matches) {
@@ -124,7 +116,7 @@ public record MatchStage(
                     "it matches the item with the key " + key + ", and a key cannot be changed");
               }
               int size = ItemLimits.check(item);
-              Item unparsed = Item.fromCanonicalJson(item.json());
+              Item unparsed = item.compact();
               return new Write(
                   write.operation(), unparsed, write.remove(), key, size, write.position());
             });

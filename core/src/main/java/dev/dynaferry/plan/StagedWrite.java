@@ -5,49 +5,81 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.dynaferry.engine.sort.SortEntry;
 import dev.dynaferry.item.Item;
 import dev.dynaferry.item.Operation;
+import dev.dynaferry.item.PlanLine;
 import dev.dynaferry.sink.table.Write;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
-/** The staged form of a checked record: its operation, size, position, removals and item. */
+/** The staged form of a checked record. */
 public final class StagedWrite {
+  private static final byte NAMED = 0;
+  private static final byte BY_DEFAULT = 1;
+  private static final byte PLAN_LINE = 2;
+  private static final byte[] NO_IMAGE = {};
+
   private StagedWrite() {}
 
+  /** Its kind and size, and then parts that each start with their length. */
   public static SortEntry encode(Write write, long order) {
-    List<byte[]> texts =
-        new ArrayList<>(
-            List.of(write.operation().name().getBytes(UTF_8), write.position().getBytes(UTF_8)));
-    write.remove().forEach(name -> texts.add(name.getBytes(UTF_8)));
-    byte[] item = write.item().json();
-    int size = 2 * Integer.BYTES + item.length;
-    for (byte[] text : texts) {
-      size += Integer.BYTES + text.length;
+    PlanLine line = write.line();
+    List<byte[]> parts = new ArrayList<>();
+    parts.add(write.position().getBytes(UTF_8));
+    if (line == null) {
+      parts.add(write.operation().name().getBytes(UTF_8));
+      parts.add(write.item().json());
+    } else {
+      parts.add(line.before() == null ? NO_IMAGE : line.before().json());
+      parts.add(line.after() == null ? NO_IMAGE : line.after().json());
     }
-    ByteBuffer value = ByteBuffer.allocate(size).putInt(write.size()).putInt(write.remove().size());
-    texts.forEach(text -> value.putInt(text.length).put(text));
-    return SortEntry.of(write.key(), order, value.put(item).array());
+    (line == null ? write.remove() : line.guard()).forEach(name -> parts.add(name.getBytes(UTF_8)));
+    int size = 1 + Integer.BYTES;
+    for (byte[] part : parts) {
+      size += Integer.BYTES + part.length;
+    }
+    ByteBuffer value =
+        ByteBuffer.allocate(size)
+            .put(line != null ? PLAN_LINE : write.byDefault() ? BY_DEFAULT : NAMED)
+            .putInt(write.size());
+    parts.forEach(part -> value.putInt(part.length).put(part));
+    return SortEntry.of(write.key(), order, value.array());
   }
 
   public static Write decode(SortEntry entry) {
     ByteBuffer value = ByteBuffer.wrap(entry.value());
+    byte kind = value.get();
     int size = value.getInt();
-    int removals = value.getInt();
-    Operation operation = Operation.valueOf(text(value));
-    String position = text(value);
-    List<String> remove = new ArrayList<>(removals);
-    for (int i = 0; i < removals; i++) {
-      remove.add(text(value));
+    String position = new String(part(value), UTF_8);
+    byte[] first = part(value);
+    byte[] second = part(value);
+    List<String> names = new ArrayList<>();
+    while (value.hasRemaining()) {
+      names.add(new String(part(value), UTF_8));
     }
-    byte[] item = new byte[value.remaining()];
-    value.get(item);
+    Item key = entry.keyItem();
+    if (kind == PLAN_LINE) {
+      return Write.ofLine(new PlanLine(key, image(first), image(second), names), size, position);
+    }
+    Operation operation = Operation.valueOf(new String(first, UTF_8));
     return new Write(
-        operation, Item.fromCanonicalJson(item), remove, entry.keyItem(), size, position);
+        operation,
+        Item.fromCanonicalJson(second),
+        names,
+        key,
+        size,
+        position,
+        kind == BY_DEFAULT,
+        null);
   }
 
-  private static String text(ByteBuffer value) {
-    byte[] text = new byte[value.getInt()];
-    value.get(text);
-    return new String(text, UTF_8);
+  private static @Nullable Item image(byte[] json) {
+    return json.length == 0 ? null : Item.fromCanonicalJson(json);
+  }
+
+  private static byte[] part(ByteBuffer value) {
+    byte[] part = new byte[value.getInt()];
+    value.get(part);
+    return part;
   }
 }

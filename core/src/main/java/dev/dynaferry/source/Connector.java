@@ -30,6 +30,9 @@ public interface Connector {
   /** Whether its values have no types of their own, and so take those of the target's items. */
   boolean needsTypes();
 
+  /** Whether its records are the items of one table, of which none can stand in for another. */
+  boolean isOneTable();
+
   /** Adds any stages that must come before reading, and gives the transformed records. */
   Source<?> open(StageList stages, StageResult<Context> context);
 }

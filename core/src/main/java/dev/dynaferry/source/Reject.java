@@ -6,20 +6,28 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.dynaferry.base.Json;
 import dev.dynaferry.item.Change;
+import dev.dynaferry.item.Item;
 import dev.dynaferry.item.PlainJson;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A record that was not applied, as a line that can be edited and loaded again. It has either a
  * {@code record}, already renamed and typed, or the {@code raw} text that could not be read.
  *
  * @param mayHaveApplied whether an earlier attempt may have applied the record
+ * @param stored the item that a line of a plan was in conflict with
  */
-public record Reject(InputRecord source, String reason, Instant time, boolean mayHaveApplied) {
+public record Reject(
+    InputRecord source,
+    String reason,
+    Instant time,
+    boolean mayHaveApplied,
+    @Nullable Item stored) {
   public static final String RECORD = "record";
   public static final String RAW = "raw";
   public static final String CSV = "csv";
@@ -27,20 +35,26 @@ public record Reject(InputRecord source, String reason, Instant time, boolean ma
   public static final String POSITION = "position";
   private static final String TIME = "time";
   private static final String MAY_HAVE_APPLIED = "may_have_applied";
+  private static final String STORED = "stored";
+
   public static final Set<String> FIELDS =
-      Set.of(RECORD, RAW, CSV, REASON, POSITION, TIME, MAY_HAVE_APPLIED);
+      Set.of(RECORD, RAW, CSV, REASON, POSITION, TIME, MAY_HAVE_APPLIED, STORED);
 
   public static Reject of(Change change, String reason, String position, Instant time) {
-    return new Reject(new InputRecord.Parsed(change, position), reason, time, false);
+    return new Reject(new InputRecord.Parsed(change, position), reason, time, false, null);
   }
 
   public static Reject of(InputRecord.Invalid invalid, Instant time) {
-    return new Reject(invalid, invalid.reason(), time, false);
+    return new Reject(invalid, invalid.reason(), time, false, null);
   }
 
   /** The same reject, marked as one that an earlier attempt may have applied. */
   public Reject markedMayHaveApplied() {
-    return new Reject(source, reason, time, true);
+    return new Reject(source, reason, time, true, stored);
+  }
+
+  public Reject showing(@Nullable Item item) {
+    return new Reject(source, reason, time, mayHaveApplied, item);
   }
 
   public String position() {
@@ -65,6 +79,12 @@ public record Reject(InputRecord source, String reason, Instant time, boolean ma
       out.writeStringField(TIME, time.toString());
       if (mayHaveApplied) {
         out.writeBooleanField(MAY_HAVE_APPLIED, true);
+      }
+      if (stored != null) {
+        out.writeFieldName(STORED);
+        out.writeRawValue("");
+        out.flush();
+        stream.write(stored.json());
       }
       if (source instanceof InputRecord.Invalid invalid && invalid.csv() != null) {
         out.writeFieldName(CSV);

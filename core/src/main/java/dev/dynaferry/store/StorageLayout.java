@@ -13,13 +13,23 @@ public record StorageLayout(String name) {
 
   public static final int STAGING_DAYS = 30;
 
-  /** Holds what is for users: snapshots, backups, rejects and results. */
+  /** Holds what is for users: snapshots, plans, backups, rejects and results. */
   public String folder() {
     return name + "/";
   }
 
   public String rejects() {
     return folder() + "rejects/";
+  }
+
+  /** What a run has changed in its table, or was about to. */
+  public String plan(String run) {
+    return folder() + "plans/" + run + "/";
+  }
+
+  /** The plan of a run that only shows it, until the command that asked for it has taken it. */
+  public String previewedPlan(String run) {
+    return staging() + "plans/" + run + "/";
   }
 
   public String results() {

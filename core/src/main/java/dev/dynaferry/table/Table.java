@@ -20,6 +20,7 @@ public interface Table {
   Backoff POLLING = new Backoff(Duration.ofMillis(50), 1.5, Duration.ofSeconds(5));
 
   int MAX_BATCH_ITEMS = 25;
+  int MAX_BATCH_KEYS = 100;
   int MAX_BATCH_BYTES = 16 * 1024 * 1024;
 
   /**
@@ -32,8 +33,15 @@ public interface Table {
   /** The result of a batch: the items and keys left unprocessed, which the caller must resend. */
   record BatchResult(List<Item> unprocessedPuts, List<Item> unprocessedDeletes, double units) {}
 
-  /** The result of a single write, which is not applied if its condition does not hold. */
-  record WriteResult(boolean applied, double units) {}
+  /**
+   * The result of a single write, which is not applied if its condition does not hold.
+   *
+   * @param old the item that it changed, where its {@link Condition} asks for that
+   */
+  record WriteResult(boolean applied, double units, @Nullable Item old) {}
+
+  /** The result of a read of several keys: their items, and the keys to ask for again. */
+  record Lookups(List<Item> items, List<Item> unprocessed, double units) {}
 
   /** The result of a read of one item. */
   record Lookup(@Nullable Item item, double units) {}
@@ -48,6 +56,9 @@ public interface Table {
 
   /** A consistent read. */
   Lookup get(Item key);
+
+  /** One consistent BatchGetItem of 1 to 100 distinct keys. */
+  Lookups getBatch(List<Item> keys);
 
   /** One BatchWriteItem of 1 to 25 items and keys, all distinct. */
   BatchResult writeBatch(List<Item> puts, List<Item> deletes);

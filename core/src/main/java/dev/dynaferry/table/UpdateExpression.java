@@ -55,7 +55,7 @@ public record UpdateExpression(String text, Map<String, String> names, Map<Strin
     return parts.isEmpty() ? "" : keyword + String.join(",", parts);
   }
 
-  private static String symbol(int index) {
+  static String symbol(int index) {
     int rest = index / SYMBOLS.length();
     return (rest == 0 ? "" : symbol(rest - 1)) + SYMBOLS.charAt(index % SYMBOLS.length());
   }

@@ -2,26 +2,22 @@ package dev.dynaferry.apply;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.dynaferry.engine.Tuning;
-import dev.dynaferry.engine.sort.HashRange;
-import dev.dynaferry.engine.sort.Merge;
-import dev.dynaferry.engine.sort.SortedSequence;
-import dev.dynaferry.engine.sort.SortedWriter;
+import dev.dynaferry.engine.run.Counts;
+import dev.dynaferry.engine.sort.SortEntry;
 import dev.dynaferry.item.Item;
 import dev.dynaferry.item.ItemLimits;
 import dev.dynaferry.item.Operation;
+import dev.dynaferry.item.PlanLine;
 import dev.dynaferry.item.Value;
-import dev.dynaferry.plan.StagedWrite;
+import dev.dynaferry.plan.PlannedKey;
 import dev.dynaferry.sink.table.Write;
-import dev.dynaferry.store.FileStore;
-import dev.dynaferry.store.FolderStore;
-import java.nio.file.Path;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
 /** Six of these records are far below a window's size as DynamoDB counts it, but not in memory. */
 class WriteWindowsTest {
@@ -32,7 +28,13 @@ class WriteWindowsTest {
               Map.of(
                   "flags", new Value.ListOf(Collections.nCopies(100_000, new Value.Bool(false))))));
 
-  @TempDir Path folder;
+  private PlanLine line;
+
+  @Test
+  void aWindowKeepsRoomForOldImages() {
+    line = new PlanLine(KEY, FLAGS, null, List.of());
+    assertThat(windowsOfSix(Operation.DELETE, KEY, List.of())).containsExactly(1, 1, 1, 1, 1, 1);
+  }
 
   @Test
   void aWindowClosesOnTheSizeOfItsJson() {
@@ -52,22 +54,21 @@ class WriteWindowsTest {
 
   /** How many records each window gets. */
   private List<Integer> windowsOfSix(Operation operation, Item item, List<String> remove) {
-    FileStore store = new FolderStore(folder);
-    List<SortedSequence> sequences;
-    try (SortedWriter writer = new SortedWriter(store, "records")) {
-      for (int line = 0; line < 6; line++) {
-        Write write =
-            new Write(operation, item, remove, KEY, ItemLimits.check(item), "line " + line);
-        writer.add(StagedWrite.encode(write, line));
-      }
-      sequences = SortedSequence.each(List.of(writer.finish().orElseThrow()));
-    }
-    Merge records =
-        new Merge(store, Tuning.inProcess(8, 256 << 20), sequences, HashRange.ALL, null);
-    WriteWindows windows = WriteWindows.ofRecords(records, new WriteWindows.Size(1000, 2 << 20));
+    Write write = new Write(operation, item, remove, KEY, ItemLimits.check(item), "line 1");
+    PlannedKey key =
+        new PlannedKey(
+            SortEntry.of(KEY, 0, new byte[0]),
+            line,
+            write,
+            PlannedKey.Origin.ONE_RECORD,
+            Counts.NONE);
+    Deque<PlannedKey> keys = new ArrayDeque<>(Collections.nCopies(6, key));
+    WriteWindows windows =
+        new WriteWindows(
+            new WriteWindows.Size(1000, 4 << 20), keys::isEmpty, keys::poll, any -> true);
     List<Integer> sizes = new ArrayList<>();
     while (!windows.isFinished()) {
-      sizes.add(windows.next().writes().size());
+      sizes.add(windows.next().keys().size());
     }
     return sizes;
   }

@@ -191,6 +191,7 @@ class TargetOverlayTest {
             Map.of("encoding", pick(random, "latin1", "Shift_JIS")),
             Map.of("decimal_separator", pick(random, ".", ",")),
             Map.of("max_rejects", random.nextLong(1L << 50)),
+            Map.of("undo", random.nextBoolean()),
             Map.of("max_write_units", pick(random, "0.5", "12.5%", "40000", "unlimited")));
     Map<String, Object> keys = new HashMap<>();
     keys.put("table", pick(random, "Orders", "null", "inbox", "_own"));

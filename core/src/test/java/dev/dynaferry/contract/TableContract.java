@@ -17,6 +17,7 @@ import dev.dynaferry.item.Value;
 import dev.dynaferry.table.Capacity;
 import dev.dynaferry.table.Condition;
 import dev.dynaferry.table.Connection;
+import dev.dynaferry.table.Guard;
 import dev.dynaferry.table.Index;
 import dev.dynaferry.table.ScanOptions;
 import dev.dynaferry.table.Table;
@@ -300,9 +301,10 @@ public abstract class TableContract {
     Condition absent = new Condition(ABSENT, null);
     Condition present = new Condition(PRESENT, null);
     assertThat(table.update(KEY, row(0, "'v':0"), List.of(), present))
-        .isEqualTo(new Table.WriteResult(false, 1));
+        .isEqualTo(new Table.WriteResult(false, 1, null));
     assertThat(table.delete(KEY, key(0), present).applied()).isFalse();
-    assertThat(table.put(KEY, row(0, "'v':1"), absent)).isEqualTo(new Table.WriteResult(true, 1));
+    assertThat(table.put(KEY, row(0, "'v':1"), absent))
+        .isEqualTo(new Table.WriteResult(true, 1, null));
     assertThat(table.put(KEY, row(0, "'v':2"), absent).applied()).isFalse();
     assertThat(contents(table)).containsExactly(row(0, "'v':1"));
     assertThat(table.delete(KEY, row(0, "'note':'not part of the key'"), ALWAYS).applied())
@@ -402,5 +404,65 @@ public abstract class TableContract {
     table.finishSettings(settings);
     assertThat(table.settings()).isEqualTo(settings);
     assertThat(table.describe().orElseThrow().capacity()).isEqualTo(new Capacity(500, 4_000));
+  }
+
+  @Test
+  void aBatchOfKeysGivesTheItemsThatThereAre() {
+    Table table = created();
+    table.writeBatch(List.of(row(1, "'a':1"), row(2, "'a':2")), List.of());
+    Table.Lookups found = table.getBatch(keys(100));
+    assertThat(found.items()).containsExactlyInAnyOrder(row(1, "'a':1"), row(2, "'a':2"));
+    assertThat(found.unprocessed()).isEmpty();
+    assertThat(found.units()).isGreaterThanOrEqualTo(2);
+  }
+
+  @Test
+  void aGuardHoldsForAnEqualValueAlone() {
+    Table table = created();
+    List<Value> values =
+        new ArrayList<>(
+            ((Value.ListOf)
+                    PlainJson.parse(
+                        "[[],{},[[]],[1],[1,1],[\"1\"],{\"a\":1},{\"b\":1},{\"a\":1,\"b\":1},{\"a.b\":[null]},\"\",\"a\",0,false,null]"))
+                .elements());
+    values.add(new Value.SetOf(Type.NS, List.of(Value.Num.of(1))));
+    for (Value stored : values) {
+      Item item = key(1).with(Item.of(Map.of("v", stored)));
+      table.put(KEY, item, ALWAYS);
+      for (Value expected : values) {
+        Table.WriteResult result =
+            table.put(
+                KEY,
+                item,
+                Condition.of(new Guard(Item.of(Map.of("v", expected)), List.of("w"), false)));
+        assertThat(result.old())
+            .as("%s for %s", expected, stored)
+            .isEqualTo(stored.equals(expected) ? item : null);
+      }
+      assertThat(
+              table
+                  .delete(KEY, key(1), Condition.of(new Guard(item("{}"), List.of("v"), false)))
+                  .applied())
+          .isFalse();
+    }
+  }
+
+  @Test
+  void theLargestGuardFitsInOneCall() {
+    Table table = created();
+    List<String> names = IntStream.range(0, Guard.MAX_ATTRIBUTES).mapToObj(i -> "a" + i).toList();
+    Item all = Item.of(names.stream().collect(Collectors.toMap(name -> name, Value.Text::new)));
+    table.put(KEY, key(1), ALWAYS);
+    assertThat(
+            table
+                .update(
+                    KEY,
+                    key(1).with(all),
+                    List.of(),
+                    Condition.of(new Guard(item("{}"), names, false)))
+                .applied())
+        .isTrue();
+    assertThat(table.delete(KEY, key(1), Condition.of(new Guard(all, List.of(), false))).old())
+        .isEqualTo(key(1).with(all));
   }
 }

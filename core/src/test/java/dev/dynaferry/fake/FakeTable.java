@@ -5,12 +5,14 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.base.Host;
+import dev.dynaferry.base.Lists;
 import dev.dynaferry.item.Item;
 import dev.dynaferry.item.ItemLimits;
 import dev.dynaferry.item.KeySchema;
 import dev.dynaferry.item.Value;
 import dev.dynaferry.table.CapacityUnits;
 import dev.dynaferry.table.Condition;
+import dev.dynaferry.table.Guard;
 import dev.dynaferry.table.Index;
 import dev.dynaferry.table.ScanOptions;
 import dev.dynaferry.table.Table;
@@ -25,6 +27,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -116,6 +119,17 @@ public final class FakeTable implements Table {
   }
 
   @Override
+  public synchronized Lookups getBatch(List<Item> keys) {
+    require(!keys.isEmpty() && keys.size() <= MAX_BATCH_KEYS, "a batch holds 1 to 100 keys");
+    require(Set.copyOf(keys).size() == keys.size(), "the batch repeats a key");
+    List<Lookup> found = keys.stream().map(this::get).toList();
+    return new Lookups(
+        found.stream().flatMap(each -> Stream.ofNullable(each.item())).toList(),
+        List.of(),
+        found.stream().mapToDouble(Lookup::units).sum());
+  }
+
+  @Override
   public synchronized BatchResult writeBatch(List<Item> puts, List<Item> deletes) {
     TableLife table = open();
     KeySchema key = table.definition.key();
@@ -148,16 +162,21 @@ public final class FakeTable implements Table {
     require(
         record.only(remove).attributes().isEmpty(), "a key or a set attribute cannot be removed");
     TableRules.checkItem(open().definition, record);
-    return write(
-        key,
-        record,
-        condition,
-        table -> {
-          Item merged =
-              requireNonNullElse(table.items.get(record), record).with(record).without(remove);
-          TableRules.refuseInvalid(() -> ItemLimits.check(merged));
-          return table.items.put(merged);
-        });
+    WriteResult result =
+        write(
+            key,
+            record,
+            condition,
+            table -> {
+              Item merged =
+                  requireNonNullElse(table.items.get(record), record).with(record).without(remove);
+              TableRules.refuseInvalid(() -> ItemLimits.check(merged));
+              return table.items.put(merged);
+            });
+    Guard guard = condition.guard();
+    return guard != null && guard.approximate()
+        ? result
+        : new WriteResult(result.applied(), result.units(), null);
   }
 
   @Override
@@ -172,10 +191,23 @@ public final class FakeTable implements Table {
     Item stored = table.items.get(record);
     boolean holds =
         isNewer(record, stored, condition.versionAttribute())
+            && passes(stored, condition.guard())
             && condition.presence()
                 != (stored == null ? Condition.Presence.PRESENT : Condition.Presence.ABSENT);
     return new WriteResult(
-        holds, holds ? change.apply(table) : CapacityUnits.toWrite(CapacityUnits.size(stored)));
+        holds,
+        holds ? change.apply(table) : CapacityUnits.toWrite(CapacityUnits.size(stored)),
+        holds && condition.guard() != null ? stored : null);
+  }
+
+  private static boolean passes(@Nullable Item stored, @Nullable Guard guard) {
+    if (guard == null) {
+      return true;
+    }
+    List<String> names =
+        Lists.join(guard.absent(), List.copyOf(guard.values().attributes().keySet()));
+    require(names.size() <= Guard.MAX_ATTRIBUTES, "the condition is too long");
+    return stored != null && stored.only(names).equals(guard.values());
   }
 
   private static boolean isNewer(Item record, @Nullable Item stored, @Nullable String attribute) {

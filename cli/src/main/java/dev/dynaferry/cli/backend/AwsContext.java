@@ -1,5 +1,7 @@
 package dev.dynaferry.cli.backend;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.dynaferry.aws.Aws;
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.cli.console.Shell;
@@ -62,6 +64,23 @@ public final class AwsContext {
         endpoint == null ? null : endpoint.strip().replaceFirst("/+$", ""),
         there.region(),
         parts.length > 4 ? parts[4] : account(there.with(null, endpoint, null)));
+  }
+
+  /** The same, for a caller who may not see the table, although a stack's role can. */
+  public TableLocation presumedPlaceOf(Connection connection, String table) {
+    try {
+      return placeOf(connection, table);
+    } catch (Failure e) {
+      if (!(e.getCause() instanceof Failure cause && cause.kind() == Failure.Kind.DENIED)) {
+        throw e;
+      }
+      String account = connection.account();
+      return new TableLocation(
+          table,
+          null,
+          requireNonNullElse(connection.region(), aws.region()),
+          account == null ? aws.account() : account);
+    }
   }
 
   /** The endpoint that was given, or else one that the SDK finds in a variable or a profile. */

@@ -9,6 +9,7 @@ import dev.dynaferry.job.export.ExportSpec;
 import dev.dynaferry.job.load.LoadSpec;
 import dev.dynaferry.store.FileStore;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Where runs happen. Those that start or resume one return when it has ended. */
 public interface RunBackend {
@@ -23,10 +24,15 @@ public interface RunBackend {
   /** The table's lane for a target's loads. */
   String laneOf(TargetConfig target);
 
-  /** Stops a command whose table an earlier run has left half changed, before it asks anything. */
-  default void requireNoUnfinishedRun(TargetConfig target) {
+  /**
+   * Stops a command whose table an earlier run has left half changed, before it asks anything.
+   *
+   * @param toSettle the run that the command is there to settle, if any
+   */
+  default void requireNoUnfinishedRun(TargetConfig target, @Nullable String toSettle) {
     new Runs(root(), target.name(), SystemHost.INSTANCE)
         .unfinishedIn(laneOf(target))
+        .filter(earlier -> !earlier.run().equals(toSettle))
         .filter(
             earlier ->
                 StoredRun.find(root(), earlier.owner(), earlier.run())

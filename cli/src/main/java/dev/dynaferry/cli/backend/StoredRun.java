@@ -96,6 +96,9 @@ public record StoredRun(FileStore store, Run run) {
     if (load.mode() != LoadSpec.Mode.WRITE) {
       return load.mode() == LoadSpec.Mode.DIFF ? "diff" : "dry run";
     }
+    if (load.replay() != null) {
+      return load.undoes() == null ? "apply" : "undo";
+    }
     if (load.restore() != null) {
       return "restore";
     }

@@ -1,7 +1,5 @@
 package dev.dynaferry.cli.command;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.cli.backend.AwsContext;
 import dev.dynaferry.cli.backend.TableLocation;
@@ -12,7 +10,7 @@ import dev.dynaferry.config.TargetConfig;
 import dev.dynaferry.table.Table;
 import java.util.Optional;
 
-/** Asks before a table's items are replaced. */
+/** Asks before a dataset's run replaces a table's items. Its plan comes only after its export. */
 public final class Confirmation {
   private Confirmation() {}
 
@@ -37,7 +35,7 @@ public final class Confirmation {
   }
 
   /** The table, its place and its size, in words; empty if it is not there. */
-  public static Optional<String> describe(
+  private static Optional<String> describe(
       TargetConfig target, AwsContext context, Session session) {
     Table table = context.aws().open(target.connection(), target.table());
     try {
@@ -58,13 +56,7 @@ public final class Confirmation {
         throw Failure.badInput(e.getMessage());
       }
       // The stack's role may reach a table that its operator cannot.
-      String account = target.connection().account();
-      TableLocation place =
-          new TableLocation(
-              target.table(),
-              null,
-              requireNonNullElse(target.connection().region(), context.aws().region()),
-              account == null ? context.aws().account() : account);
+      TableLocation place = context.presumedPlaceOf(target.connection(), target.table());
       return Optional.of(place + ", whose items you have no permission to count");
     }
   }

@@ -90,7 +90,7 @@ public record CommandResult(ObjectNode json, int exitCode, @Nullable String resu
     CommandResult both = new CommandResult(json.deepCopy(), exitCode, resumable);
     both.add(target, Lists.join(List.of("deleted", "unchanged", "rejected"), UNITS));
     both.json.set("target", target.json);
-    for (String path : List.of("rejects", "backup")) {
+    for (String path : List.of("rejects", "backup", "plan")) {
       if (target.json.has(path)) {
         both.json.set(path, target.json.get(path));
       }

@@ -20,12 +20,15 @@ public final class Console {
   private final boolean json;
   private final PrintStream err;
   private PrintStream results;
+  private boolean resultsAreShown;
+  private boolean agreed;
 
   public Console(Shell shell, boolean json) {
     this.shell = shell;
     this.json = json;
     this.err = new PrintStream(shell.err(), true, UTF_8);
     this.results = new PrintStream(shell.out(), true, UTF_8);
+    this.resultsAreShown = shell.showsOutput();
   }
 
   public Shell shell() {
@@ -35,6 +38,7 @@ public final class Console {
   /** Keeps stdout for {@link #copyOut}: results go to stderr from now on. */
   public void reserveOutput() {
     results = err;
+    resultsAreShown = shell.canDraw();
   }
 
   public void copyOut(InputStream data) {
@@ -57,7 +61,7 @@ public final class Console {
     if (json) {
       results.println(Json.text(asJson));
     } else if (!asText.isEmpty()) {
-      results.println(harmless(asText));
+      results.println(painted(asText, resultsAreShown));
     }
   }
 
@@ -87,8 +91,21 @@ public final class Console {
     err.flush();
   }
 
+  /** Shows what a run that waits for an answer would do. */
+  public void showPlan(JsonNode report) {
+    err.println(painted(ResultText.details(report).stripTrailing(), shell.canDraw()));
+  }
+
+  /** Takes every later question as answered with yes. */
+  public void agreeInAdvance() {
+    agreed = true;
+  }
+
   /** Goes on only if a person agrees to what is about to happen. */
   public void confirm(String what) {
+    if (agreed) {
+      return;
+    }
     if (!shell.canAsk()) {
       throw Failure.badInput(
           what
@@ -112,6 +129,11 @@ public final class Console {
       throw new Failure(Failure.Kind.BAD_INPUT, "Cannot read your answer: pass --yes to agree", e);
     }
     return line.toString();
+  }
+
+  private String painted(String text, boolean onTerminal) {
+    boolean colours = onTerminal && shell.environment().getOrDefault("NO_COLOR", "").isEmpty();
+    return colours ? PlanText.coloured(harmless(text)) : harmless(text);
   }
 
   private static String harmless(String text) {

@@ -19,6 +19,7 @@ public final class Progress implements RunObserver, AutoCloseable {
   private static final int BAR_WIDTH = 20;
 
   private final Console console;
+  private final Runnable question;
   private final Map<String, Long> expected = new ConcurrentHashMap<>();
   private final LongAdder handled = new LongAdder();
   private final ScheduledExecutorService clock = Executors.newSingleThreadScheduledExecutor();
@@ -27,7 +28,13 @@ public final class Progress implements RunObserver, AutoCloseable {
   private long startedAt;
 
   public Progress(Console console) {
+    this(console, () -> {});
+  }
+
+  /** {@code question} puts a waiting run's question to the user. */
+  public Progress(Console console, Runnable question) {
     this.console = console;
+    this.question = question;
     long period = (console.shell().canDraw() ? REDRAW : BETWEEN_LINES).toMillis();
     Future<?> unused =
         clock.scheduleWithFixedDelay(this::show, period, period, TimeUnit.MILLISECONDS);
@@ -97,8 +104,19 @@ public final class Progress implements RunObserver, AutoCloseable {
   }
 
   @Override
-  public synchronized void close() {
+  public void asked(Run run) {
+    clear();
+    question.run();
+  }
+
+  @Override
+  public void close() {
     clock.shutdownNow();
+    clear();
+  }
+
+  /** Shows nothing more until the next stage. */
+  private synchronized void clear() {
     if (label != null && console.shell().canDraw()) {
       console.draw("");
     }

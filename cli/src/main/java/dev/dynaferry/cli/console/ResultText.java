@@ -28,6 +28,11 @@ final class ResultText {
           "read_units",
           "write_units",
           "samples",
+          "reject_samples",
+          "repeat_samples",
+          "repeated_rows",
+          "added",
+          "changed",
           "target",
           "load",
           RunReport.MAY_HAVE_CHANGED,
@@ -48,6 +53,15 @@ final class ResultText {
     if (!report.has("kind")) {
       return "";
     }
+    return (headline(report)
+            + "\n"
+            + details(report)
+            + undo(report.path("target").isObject() ? report.path("target") : report, runFlags))
+        .stripTrailing();
+  }
+
+  /** All that stands under the headline. */
+  static String details(JsonNode report) {
     List<List<String>> rows = new ArrayList<>();
     if (report.hasNonNull("run")) {
       rows.add(List.of("run", report.get("run").asText()));
@@ -77,19 +91,44 @@ final class ResultText {
     if (target.isObject()) {
       rows.add(List.of("target", target.path("name").asText() + ": " + counts(target)));
     }
-    if (report.has("backup")) {
+    if (report.has("repeated_rows")) {
+      long repeats = report.get("repeated_rows").asLong();
       rows.add(
           List.of(
-              "to undo",
-              "dynaferry restore "
-                  + (target.isObject() ? target : report).path("run").asText()
-                  + runFlags));
+              "repeats",
+              Words.count(repeats, "row")
+                  + (repeats == 1 ? " has" : " have")
+                  + " the key of an earlier row, with other values"));
+      report.path("repeat_samples").forEach(sample -> rows.add(List.of("", sample.asText())));
     }
-    return (headline(report)
-            + "\n"
-            + Words.columns(rows).indent(2)
-            + samples(report.path("samples")))
-        .stripTrailing();
+    report.path("reject_samples").forEach(sample -> rows.add(List.of("reject", sample.asText())));
+    return changes(report) + Words.columns(rows).indent(2);
+  }
+
+  private static String changes(JsonNode report) {
+    JsonNode samples = report.path("samples");
+    long all =
+        report
+            .path(RunReport.DIFFERENCES)
+            .asLong(report.path("written").asLong() + report.path("deleted").asLong());
+    long more = all - samples.size();
+    return samples.isEmpty()
+        ? ""
+        : PlanText.of(samples)
+            + (more > 0
+                ? "  ... and " + Words.number(more) + " more; --plan FILE writes them all\n"
+                : "")
+            + "\n";
+  }
+
+  private static String undo(JsonNode report, String runFlags) {
+    boolean preview = report.has("dry_run") || report.has(RunReport.DIFFERENCES);
+    if (!preview && (report.has("plan") || report.has("backup"))) {
+      return "To undo it: dynaferry undo " + report.path("run").asText() + runFlags;
+    }
+    return report.path("table").asText().equals("created")
+        ? "To undo it, delete the table, which this run created."
+        : "";
   }
 
   private static String headline(JsonNode report) {
@@ -99,7 +138,9 @@ final class ResultText {
       return name
           + (differences == 0
               ? " equals the source."
-              : " differs from the source in " + Words.count(differences, "key") + ".");
+              : " differs from the source in "
+                  + Words.count(differences, "key")
+                  + ". To equal it, it would change like this:");
     }
     if (report.has("dry_run")) {
       return "Dry run for " + name + ". Nothing was changed; this is what would happen:";
@@ -129,7 +170,9 @@ final class ResultText {
     String action = report.path("action").asText();
     return "The "
         + action
-        + (action.equals("send") || action.equals("copy") ? " to " : " of ")
+        + (Set.of("send", "copy").contains(action)
+            ? " to "
+            : Set.of("apply", "undo").contains(action) ? " on " : " of ")
         + name
         + " "
         + ending
@@ -145,8 +188,17 @@ final class ResultText {
   private static String counts(JsonNode report) {
     return CommandResult.COUNTS.stream()
         .filter(key -> key.equals("read") || report.path(key).asLong() > 0)
-        .map(key -> Words.number(report.path(key).asLong()) + " " + key)
+        .map(
+            key ->
+                count(report, key)
+                    + (key.equals("written") && report.has("added")
+                        ? " (" + count(report, "added") + ", " + count(report, "changed") + ")"
+                        : ""))
         .collect(Collectors.joining(", "));
+  }
+
+  private static String count(JsonNode report, String key) {
+    return Words.number(report.path(key).asLong()) + " " + key;
   }
 
   private static String units(JsonNode report, String kind) {
@@ -164,25 +216,5 @@ final class ResultText {
       return value.valueStream().map(ResultText::value).collect(Collectors.joining(", "));
     }
     return value.isIntegralNumber() ? Words.number(value.asLong()) : value.asText();
-  }
-
-  private static String samples(JsonNode samples) {
-    StringBuilder text = new StringBuilder(samples.isEmpty() ? "" : "For example:\n");
-    for (JsonNode sample : samples) {
-      text.append("  ")
-          .append(sample.path("key").asText())
-          .append("  ")
-          .append(sample.path("kind").asText().replace('_', ' '))
-          .append('\n');
-      for (JsonNode attribute : sample.path("attributes")) {
-        text.append(
-            "    %s: %s in the source, %s in the table\n"
-                .formatted(
-                    attribute.path("name").asText(),
-                    attribute.path("source").asText("absent"),
-                    attribute.path("table").asText("absent")));
-      }
-    }
-    return text.toString();
   }
 }

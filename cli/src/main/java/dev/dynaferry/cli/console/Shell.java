@@ -14,6 +14,7 @@ import java.util.Map;
  * @param folder against which relative paths resolve
  * @param canAsk whether a person is typing at {@code in}
  * @param canDraw whether {@code err} is a terminal
+ * @param showsOutput whether {@code out} is one
  */
 public record Shell(
     Map<String, String> environment,
@@ -22,7 +23,8 @@ public record Shell(
     OutputStream out,
     OutputStream err,
     boolean canAsk,
-    boolean canDraw) {
+    boolean canDraw,
+    boolean showsOutput) {
 
   public Path resolve(String path) {
     if (path.isBlank()) {

@@ -13,10 +13,11 @@ final class StageNames {
       case "convert", "merge" -> "Writing files";
       case "send", "send-earlier" -> "Sending";
       case "profile" -> "Choosing column types";
-      case "read", "read-table" -> "Reading";
-      case "scan-for-matches", "scan-target" -> "Scanning the table";
+      case "read", "read-table", "read-other" -> "Reading";
+      case "look-up" -> "Reading the stored items";
+      case "scan-for-matches", "scan-target", "scan-for-backup" -> "Scanning the table";
       case "match" -> "Matching";
-      case "compare" -> "Comparing";
+      case "plan" -> "Planning";
       case "back-up" -> "Backing up";
       case "prepare" -> "Preparing the table";
       case "write" -> "Writing";

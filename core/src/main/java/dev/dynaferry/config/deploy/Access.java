@@ -74,7 +74,7 @@ public final class Access {
   /** These include the Writer's, so they are all that a target's role in another account needs. */
   public static List<String> loaderActions(TargetConfig target) {
     List<String> actions = writerActions(target);
-    actions.addAll(actions("Scan"));
+    actions.addAll(actions("Scan", "BatchGetItem"));
     List<Index> indexes = requireNonNullElse(target.indexes(), List.of());
     if (indexes.stream().anyMatch(index -> index.type() == Index.Scope.GLOBAL)) {
       actions.addAll(actions("UpdateTable"));

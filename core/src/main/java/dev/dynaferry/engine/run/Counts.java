@@ -1,53 +1,72 @@
 package dev.dynaferry.engine.run;
 
-/** What happened to records, and the capacity that it took. */
+import com.fasterxml.jackson.annotation.JsonInclude;
+
+/**
+ * What happened to records, and the capacity that it took.
+ *
+ * @param added of those written, how many are known to have made a new item
+ * @param changed of those written, how many are known to have changed a stored item
+ */
 public record Counts(
     long read,
     long written,
+    @JsonInclude(JsonInclude.Include.NON_DEFAULT) long added,
+    @JsonInclude(JsonInclude.Include.NON_DEFAULT) long changed,
     long deleted,
     long unchanged,
     long rejected,
     long duplicates,
     double readUnits,
     double writeUnits) {
-  public static final Counts NONE = new Counts(0, 0, 0, 0, 0, 0, 0, 0);
+  public static final Counts NONE = ofRead(0);
 
   public static Counts ofRead(long records) {
-    return new Counts(records, 0, 0, 0, 0, 0, 0, 0);
+    return new Counts(records, 0, 0, 0, 0, 0, 0, 0, 0, 0);
   }
 
   public static Counts ofWritten(long records) {
-    return new Counts(0, records, 0, 0, 0, 0, 0, 0);
+    return new Counts(0, records, 0, 0, 0, 0, 0, 0, 0, 0);
+  }
+
+  public static Counts ofAdded(long records) {
+    return new Counts(0, records, records, 0, 0, 0, 0, 0, 0, 0);
+  }
+
+  public static Counts ofChanged(long records) {
+    return new Counts(0, records, 0, records, 0, 0, 0, 0, 0, 0);
   }
 
   public static Counts ofDeleted(long records) {
-    return new Counts(0, 0, records, 0, 0, 0, 0, 0);
+    return new Counts(0, 0, 0, 0, records, 0, 0, 0, 0, 0);
   }
 
   public static Counts ofUnchanged(long records) {
-    return new Counts(0, 0, 0, records, 0, 0, 0, 0);
+    return new Counts(0, 0, 0, 0, 0, records, 0, 0, 0, 0);
   }
 
   public static Counts ofRejected(long records) {
-    return new Counts(0, 0, 0, 0, records, 0, 0, 0);
+    return new Counts(0, 0, 0, 0, 0, 0, records, 0, 0, 0);
   }
 
   public static Counts ofDuplicates(long records) {
-    return new Counts(0, 0, 0, 0, 0, records, 0, 0);
+    return new Counts(0, 0, 0, 0, 0, 0, 0, records, 0, 0);
   }
 
   public static Counts ofReadUnits(double units) {
-    return new Counts(0, 0, 0, 0, 0, 0, units, 0);
+    return new Counts(0, 0, 0, 0, 0, 0, 0, 0, units, 0);
   }
 
   public static Counts ofWriteUnits(double units) {
-    return new Counts(0, 0, 0, 0, 0, 0, 0, units);
+    return new Counts(0, 0, 0, 0, 0, 0, 0, 0, 0, units);
   }
 
   public Counts plus(Counts other) {
     return new Counts(
         read + other.read,
         written + other.written,
+        added + other.added,
+        changed + other.changed,
         deleted + other.deleted,
         unchanged + other.unchanged,
         rejected + other.rejected,
@@ -59,6 +78,15 @@ public record Counts(
   /** These records, with the capacity that other work took. */
   public Counts withUnitsOf(Counts other) {
     return new Counts(
-        read, written, deleted, unchanged, rejected, duplicates, other.readUnits, other.writeUnits);
+        read,
+        written,
+        added,
+        changed,
+        deleted,
+        unchanged,
+        rejected,
+        duplicates,
+        other.readUnits,
+        other.writeUnits);
   }
 }

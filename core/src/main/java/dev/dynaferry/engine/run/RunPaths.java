@@ -44,6 +44,11 @@ public record RunPaths(String owner) {
     return state("runs/" + run + "/changed");
   }
 
+  /** What the names of a run's questions and answers start with. */
+  String questions(String run) {
+    return state("runs/" + run + "/question-");
+  }
+
   /** The folder of what all owners of a table's lane share. */
   public static String shared(String tableLane) {
     return StorageLayout.STATE + "_tables/" + tableLane.substring(1) + "/";

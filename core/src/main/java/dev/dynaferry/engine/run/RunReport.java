@@ -61,6 +61,23 @@ public record RunReport(
         run, name, kind, status, attempt, created, finished, stage, tally, error, errorKind, true);
   }
 
+  /** This account with more added to it. */
+  public RunReport with(Tally more) {
+    return new RunReport(
+        run,
+        name,
+        kind,
+        status,
+        attempt,
+        created,
+        finished,
+        stage,
+        tally.plus(more),
+        error,
+        errorKind,
+        mayHaveChanged);
+  }
+
   public Counts counts() {
     return tally.counts();
   }
@@ -94,10 +111,13 @@ public record RunReport(
       json.put("stage", stage);
     }
     json.setAll((ObjectNode) Json.tree(counts()));
+    if (counts().added() + counts().changed() == counts().written()) {
+      json.put("added", counts().added()).put("changed", counts().changed());
+    }
     if (isStopped()) {
       json.put(MAY_HAVE_CHANGED, mayHaveChanged).put(LOWER_BOUNDS, mayHaveChanged);
     }
-    for (String key : List.of("manifest", "rejects", "backup", UNFINISHED_RUN)) {
+    for (String key : List.of("manifest", "rejects", "backup", "plan", UNFINISHED_RUN)) {
       detail(key).ifPresent(value -> json.set(key, value));
     }
     return json;

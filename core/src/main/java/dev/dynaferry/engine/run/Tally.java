@@ -1,6 +1,7 @@
 package dev.dynaferry.engine.run;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.dynaferry.base.Json;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
@@ -12,5 +13,9 @@ public record Tally(Counts counts, Map<String, JsonNode> details) {
     Map<String, JsonNode> merged = new LinkedHashMap<>(details);
     merged.putAll(later.details);
     return new Tally(counts.plus(later.counts), merged);
+  }
+
+  public Tally with(String key, Object detail) {
+    return plus(new Tally(Counts.NONE, Map.of(key, Json.tree(detail))));
   }
 }

@@ -16,9 +16,9 @@ public record UnfinishedRun(String owner, String run) {
     return Failure.badInput(
         """
         Cannot go on: run %s of %s began to change this table, and did not finish. Settle it first:
-          to finish it:                         dynaferry resume %3$s
-          to undo it, if it made a backup:      dynaferry restore %3$s
-          to leave the table as it is:          dynaferry cancel %3$s
+          to finish it:                  dynaferry resume %3$s
+          to undo it:                    dynaferry undo %3$s
+          to leave the table as it is:   dynaferry cancel %3$s
         This command changed nothing."""
             .formatted(run, owner, run + flags));
   }

@@ -28,7 +28,7 @@ public final class CsvItemWriter implements ItemWriter {
   private final boolean overflow;
 
   public CsvItemWriter(Schema schema, OutputStream out) {
-    csv = CsvWriter.builder().quoteStrategy(new QuoteOtherSeparators()).build(out);
+    csv = open(out);
     overflow = schema.overflow();
     List<String> header = new ArrayList<>();
     for (Column column : schema.columns()) {
@@ -43,6 +43,10 @@ public final class CsvItemWriter implements ItemWriter {
       header.add(name);
     }
     csv.writeRecord(header);
+  }
+
+  static CsvWriter open(OutputStream out) {
+    return CsvWriter.builder().quoteStrategy(new QuoteOtherSeparators()).build(out);
   }
 
   @Override
@@ -73,7 +77,7 @@ public final class CsvItemWriter implements ItemWriter {
     csv.writeRecord(cells);
   }
 
-  private static String cell(Value value) {
+  static String cell(Value value) {
     return switch (value.type()) {
       case S, B -> FormulaGuard.apply(PlainJson.display(value));
       case N, BOOL -> PlainJson.display(value);

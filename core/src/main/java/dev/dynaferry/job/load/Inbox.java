@@ -111,6 +111,8 @@ public record Inbox(TargetConfig target, String place, FileStore bucket, Stores 
             Amount.deleteLimits(target.maxDeletes()),
             Amount.HALF,
             null,
+            null,
+            null,
             path,
             arrival,
             place)

@@ -1,25 +1,27 @@
 package dev.dynaferry.job.load;
 
-import dev.dynaferry.apply.WriteStage.Pass;
 import dev.dynaferry.base.Lists;
 import dev.dynaferry.config.TargetConfig;
+import dev.dynaferry.engine.AskStage;
 import dev.dynaferry.engine.DeleteFilesStage;
 import dev.dynaferry.engine.StageList;
 import dev.dynaferry.engine.StageResult;
 import dev.dynaferry.engine.run.Run;
 import dev.dynaferry.engine.sort.SortedSequence;
-import dev.dynaferry.plan.CompareStage;
-import dev.dynaferry.plan.CompareStage.Scope;
 import dev.dynaferry.plan.DefinitionChoice;
 import dev.dynaferry.plan.DroppedTable;
+import dev.dynaferry.plan.LoadChecks;
+import dev.dynaferry.plan.Loss;
 import dev.dynaferry.plan.MatchStage;
-import dev.dynaferry.plan.Previews;
+import dev.dynaferry.plan.PlanRules;
+import dev.dynaferry.plan.PlanRules.Basis;
+import dev.dynaferry.plan.PlanStage;
+import dev.dynaferry.plan.PlanSummary;
 import dev.dynaferry.plan.RecordIntake;
 import dev.dynaferry.plan.TargetSurvey;
 import dev.dynaferry.source.Connector;
 import dev.dynaferry.store.Stores;
 import dev.dynaferry.table.TableSettings;
-import dev.dynaferry.table.TableState;
 import dev.dynaferry.table.Tables;
 import java.util.List;
 import java.util.Optional;
@@ -27,8 +29,8 @@ import java.util.function.Function;
 
 /**
  * The jobs that write a table, or compare with one. Each is a source, read into a plan, which is
- * then applied or only shown. {@code load}, {@code copy}, {@code truncate} and {@code restore}
- * differ in their source alone, and take the job of their table handling.
+ * then applied or only shown. {@code load}, {@code copy}, {@code truncate}, {@code restore}, {@code
+ * apply} and {@code undo} differ in their source alone, and take the job of their table handling.
  *
  * <p>Others go on writing while a run stands still. So a job that backs up scans again when it is
  * resumed before its table is prepared, and keeps its conflicts only after that.
@@ -38,14 +40,22 @@ public final class LoadJobs {
   private final LoadSpec spec;
   private final TargetConfig target;
   private final Connector input;
-  private final LoadStages load;
+  private final InputStages read;
+  private final TableStages table;
+  private final ReviewStages review;
 
   private LoadJobs(LoadSpec spec, Tables tables, Stores stores) {
     this.spec = spec;
     this.target = spec.target();
     this.input = spec.connector(tables, stores);
-    this.load =
-        new LoadStages(stages, spec, input, tables.open(target.connection(), target.table()));
+    LoadChecks checks =
+        new LoadChecks(
+            (spec.mode() == LoadSpec.Mode.DIFF ? "compare with" : "load")
+                + " table "
+                + target.table());
+    this.read = new InputStages(stages, spec, input, checks);
+    this.table = new TableStages(stages, spec, tables.open(target.connection(), target.table()));
+    this.review = new ReviewStages(stages, spec, input, checks);
   }
 
   /** The stages of each run of a target. */
@@ -55,148 +65,130 @@ public final class LoadJobs {
 
   private StageList build() {
     stages.check("order-uploads", new UploadOrder(spec)::check);
-    boolean dryRun = spec.mode() == LoadSpec.Mode.DRY_RUN;
     DefinitionChoice existing =
         DefinitionChoice.existing(
-            target, spec.hasSource() ? ", or set table_handling to CREATE_IF_NEEDED" : "");
+            target,
+            spec.hasSource() && spec.replay() == null
+                ? ", or set table_handling to CREATE_IF_NEEDED"
+                : "");
     DefinitionChoice newTable =
         spec.restore() == null ? DefinitionChoice.ofTarget(target) : DefinitionChoice.ofSource();
     if (spec.mode() == LoadSpec.Mode.DIFF) {
       diff();
     } else {
       switch (target.tableHandling()) {
-        case USE_EXISTING -> add(existing, dryRun);
-        case CREATE_IF_NEEDED -> add(newTable.ifMissing(target), dryRun);
-        case TRUNCATE_EXISTING -> truncate(existing, dryRun);
-        case DROP_AND_CREATE -> drop(newTable.ifDroppable(), dryRun);
+        case USE_EXISTING -> add(existing);
+        case CREATE_IF_NEEDED -> add(newTable.ifMissing(target));
+        case TRUNCATE_EXISTING -> truncate(existing);
+        case DROP_AND_CREATE -> drop(newTable.ifDroppable());
       }
     }
     stages.add("clean", DeleteFilesStage.ofStagedFiles());
     return stages;
   }
 
-  /** Applies the records to the table. A new table gets only each key's final item. */
-  private void add(DefinitionChoice choice, boolean dryRun) {
-    boolean mustKnowIfEmpty = target.operation() == null && !target.operationPerRecord();
-    var survey = load.survey(choice, Math.max(typeSample(), mustKnowIfEmpty ? 1 : 0));
-    var read = load.readAdditions(survey);
-    MatchStage matches = load.match(survey, read);
-    var records = load.sort(run -> Lists.join(read.of(run).staged(), matches.files().of(run)));
+  /** Applies the records to the items that the table has. */
+  private void add(DefinitionChoice choice) {
+    boolean mustKnowIfEmpty =
+        spec.replay() == null && target.operation() == null && !target.operationPerRecord();
+    var survey =
+        table.survey(
+            input, choice, Math.max(target.undo() ? typeSample() : 0, mustKnowIfEmpty ? 1 : 0));
+    var intake = spec.replay() == null ? read.additions(survey) : read.planLines(survey);
+    MatchStage matches = table.match(survey, intake);
+    var records = read.sort(run -> Lists.join(intake.of(run).staged(), matches.files().of(run)));
     var stored =
-        load.scan(
-            survey,
-            run -> survey.of(run).table().filter(table -> mayPassDeleteLimit(read.of(run), table)));
-    StageResult<Scope> deletes = run -> stored.isScanned(run) ? Scope.DELETES : Scope.NONE;
-    CompareStage compared =
-        load.compare(
-            records, stored, run -> scope(survey.of(run), read.of(run), deletes.of(run), dryRun));
-    load.keepConflicts(
-        run -> Lists.join(matches.rejectFiles().of(run), compared.rejectFiles().of(run)));
-    load.limitLosses(survey, compared, stored);
-    StageResult<Boolean> isNew = survey.map(found -> found.existing() == null);
-    if (dryRun) {
-      load.preview(
-          run ->
-              isNew.of(run)
-                  ? Previews.ofCreating(compared.found(run))
-                  : Previews.ofAdding(
-                      read.of(run),
-                      SortedSequence.entries(records.of(run)),
-                      matches.droppedDeletes(run)));
+        table.readItemsOf(
+            records, survey, survey.map(found -> found.table().filter(any -> target.undo())));
+    StageResult<PlanRules> rules =
+        survey.map(
+            found ->
+                spec.rules(
+                    target.undo() || found.existing() == null ? Basis.CHANGED : Basis.UNREAD,
+                    found.unlessKey(target.matchColumns())));
+    PlanStage plan = review.plan(records, stored.sorted(), rules);
+    var loss =
+        table.loss(
+            survey, stored, run -> plan.summary(run).writes().deleted(), review.deleteLimits());
+    StageResult<List<String>> conflicts =
+        run -> Lists.join(matches.rejectFiles().of(run), plan.rejectFiles().of(run));
+    if (review.decide(survey, plan::summary, conflicts, loss).isEmpty()) {
       return;
     }
-    var table =
-        load.prepare(
+    review.keep(plan::summary, conflicts);
+    var prepared =
+        table.prepare(
             survey,
             survey.map(
                 found ->
                     found.existing() == null
                         ? Optional.of(newSettings(found, Optional.empty()))
                         : Optional.empty()));
-    var pass = isNew.map(empty -> empty ? Pass.FINAL_ITEMS : Pass.RECORDS);
-    load.write("write", table, pass, records, run -> List.of());
+    table.write(prepared, rules, records, stored.sorted(), plan::summary);
   }
 
   /** Makes the table hold exactly the input, by writing what differs. */
-  private void truncate(DefinitionChoice choice, boolean dryRun) {
-    var survey = load.survey(choice, typeSample());
-    var records = load.sort(load.readReplacements(survey).map(RecordIntake.Result::staged));
-    var stored = load.scan(survey, survey.map(TargetSurvey::table));
-    CompareStage compared = load.compare(records, stored, run -> Scope.ALL);
-    load.limitLosses(survey, compared, stored);
-    if (dryRun) {
-      load.keepConflicts(compared.rejectFiles());
-      load.preview(run -> Previews.ofTruncating(compared.found(run)));
+  private void truncate(DefinitionChoice choice) {
+    var survey = table.survey(input, choice, typeSample());
+    var records = read.sort(read.replacements(survey).map(RecordIntake.Result::staged));
+    var stored = table.scan(survey, survey.map(TargetSurvey::table));
+    StageResult<PlanRules> rules = run -> spec.rules(Basis.REPLACED, List.of());
+    PlanStage plan = review.plan(records, stored.sorted(), rules);
+    if (review.decide(survey, plan::summary, plan.rejectFiles(), surplus(plan, stored)).isEmpty()) {
       return;
     }
-    load.backUp(survey, stored);
-    var table = load.prepare(survey, run -> Optional.empty());
-    stages.repeatOnResume(stored.scan(), table::isStillToCome);
-    load.keepConflicts(compared.rejectFiles());
-    load.write("write", table, run -> Pass.FINAL_ITEMS, records, stored.sorted());
-    // Deletes come last, so the table is never empty meanwhile.
-    load.write(
-        "delete",
-        table,
-        run -> compared.found(run).removed() > 0 ? Pass.SURPLUS_DELETES : Pass.NOTHING,
-        records,
-        stored.sorted());
+    table.backUp(survey, stored::files);
+    var prepared = table.prepare(survey, run -> Optional.empty());
+    stages.repeatOnResume(stored.scan(), prepared::isStillToCome);
+    review.keep(plan::summary, plan.rejectFiles());
+    table.write(prepared, rules, records, stored.sorted(), plan::summary);
   }
 
   /** Replaces the table with a new one that holds the input. */
-  private void drop(DefinitionChoice choice, boolean dryRun) {
-    var survey = load.survey(choice, 0);
-    var read = load.readReplacements(survey);
-    var records = load.sort(read.map(RecordIntake.Result::staged));
-    var stored = load.scan(survey, survey.map(TargetSurvey::table));
-    CompareStage compared =
-        load.compare(
-            records, stored, run -> scope(survey.of(run), read.of(run), Scope.ALL, dryRun));
-    load.limitLosses(survey, compared, stored);
-    if (dryRun) {
-      load.keepConflicts(compared.rejectFiles());
-      load.preview(
-          run -> Previews.ofDropping(compared.found(run), read.of(run), stored.isScanned(run)));
+  private void drop(DefinitionChoice choice) {
+    var survey = table.survey(input, choice, 0);
+    var intake = read.replacements(survey);
+    var records = read.sort(intake.map(RecordIntake.Result::staged));
+    var stored = table.scan(survey, survey.map(TargetSurvey::table));
+    PlanStage plan =
+        review.plan(records, stored.sorted(), run -> spec.rules(Basis.COMPARED, List.of()));
+    StageResult<PlanSummary> summary = run -> plan.summary(run).afterDrop(intake.of(run).units());
+    if (spec.mode() == LoadSpec.Mode.WRITE) {
+      table.checkDroppable(survey);
+    }
+    AskStage question =
+        review.decide(survey, summary, plan.rejectFiles(), surplus(plan, stored)).orElse(null);
+    if (question == null) {
       return;
     }
-    load.checkDroppable(survey);
-    var oldSettings = load.backUp(survey, stored);
-    var table =
-        load.prepare(survey, run -> Optional.of(newSettings(survey.of(run), oldSettings.of(run))));
-    stages.repeatOnResume(stored.scan(), table::isStillToCome);
-    load.keepConflicts(compared.rejectFiles());
-    load.write("write", table, run -> Pass.FINAL_ITEMS, records, run -> List.of());
+    // No guard protects a drop, so its backup must not be as old as the question.
+    var again =
+        table.scanAgain(
+            survey, run -> survey.of(run).table().filter(any -> question.wasAsked(run)));
+    var oldSettings =
+        table.backUp(survey, run -> question.wasAsked(run) ? again.of(run) : stored.files(run));
+    var prepared =
+        table.prepare(survey, run -> Optional.of(newSettings(survey.of(run), oldSettings.of(run))));
+    stages.repeatOnResume(stored.scan(), prepared::isStillToCome);
+    review.keep(summary, plan.rejectFiles());
+    table.write(
+        prepared, run -> spec.rules(Basis.CHANGED, List.of()), records, run -> List.of(), summary);
   }
 
   /** Reports how the input and the table differ. */
   private void diff() {
-    var survey = load.survey(DefinitionChoice.existing(target, ""), typeSample());
-    var records = load.sort(load.readItems(survey).map(RecordIntake.Result::staged));
-    var stored = load.scan(survey, survey.map(TargetSurvey::table));
-    CompareStage compared = load.compare(records, stored, run -> Scope.ALL_WITH_SAMPLES);
-    load.keepConflicts(compared.rejectFiles());
-    load.preview(run -> Previews.ofDiff(compared.found(run)));
+    var survey = table.survey(input, DefinitionChoice.existing(target, ""), typeSample());
+    var records = read.sort(read.items(survey).map(RecordIntake.Result::staged));
+    review.diff(records, table.scan(survey, survey.map(TargetSurvey::table)).sorted());
   }
 
   private int typeSample() {
     return input.needsTypes() ? TargetSurvey.TYPE_SAMPLE : 0;
   }
 
-  /** The table's own count is stale, so it can clear a load of DELETEs but never refuse one. */
-  private boolean mayPassDeleteLimit(RecordIntake.Result read, TableState table) {
-    return spec.deleteLimits().stream()
-        .anyMatch(limit -> read.deletes() > limit.of((double) table.itemCount()));
-  }
-
-  /** For a new table, the comparison runs only to count the input and find its rejects. */
-  private Scope scope(
-      TargetSurvey survey, RecordIntake.Result read, Scope ofExisting, boolean wantsCounts) {
-    if (survey.existing() != null) {
-      return ofExisting;
-    }
-    boolean mayReject =
-        read.puts() + read.deletes() < read.valid() || target.versionAttribute() != null;
-    return mayReject || wantsCounts ? Scope.ALL : Scope.NONE;
+  private static StageResult<Loss> surplus(PlanStage plan, TableStages.StoredItems stored) {
+    return run ->
+        new Loss(plan.summary(run).surplus(), SortedSequence.entries(stored.sorted().of(run)));
   }
 
   /** A new table takes the settings of its backup, or else of the table that it replaces. */

@@ -3,15 +3,19 @@ package dev.dynaferry.job.load;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.dynaferry.base.Amount;
+import dev.dynaferry.config.ReadSettings;
 import dev.dynaferry.config.TargetConfig;
 import dev.dynaferry.engine.run.Admission;
 import dev.dynaferry.engine.run.RunRequest;
+import dev.dynaferry.plan.PlanRules;
+import dev.dynaferry.plan.UndoConnector;
 import dev.dynaferry.sink.table.OperationRules;
 import dev.dynaferry.source.Connector;
 import dev.dynaferry.source.file.FileConnector;
 import dev.dynaferry.source.file.InputFiles;
 import dev.dynaferry.source.table.TableConnector;
 import dev.dynaferry.source.table.TableScan;
+import dev.dynaferry.store.StorageLayout;
 import dev.dynaferry.store.Stores;
 import dev.dynaferry.table.Connection;
 import dev.dynaferry.table.TableSettings;
@@ -23,9 +27,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * What to load, and how. It has at most one source; with none, it empties its table.
  *
- * @param deleteLimits the {@code max_deletes} that apply; none if someone attends the run
+ * @param deleteLimits the {@code max_deletes} that stop it
  * @param maxReadUnits the budget of each scan
  * @param restore set if the input is a backup
+ * @param replay set if the input is a plan
+ * @param review what a person gets to see of its own plan; null for nothing
  * @param upload the path in the inbox that started it
  * @param arrival which version of that path, and how it was heard of
  * @param place tells the target's table from its namesakes: an account or endpoint, and a Region
@@ -38,6 +44,8 @@ public record LoadSpec(
     List<Amount> deleteLimits,
     Amount maxReadUnits,
     @Nullable Restore restore,
+    @Nullable Replay replay,
+    @Nullable Review review,
     @Nullable String upload,
     @Nullable Arrival arrival,
     String place) {
@@ -67,6 +75,27 @@ public record LoadSpec(
   public record Restore(TableSettings settings, boolean missingOnly) {}
 
   /**
+   * How to apply a plan.
+   *
+   * @param undoes the target's run whose stored plan is applied backwards; null for the files' plan
+   * @param force whether to overwrite conflicts
+   */
+  public record Replay(@Nullable String undoes, boolean force) {}
+
+  /**
+   * What a person gets to see of a load's plan. One who can be asked is always asked before a
+   * table's items are replaced.
+   *
+   * @param savesPlan whether a load that writes nothing leaves its whole plan to be taken
+   * @param alwaysAsks whether any other load waits for agreement too
+   * @param asksAbove the {@code max_deletes} past which it does in any case
+   */
+  public record Review(boolean savesPlan, boolean alwaysAsks, @Nullable Amount asksAbove) {
+    public static final Review QUESTION = new Review(false, true, null);
+    public static final Review SAVED_PLAN = new Review(true, false, null);
+  }
+
+  /**
    * One version of a file in the inbox.
    *
    * @param sequencer orders the versions of one path; known only from an event
@@ -78,52 +107,158 @@ public record LoadSpec(
     }
   }
 
-  /** An attended load of files. */
   public static LoadSpec ofFiles(TargetConfig target, InputFiles files) {
-    return new LoadSpec(
-        target, files, null, Mode.WRITE, List.of(), Amount.HALF, null, null, null, HERE);
+    return ofNothing(target).withFiles(files);
   }
 
-  /** An attended copy. */
   public static LoadSpec ofTable(TargetConfig target, SourceTable source) {
     return new LoadSpec(
-        target, null, source, Mode.WRITE, List.of(), Amount.HALF, null, null, null, HERE);
+        target,
+        null,
+        source,
+        Mode.WRITE,
+        List.of(),
+        Amount.HALF,
+        null,
+        null,
+        null,
+        null,
+        null,
+        HERE);
   }
 
-  /** Empties the table of a target that truncates. */
+  /** Empties the table of a target that truncates. It asks nobody, and has no limits. */
   public static LoadSpec ofNothing(TargetConfig target) {
     return new LoadSpec(
-        target, null, null, Mode.WRITE, List.of(), Amount.HALF, null, null, null, HERE);
+        target, null, null, Mode.WRITE, List.of(), Amount.HALF, null, null, null, null, null, HERE);
   }
 
   public LoadSpec withMode(Mode other) {
     return new LoadSpec(
-        target, files, source, other, deleteLimits, maxReadUnits, restore, upload, arrival, place);
+        target,
+        files,
+        source,
+        other,
+        deleteLimits,
+        maxReadUnits,
+        restore,
+        replay,
+        review,
+        upload,
+        arrival,
+        place);
   }
 
   public LoadSpec withDeleteLimits(List<Amount> limits) {
     return new LoadSpec(
-        target, files, source, mode, limits, maxReadUnits, restore, upload, arrival, place);
+        target,
+        files,
+        source,
+        mode,
+        limits,
+        maxReadUnits,
+        restore,
+        replay,
+        review,
+        upload,
+        arrival,
+        place);
   }
 
   public LoadSpec withMaxReadUnits(Amount units) {
     return new LoadSpec(
-        target, files, source, mode, deleteLimits, units, restore, upload, arrival, place);
+        target,
+        files,
+        source,
+        mode,
+        deleteLimits,
+        units,
+        restore,
+        replay,
+        review,
+        upload,
+        arrival,
+        place);
   }
 
   public LoadSpec withRestore(Restore how) {
     return new LoadSpec(
-        target, files, source, mode, deleteLimits, maxReadUnits, how, upload, arrival, place);
+        target,
+        files,
+        source,
+        mode,
+        deleteLimits,
+        maxReadUnits,
+        how,
+        replay,
+        review,
+        upload,
+        arrival,
+        place);
+  }
+
+  public LoadSpec withReplay(Replay how) {
+    return new LoadSpec(
+        target,
+        files,
+        source,
+        mode,
+        deleteLimits,
+        maxReadUnits,
+        restore,
+        how,
+        review,
+        upload,
+        arrival,
+        place);
+  }
+
+  public LoadSpec withReview(Review what) {
+    return new LoadSpec(
+        target,
+        files,
+        source,
+        mode,
+        deleteLimits,
+        maxReadUnits,
+        restore,
+        replay,
+        what,
+        upload,
+        arrival,
+        place);
   }
 
   public LoadSpec withFiles(@Nullable InputFiles others) {
     return new LoadSpec(
-        target, others, source, mode, deleteLimits, maxReadUnits, restore, upload, arrival, place);
+        target,
+        others,
+        source,
+        mode,
+        deleteLimits,
+        maxReadUnits,
+        restore,
+        replay,
+        review,
+        upload,
+        arrival,
+        place);
   }
 
   public LoadSpec at(String where) {
     return new LoadSpec(
-        target, files, source, mode, deleteLimits, maxReadUnits, restore, upload, arrival, where);
+        target,
+        files,
+        source,
+        mode,
+        deleteLimits,
+        maxReadUnits,
+        restore,
+        replay,
+        review,
+        upload,
+        arrival,
+        where);
   }
 
   /** A request for an unattended load, which waits its turn and then goes on whatever it finds. */
@@ -131,15 +266,11 @@ public record LoadSpec(
     return new RunRequest(lane(), trigger, time, KIND, Admission.WAIT, this);
   }
 
-  /** A command's request. Only a restore may go on over another run's half-done work. */
+  /** A command's request. Only a restore or an undo may go on over another run's half-done work. */
   public RunRequest commandRequest(String trigger, Instant time) {
+    boolean settles = restore != null || undoes() != null;
     return new RunRequest(
-        lane(),
-        trigger,
-        time,
-        KIND,
-        restore == null ? Admission.STOP_IF_UNFINISHED : Admission.WAIT,
-        this);
+        lane(), trigger, time, KIND, settles ? Admission.WAIT : Admission.STOP_IF_UNFINISHED, this);
   }
 
   public String lane() {
@@ -150,8 +281,17 @@ public record LoadSpec(
     return RunRequest.tableLane(place, target.table());
   }
 
+  /** The run whose plan it applies backwards, if any. */
+  public @Nullable String undoes() {
+    return replay == null ? null : replay.undoes();
+  }
+
   /** The one place that knows the kinds of input. */
   Connector connector(Tables tables, Stores stores) {
+    String undone = undoes();
+    if (undone != null) {
+      return new UndoConnector(new StorageLayout(target.name()).plan(undone));
+    }
     return source == null
         ? new FileConnector(requireNonNullElse(files, InputFiles.NONE), stores)
         : new TableConnector(
@@ -162,7 +302,27 @@ public record LoadSpec(
     return files != null || source != null;
   }
 
-  OperationRules operationRules() {
-    return new OperationRules(target.versionAttribute(), restore != null && restore.missingOnly());
+  boolean savesPlan() {
+    return review != null && review.savesPlan();
+  }
+
+  /** How the load's records make a plan, given what the stored items mean for them. */
+  PlanRules rules(PlanRules.Basis basis, List<String> matchColumns) {
+    return new PlanRules(
+        basis,
+        new OperationRules(
+            target.versionAttribute(), restore != null && restore.missingOnly(), !target.undo()),
+        matchColumns,
+        replay != null && replay.force(),
+        mode == Mode.DIFF ? target.read().onlyColumns() : List.of());
+  }
+
+  /** A diff reads whole items, since {@code only_columns} limits what it compares on both sides. */
+  ReadSettings readSettings() {
+    ReadSettings read = target.read();
+    return mode == Mode.DIFF
+        ? new ReadSettings(
+            read.columns(), read.rename(), List.of(), read.encoding(), read.decimalSeparator())
+        : read;
   }
 }

@@ -27,20 +27,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Plans the load that puts a run's backup back. */
 public final class RestorePlanner {
-  /** The settings that described the run's own input and table, and not the backup's. */
-  private static final List<String> RECORD_KEYS =
-      List.of(
-          "indexes",
-          "read_capacity",
-          "write_capacity",
-          "match_columns",
-          "version_attribute",
-          "columns",
-          "rename",
-          "only_columns",
-          "encoding",
-          "decimal_separator",
-          "max_rejects");
 
   private RestorePlanner() {}
 
@@ -60,18 +46,18 @@ public final class RestorePlanner {
                 () ->
                     Failure.badInput(
                         "Cannot restore run %s: it made no backup. Only a run that goes on "
-                            + "to drop or truncate a table does",
+                            + "to drop or truncate a table does. `dynaferry undo` takes back any other",
                         run.id()));
     TargetConfig was = run.specAs(LoadSpec.class).target();
     TableDefinition old = backup.table();
     TableState now = TableLookup.find(tables.open(was.connection(), was.table())).orElse(null);
     Map<String, @Nullable Object> keys = new HashMap<>();
-    RECORD_KEYS.forEach(key -> keys.put(key, null));
-    keys.put("operation", missingOnly ? Operation.INSERT : Operation.PUT);
+    keys.put("operation", missingOnly ? Operation.INSERT : null);
     keys.put("table_handling", handling(now, old, missingOnly));
     keys.put("partition_key", old.key().partitionKey());
     keys.put("sort_key", old.key().sortKey());
-    return LoadSpec.ofFiles(was.with(keys), Inputs.discover(List.of(store.locate(path)), stores))
+    return LoadSpec.ofFiles(
+            was.forWholeItems().with(keys), Inputs.discover(List.of(store.locate(path)), stores))
         .withRestore(
             new LoadSpec.Restore(
                 requireNonNullElse(backup.settings(), TableSettings.NONE), missingOnly));

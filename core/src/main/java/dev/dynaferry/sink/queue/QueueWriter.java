@@ -119,7 +119,7 @@ public final class QueueWriter {
           new RecordParser(
               new ReadOptions(target.read(), definition.key(), List.of(), definition.keyTypes()));
       this.rules = RecordRules.ofQueue(target, definition);
-      OperationRules operations = new OperationRules(target.versionAttribute(), false);
+      OperationRules operations = new OperationRules(target.versionAttribute(), false, false);
       this.applier =
           new RecordApplier(
               table, definition.key(), operations, target.batchSize(), pacer, host, MAX_CALLS);

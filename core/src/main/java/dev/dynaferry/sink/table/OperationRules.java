@@ -14,10 +14,10 @@ import org.jspecify.annotations.Nullable;
  * load work out a key's final item without asking DynamoDB.
  *
  * @param keepsExisting whether an INSERT that meets another item leaves it be, and is no reject
+ * @param mayNotRead whether the caller need not be allowed to read why a condition failed
  */
-public record OperationRules(@Nullable String versionAttribute, boolean keepsExisting) {
-  /** For final items, which replace whatever is stored. */
-  public static final OperationRules PLAIN = new OperationRules(null, false);
+public record OperationRules(
+    @Nullable String versionAttribute, boolean keepsExisting, boolean mayNotRead) {
 
   /** What the rules ask about the item that a record meets. */
   public interface Stored {
@@ -64,7 +64,7 @@ public record OperationRules(@Nullable String versionAttribute, boolean keepsExi
     return write.operation() != Operation.INSERT;
   }
 
-  boolean batches(Write write) {
+  public boolean batches(Write write) {
     return versionAttribute == null && write.operation().isBatchable();
   }
 
@@ -74,6 +74,13 @@ public record OperationRules(@Nullable String versionAttribute, boolean keepsExi
       case UPDATE -> new Condition(Condition.Presence.PRESENT, versionAttribute);
       case PUT, DELETE, UPSERT -> new Condition(Condition.Presence.ANY, versionAttribute);
     };
+  }
+
+  /**
+   * Whether an item may replace a stored one. Throws {@link InvalidRecord} if that cannot be told.
+   */
+  public boolean isNewer(Item record, Item stored) {
+    return isNewer(record, new StoredItem(stored));
   }
 
   private boolean isNewer(Item record, Stored stored) {

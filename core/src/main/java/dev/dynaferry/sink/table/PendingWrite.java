@@ -17,6 +17,9 @@ final class PendingWrite {
   /** The record just before it for its key, if that needs no write because this one replaces it. */
   @Nullable PendingWrite replaced;
 
+  /** Whether a call for it ended in a way that leaves open if it was applied. */
+  boolean uncertain;
+
   /** How it ended; null until it is applied, or its reject is stored. */
   @Nullable Counts outcome;
 

@@ -53,6 +53,17 @@ public final class RecordApplier {
       Counts units,
       @Nullable Failure failure) {}
 
+  /**
+   * What came of one record.
+   *
+   * @param outcome null if it is not finished
+   * @param uncertain whether a call that failed may have applied it
+   */
+  public record Fate(@Nullable Counts outcome, boolean uncertain) {}
+
+  /** What came of each record of a bundle, in order. The rest is as in {@link Result}. */
+  public record Fates(List<Fate> each, Counts units, @Nullable Failure failure) {}
+
   public RecordApplier(
       Table table,
       KeySchema key,
@@ -77,6 +88,32 @@ public final class RecordApplier {
                 bundle ->
                     bundle.writes().stream().map(write -> new PendingWrite(write, bundle)).toList())
             .toList();
+    Failure failure = send(writes);
+    return new Result(
+        writes.stream().map(RecordApplier::total).toList(),
+        writes.stream().map(RecordApplier::partial).toList(),
+        calls.takeUnits(),
+        failure);
+  }
+
+  /** As {@link #apply}, for one bundle whose caller must know what came of each record. */
+  public Fates applyEach(WriteBundle bundle) {
+    List<PendingWrite> writes =
+        bundle.writes().stream().map(write -> new PendingWrite(write, bundle)).toList();
+    Failure failure = send(List.of(writes));
+    return new Fates(
+        writes.stream().map(each -> new Fate(each.outcome, each.uncertain)).toList(),
+        calls.takeUnits(),
+        failure);
+  }
+
+  /** How many calls the budget allows to be in flight. */
+  public int callsAtOnce() {
+    return callsAtOnce;
+  }
+
+  /** Gives the first failure, if not all were finished. */
+  private @Nullable Failure send(List<List<PendingWrite>> writes) {
     Faults faults = new Faults();
     for (List<PendingWrite> wave : waves(writes)) {
       List<Runnable> jobs = new ArrayList<>();
@@ -92,11 +129,7 @@ public final class RecordApplier {
       host.runAll(jobs, callsAtOnce);
       storeRejects(wave, faults);
     }
-    return new Result(
-        writes.stream().map(RecordApplier::total).toList(),
-        writes.stream().map(RecordApplier::partial).toList(),
-        calls.takeUnits(),
-        faults.first.get());
+    return faults.first.get();
   }
 
   private Collection<List<PendingWrite>> waves(List<List<PendingWrite>> bundles) {

@@ -67,6 +67,9 @@ public final class RecordRules implements RecordCheck {
 
   @Override
   public Write check(Change change, String position) {
+    if (change.line() != null) {
+      throw new InvalidRecord("it is a line of a plan, which only `dynaferry apply` takes");
+    }
     Operation operation = operationOf(change);
     if (matchColumns.isEmpty() || !Write.needsItem(operation)) {
       table.key().check(change.item());
@@ -107,7 +110,9 @@ public final class RecordRules implements RecordCheck {
         remove = Stream.concat(change.remove().stream(), blank.stream()).distinct().toList();
       }
     }
-    return new Write(operation, item, remove, key, ItemLimits.check(item), position);
+    boolean byDefault = target.operation() == null && change.operation() == null;
+    return new Write(
+        operation, item, remove, key, ItemLimits.check(item), position, byDefault, null);
   }
 
   private void checkRemovals(Change change) {

@@ -1,20 +1,51 @@
 package dev.dynaferry.sink.table;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.dynaferry.item.Change;
 import dev.dynaferry.item.Item;
 import dev.dynaferry.item.Operation;
+import dev.dynaferry.item.PlanLine;
 import dev.dynaferry.source.Reject;
 import java.time.Instant;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A record that has passed its table's rules.
  *
  * @param key what finds its item: the primary key, or the match columns
  * @param size the item's bytes, as DynamoDB counts them
+ * @param byDefault whether nobody named its operation
+ * @param line set if it is a line of a plan
  */
 public record Write(
-    Operation operation, Item item, List<String> remove, Item key, int size, String position) {
+    Operation operation,
+    Item item,
+    List<String> remove,
+    Item key,
+    int size,
+    String position,
+    boolean byDefault,
+    @Nullable PlanLine line) {
+  public Write(
+      Operation operation, Item item, List<String> remove, Item key, int size, String position) {
+    this(operation, item, remove, key, size, position, false, null);
+  }
+
+  public static Write ofLine(PlanLine line, int size, String position) {
+    Change change = Change.ofLine(line);
+    return new Write(
+        requireNonNull(change.operation()),
+        change.item(),
+        List.of(),
+        line.key(),
+        size,
+        position,
+        false,
+        line);
+  }
+
   /** The write units that it takes at least: indexes, or a larger stored item, add more. */
   public int units() {
     return Math.max(1, (size + 1023) / 1024);
@@ -25,16 +56,16 @@ public record Write(
   }
 
   public Change change() {
-    return new Change(operation, item, remove);
+    return new Change(operation, item, remove, line);
   }
 
   public Write at(String newPosition) {
-    return new Write(operation, item, remove, key, size, newPosition);
+    return new Write(operation, item, remove, key, size, newPosition, byDefault, line);
   }
 
   /** The same, with its item as bytes: parsed, a whole batch of messages could outgrow the heap. */
   public Write compact() {
-    return new Write(operation, Item.fromCanonicalJson(item.json()), remove, key, size, position);
+    return new Write(operation, item.compact(), remove, key, size, position, byDefault, line);
   }
 
   /** True for UPDATE and DELETE, the only records that match columns apply to. */

@@ -14,9 +14,9 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Makes the DynamoDB calls for records, until each is applied or has a reason not to be. */
 final class WriteCalls {
@@ -89,7 +89,10 @@ final class WriteCalls {
       estimate += pending.write.units();
     }
     Table.BatchResult result =
-        pacer.call(estimate, () -> table.writeBatch(puts, deletes), Table.BatchResult::units);
+        pacer.call(
+            estimate,
+            () -> notingDoubt(batch, () -> table.writeBatch(puts, deletes)),
+            Table.BatchResult::units);
     units.accumulateAndGet(Counts.ofWriteUnits(result.units()), Counts::plus);
     Set<Item> unprocessed = new HashSet<>();
     result.unprocessedPuts().forEach(item -> unprocessed.add(key.keyOf(item)));
@@ -115,26 +118,23 @@ final class WriteCalls {
 
   /** Writes one record under its condition, and gives it its outcome or its reject. */
   void writeSingle(PendingWrite pending) {
-    AtomicInteger sends = new AtomicInteger();
     try {
-      decide(pending, sends);
+      decide(pending);
     } catch (InvalidRecord e) {
       Reject reject = pending.write.reject(e.getMessage(), host.now());
       pending.reject =
-          pending.bundle.repeat() || sends.get() > 1 ? reject.markedMayHaveApplied() : reject;
+          pending.bundle.repeat() || pending.uncertain ? reject.markedMayHaveApplied() : reject;
     }
     pacer.progressed();
   }
 
-  private void decide(PendingWrite pending, AtomicInteger sends) {
+  private void decide(PendingWrite pending) {
     for (int tries = 0; tries < TRIES_IN_A_RACE; tries++) {
-      if (sendSingle(pending.write, sends)) {
+      if (sendSingle(pending)) {
         pending.applied();
         return;
       }
-      Table.Lookup stored = pacer.call(0, () -> table.get(pending.write.key()), lookup -> 0);
-      units.accumulateAndGet(Counts.ofReadUnits(stored.units()), Counts::plus);
-      if (!rules.applies(pending.write, stored.item())) {
+      if (!rules.applies(pending.write, read(pending.write))) {
         pending.outcome = Counts.ofUnchanged(1);
         return;
       }
@@ -144,19 +144,46 @@ final class WriteCalls {
         "Cannot write to table " + table.name() + ": another writer keeps changing an item");
   }
 
-  private boolean sendSingle(Write write, AtomicInteger sends) {
+  private @Nullable Item read(Write write) {
+    try {
+      Table.Lookup stored = pacer.call(0, () -> table.get(write.key()), lookup -> 0);
+      units.accumulateAndGet(Counts.ofReadUnits(stored.units()), Counts::plus);
+      return stored.item();
+    } catch (Failure e) {
+      if (e.kind() == Failure.Kind.DENIED && rules.mayNotRead()) {
+        throw new InvalidRecord(
+            "the condition of its %s failed, and the item may not be read to tell why",
+            write.operation());
+      }
+      throw e;
+    }
+  }
+
+  private static <T> T notingDoubt(List<PendingWrite> writes, Supplier<T> call) {
+    try {
+      return call.get();
+    } catch (Failure e) {
+      writes.forEach(pending -> pending.uncertain |= e.kind() == Failure.Kind.UNAVAILABLE);
+      throw e;
+    }
+  }
+
+  private boolean sendSingle(PendingWrite pending) {
+    Write write = pending.write;
     Condition condition = rules.conditionFor(write);
     Supplier<Table.WriteResult> request =
-        () -> {
-          sends.incrementAndGet();
-          return switch (write.operation()) {
-            case PUT, INSERT -> table.put(key, write.item(), condition);
-            case UPDATE, UPSERT -> table.update(key, write.item(), write.remove(), condition);
-            case DELETE -> table.delete(key, write.item(), condition);
-          };
-        };
+        () ->
+            switch (write.operation()) {
+              case PUT, INSERT -> table.put(key, write.item(), condition);
+              case UPDATE, UPSERT -> table.update(key, write.item(), write.remove(), condition);
+              case DELETE -> table.delete(key, write.item(), condition);
+            };
     try {
-      Table.WriteResult result = pacer.call(write.units(), request, Table.WriteResult::units);
+      Table.WriteResult result =
+          pacer.call(
+              write.units(),
+              () -> notingDoubt(List.of(pending), request),
+              Table.WriteResult::units);
       units.accumulateAndGet(Counts.ofWriteUnits(result.units()), Counts::plus);
       return result.applied();
     } catch (Failure e) {

@@ -25,6 +25,11 @@ public record FileConnector(InputFiles input, Stores stores) implements Connecto
   }
 
   @Override
+  public boolean isOneTable() {
+    return input.oneTable();
+  }
+
+  @Override
   public Source<?> open(StageList stages, StageResult<Context> context) {
     StageResult<ColumnTypes> types =
         needsTypes()

@@ -28,6 +28,7 @@ public final class Inputs {
   private final List<String> skipped = new ArrayList<>();
   private final Map<String, NativeExport> exports = new LinkedHashMap<>();
   private int exportsIndex;
+  private int snapshots;
   private @Nullable TableDefinition definition;
 
   private Inputs() {}
@@ -93,6 +94,7 @@ public final class Inputs {
 
   private void add(SnapshotInput snapshot, List<InputFile> listed) {
     files.addAll(listed);
+    snapshots++;
     if (definition == null) {
       definition = snapshot.manifest().table();
     }
@@ -209,7 +211,11 @@ public final class Inputs {
     if (!exports.isEmpty()) {
       files.addAll(exportsIndex, NativeExport.chain(List.copyOf(exports.values()), skipped));
     }
-    return new InputFiles(distinctlyNamed(), List.copyOf(skipped), definition);
+    // One export, full or incremental, has a key once at most.
+    boolean oneTable =
+        snapshots + exports.size() == 1
+            && files.stream().allMatch(file -> file.tableData() && file.expected() != null);
+    return new InputFiles(distinctlyNamed(), List.copyOf(skipped), definition, oneTable);
   }
 
   /** A position must name one record, so files that share a name go by their whole location. */

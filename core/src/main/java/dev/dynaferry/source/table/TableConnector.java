@@ -27,6 +27,11 @@ public record TableConnector(TableScan scan) implements Connector {
   }
 
   @Override
+  public boolean isOneTable() {
+    return true;
+  }
+
+  @Override
   public Source<?> open(StageList stages, StageResult<Context> context) {
     return new TableSource(
         scan,

@@ -1,6 +1,7 @@
 package dev.dynaferry.source.table;
 
 import dev.dynaferry.base.Amount;
+import dev.dynaferry.base.Failure;
 import dev.dynaferry.base.Host;
 import dev.dynaferry.config.DatasetConfig;
 import dev.dynaferry.engine.Step;
@@ -17,10 +18,20 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 
-/** How to scan one table: with which options, how many items a page, and within which budget. */
-public record TableScan(Table table, ScanOptions options, int pageItems, Amount budget) {
+/**
+ * How to read one table: with which options, how many items a page, and within which budget.
+ *
+ * @param ifDenied advice for a caller who may not read it; empty for none
+ */
+public record TableScan(
+    Table table, ScanOptions options, int pageItems, Amount budget, String ifDenied) {
   public static final int PAGE_ITEMS = 1000;
+
+  public TableScan(Table table, ScanOptions options, int pageItems, Amount budget) {
+    this(table, options, pageItems, budget, "");
+  }
 
   /** Reads every item as it is now. */
   public static TableScan consistent(Table table, Amount budget) {
@@ -31,7 +42,22 @@ public record TableScan(Table table, ScanOptions options, int pageItems, Amount 
     return new TableScan(table, dataset.scan(), dataset.batchSize(), dataset.maxReadUnits());
   }
 
-  double unitsPerSecond(TableState state) {
+  public TableScan advising(String advice) {
+    return new TableScan(table, options, pageItems, budget, advice);
+  }
+
+  /** Makes a read, and adds the advice if that is denied. */
+  public <T> T advised(Supplier<T> read) {
+    try {
+      return read.get();
+    } catch (Failure e) {
+      throw e.kind() != Failure.Kind.DENIED || ifDenied.isEmpty()
+          ? e
+          : new Failure(e.kind(), e.getMessage() + ". " + ifDenied, e);
+    }
+  }
+
+  public double unitsPerSecond(TableState state) {
     return budget.of((double) state.readUnitsFor(options));
   }
 

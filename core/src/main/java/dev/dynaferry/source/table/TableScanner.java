@@ -69,9 +69,9 @@ record TableScanner(TableScan scan, Pacer pacer) {
     return units;
   }
 
-  private Table.Page read(Segments at, int most) {
+  Table.Page read(Segments at, int most) {
     try {
-      return readWithinBudget(at, most);
+      return scan.advised(() -> readWithinBudget(at, most));
     } catch (Failure e) {
       throw e.kind() != Failure.Kind.REFUSED || scan.options().equals(ScanOptions.CONSISTENT)
           ? e

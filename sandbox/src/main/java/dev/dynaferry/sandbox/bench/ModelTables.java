@@ -123,6 +123,11 @@ final class ModelTables implements Tables {
     }
 
     @Override
+    public Lookups getBatch(List<Item> keys) {
+      return definition.getBatch(keys);
+    }
+
+    @Override
     public WriteResult put(KeySchema key, Item item, Condition condition) {
       return definition.put(key, item, condition);
     }

@@ -10,7 +10,9 @@ import dev.dynaferry.engine.run.RunReport;
 import dev.dynaferry.engine.run.RunStatus;
 import dev.dynaferry.format.DataFile;
 import dev.dynaferry.format.Manifest;
+import dev.dynaferry.item.Item;
 import dev.dynaferry.item.Operation;
+import dev.dynaferry.item.Value;
 import dev.dynaferry.sandbox.gateway.CallLog;
 import dev.dynaferry.sandbox.server.Folders;
 import dev.dynaferry.sandbox.stack.DeployedStack;
@@ -22,6 +24,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -54,7 +57,8 @@ final class Demo {
             this::export,
             this::changeOnePercent,
             this::load,
-            this::truncate);
+            this::truncate,
+            this::planAndUndo);
     for (Runnable part : parts) {
       part.run();
       if (account.hasDifferences()) {
@@ -165,6 +169,41 @@ final class Demo {
             .orElse(0L),
         "old items saved in a backup first",
         PRODUCTS);
+  }
+
+  private void planAndUndo() {
+    account.begin(
+        "Preview a price file, apply it, and undo it after the shop has counted its stock");
+    List<Product> dearer = products.stream().skip(1).limit(3).map(Product::dearer).toList();
+    String file = "products/prices.csv";
+    user.bucket().put(file, Product.csv(dearer).getBytes(UTF_8));
+    String load = "load " + user.bucket().locate(file) + " --target products --operation UPDATE";
+    String preview = user.type(load + " --dry-run");
+    preview
+        .lines()
+        .filter(line -> line.startsWith("  ~"))
+        .forEachOrdered(line -> account.fact("%s", line.strip()));
+    account.compare(
+        "the table", products.stream().map(Product::item).toList(), user.items("Products"));
+
+    CallLog calls = callsOf(() -> user.type(load));
+    account.count(
+        calls.itemsWritten("Products"),
+        "writes, each on condition of the old price",
+        dearer.size());
+    Item stock = Item.of(Map.of("stock", Value.Num.of(7)));
+    user.put("Products", dearer.stream().map(product -> product.item().with(stock)).toList());
+    account.fact(
+        "%s",
+        user.type("undo --yes " + lastRun("products").run()).lines().findFirst().orElseThrow());
+    account.compare(
+        "the table, with its old prices and new stock,",
+        products.stream()
+            .map(
+                product ->
+                    dearer.contains(product.dearer()) ? product.item().with(stock) : product.item())
+            .toList(),
+        user.items("Products"));
   }
 
   private CallLog runSchedule() {

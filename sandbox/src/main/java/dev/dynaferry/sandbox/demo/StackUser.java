@@ -7,6 +7,8 @@ import dev.dynaferry.aws.Aws;
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.base.Json;
 import dev.dynaferry.base.SystemHost;
+import dev.dynaferry.cli.Cli;
+import dev.dynaferry.cli.console.Shell;
 import dev.dynaferry.engine.run.RunReport;
 import dev.dynaferry.engine.run.Runs;
 import dev.dynaferry.format.DataFile;
@@ -23,6 +25,9 @@ import dev.dynaferry.table.ScanOptions;
 import dev.dynaferry.table.Table;
 import dev.dynaferry.table.TableDefinition;
 import dev.dynaferry.table.TableSettings;
+import java.io.ByteArrayOutputStream;
+import java.io.InputStream;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
@@ -98,6 +103,27 @@ public final class StackUser {
 
   public void upload(String target, String name, String content) {
     bucket.put("inbox/" + target + "/" + name, content.getBytes(UTF_8));
+  }
+
+  /** Runs a command on the stack, which must succeed, and gives what it has printed on stdout. */
+  public String type(String command) {
+    ByteArrayOutputStream out = new ByteArrayOutputStream();
+    ByteArrayOutputStream err = new ByteArrayOutputStream();
+    Shell shell =
+        new Shell(
+            stack.aws().environment(),
+            Path.of(""),
+            InputStream.nullInputStream(),
+            out,
+            err,
+            false,
+            false,
+            false);
+    if (Cli.run(List.of((command + " --stack " + stack.name()).split(" ")), shell) != 0) {
+      throw Failure.failed(
+          "Cannot go on: `%s` printed %s%s", command, out.toString(UTF_8), err.toString(UTF_8));
+    }
+    return out.toString(UTF_8);
   }
 
   /** The newest manifest in a dataset's folder. */

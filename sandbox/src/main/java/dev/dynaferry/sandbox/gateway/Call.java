@@ -30,4 +30,8 @@ public record Call(
   Call withOutcome(int itemsWritten, int httpStatus) {
     return new Call(service, action, caller, resource, items, itemsWritten, httpStatus);
   }
+
+  public boolean writesItemsOf(String table) {
+    return is(table, "BatchWriteItem", "PutItem", "UpdateItem", "DeleteItem");
+  }
 }

@@ -19,6 +19,8 @@ import java.util.regex.Pattern;
 final class RequestLimits {
   private static final int ITEM_BYTES = 409_600;
   private static final Pattern ASSIGNMENT = Pattern.compile("(?<![.#\\w])(#?\\w+)\\s*=\\s*(:\\w+)");
+  private static final Pattern OPERATOR =
+      Pattern.compile("[<>=]+|\\w\\(|\\b(AND|OR|NOT|IN|BETWEEN)\\b");
   private static final List<String> EXPRESSIONS =
       List.of(
           "UpdateExpression",
@@ -84,6 +86,9 @@ final class RequestLimits {
     require(
         request.path("UpdateExpression").asText().replaceAll("[^-+(]", "").length() <= 300,
         "UpdateExpression has over 300 operators and functions");
+    require(
+        OPERATOR.matcher(request.path("ConditionExpression").asText()).results().count() <= 300,
+        "ConditionExpression has over 300 operators and functions");
     for (Map.Entry<String, JsonNode> name : request.path("ExpressionAttributeNames").properties()) {
       require(bytes(name.getKey()) <= 255, "A placeholder is over 255 bytes");
       require(!name.getValue().asText().isEmpty(), "An attribute name is empty");

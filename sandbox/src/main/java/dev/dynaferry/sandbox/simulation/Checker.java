@@ -1,7 +1,17 @@
 package dev.dynaferry.sandbox.simulation;
 
+import dev.dynaferry.item.Item;
+import org.jspecify.annotations.Nullable;
+
 /** Hears of side effects as they happen, in the calling worker's turn. Paths are the bucket's. */
 interface Checker {
+  /** The kinds of call that write an item. */
+  enum Way {
+    BATCH,
+    WHOLE,
+    UPDATE
+  }
+
   default void stored(String path) {}
 
   default void deleted(String path) {}
@@ -11,6 +21,9 @@ interface Checker {
 
   /** Items are about to be written to a table, or removed from it. */
   default void writing(String table) {}
+
+  /** A write has replaced one item by another. Either may be none. */
+  default void wrote(String table, Way way, @Nullable Item before, @Nullable Item after) {}
 
   /** A table that was in use is about to be deleted. */
   default void dropping(String table) {}

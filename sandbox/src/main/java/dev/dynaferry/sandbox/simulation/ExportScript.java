@@ -87,7 +87,7 @@ final class ExportScript {
 
   void run() {
     if (target != null && !target.hasQueue()) {
-      cloud.watchedBy(new LoadChecker(cloud, target, this::snapshotRecords));
+      scene.watchLoads(target, this::snapshotRecords);
     }
     scene.operator.cancelSometimes(this::fire);
     cloud.network.meddle(
@@ -128,7 +128,8 @@ final class ExportScript {
                 .latest(Scene.DATASET)
                 .filter(report -> !earlier.equals(Optional.of(report.run())) && hasArrived(report))
                 .isPresent());
-    if (target != null) {
+    // Beside an application, the checkers of each load say what the table must hold.
+    if (target != null && scene.application.writes() == 0) {
       cloud.verdict.compare(
           "the replica", snapshots.latest(), cloud.tables.table(Scene.TABLE).items(), Items::idOf);
     }

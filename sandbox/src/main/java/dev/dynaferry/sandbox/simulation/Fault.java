@@ -42,6 +42,8 @@ enum Fault {
   /** Someone cancels a run, and may resume it or start another at once. */
   CANCELLATION(0.002, 3),
   CHANGING_SOURCE(0.03, 30),
+  /** An application writes to the table that is being loaded. */
+  LIVE_APPLICATION(0.02, 40),
   /** Someone else deletes a load's table, and creates another of the same name. */
   REPLACED_TABLE(0.002, 1);
 

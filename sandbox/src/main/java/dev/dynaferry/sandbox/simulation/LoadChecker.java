@@ -14,8 +14,11 @@ import dev.dynaferry.fake.FakeTable;
 import dev.dynaferry.format.Manifest;
 import dev.dynaferry.item.Change;
 import dev.dynaferry.item.Item;
+import dev.dynaferry.job.load.LoadSpec;
 import dev.dynaferry.table.TableState;
+import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -34,6 +37,7 @@ final class LoadChecker implements Checker {
     final String tableId;
     final List<Item> before;
     final List<Change> records;
+    final int applicationWrites;
     boolean wrote;
     int drops;
 
@@ -42,7 +46,8 @@ final class LoadChecker implements Checker {
 
     long workersBeforeReplacement = Long.MAX_VALUE;
 
-    Watched(String tableId, List<Item> before, List<Change> records) {
+    Watched(String tableId, List<Item> before, List<Change> records, int applicationWrites) {
+      this.applicationWrites = applicationWrites;
       this.tableId = tableId;
       this.before = before;
       this.records = records;
@@ -52,12 +57,19 @@ final class LoadChecker implements Checker {
   private final Cloud cloud;
   private final TargetConfig target;
   private final FakeTable table;
+  private final Application application;
+  private final Set<String> undos = new HashSet<>();
   private final Function<JsonNode, List<Change>> recordsOf;
   private final Map<String, Watched> loads = new HashMap<>();
 
   /** Watches a target, given the records that a run's spec stands for. */
-  LoadChecker(Cloud cloud, TargetConfig target, Function<JsonNode, List<Change>> recordsOf) {
+  LoadChecker(
+      Cloud cloud,
+      TargetConfig target,
+      Application application,
+      Function<JsonNode, List<Change>> recordsOf) {
     this.cloud = cloud;
+    this.application = application;
     this.target = target;
     this.table = cloud.tables.table(target.table());
     this.recordsOf = recordsOf;
@@ -98,10 +110,20 @@ final class LoadChecker implements Checker {
   @Override
   public void reaching(String name) {
     Worker.Task task = cloud.scheduler.worker().task();
-    if (task != null && name.equals(table.name()) && !loads.containsKey(task.run())) {
+    if (task != null
+        && name.equals(table.name())
+        && !loads.containsKey(task.run())
+        && !undos.contains(task.run())) {
       Run run =
           new Runs(cloud.bucket, task.owner(), cloud.scheduler).find(task.run()).orElseThrow();
-      loads.put(task.run(), new Watched(tableId(), table.items(), recordsOf.apply(run.spec())));
+      if (run.specAs(LoadSpec.class).undoes() != null) {
+        undos.add(run.id());
+      } else {
+        loads.put(
+            task.run(),
+            new Watched(
+                tableId(), table.items(), recordsOf.apply(run.spec()), application.writes()));
+      }
     }
   }
 
@@ -109,6 +131,9 @@ final class LoadChecker implements Checker {
   public void writing(String name) {
     Worker worker = cloud.scheduler.worker();
     String run = requireNonNull(worker.task()).run();
+    if (undos.contains(run)) {
+      return;
+    }
     Watched load = requireNonNull(loads.get(run));
     cloud.verdict.require(
         worker.number() <= load.workersBeforeReplacement,
@@ -143,8 +168,8 @@ final class LoadChecker implements Checker {
         manifest ->
             cloud.verdict.compare(
                 "the backup of " + run,
-                doomed,
-                ManifestFiles.items(cloud, folder, manifest),
+                leftAlone(doomed, load),
+                leftAlone(ManifestFiles.items(cloud, folder, manifest), load),
                 Items::idOf));
   }
 
@@ -158,7 +183,7 @@ final class LoadChecker implements Checker {
   public void stored(String path) {
     if (!path.startsWith("_state/" + Scene.DATASET + "/") && path.contains("/outcome-")) {
       RunReport report = cloud.bucket.readJson(path, RunReport.class).orElseThrow();
-      if (report.status() == RunStatus.SUCCEEDED) {
+      if (report.status() == RunStatus.SUCCEEDED && !undos.contains(report.run())) {
         checkSuccess(report, requireNonNull(loads.get(report.run())));
       }
     }
@@ -170,15 +195,36 @@ final class LoadChecker implements Checker {
             target.tableHandling().replacesItems() ? List.of() : load.before,
             target.versionAttribute() != null);
     load.records.forEach(model::apply);
-    List<Item> after = load.replaced != null ? load.replaced : table.items();
-    cloud.verdict.compare("the table after " + report.run(), model.items(), after, Items::idOf);
+    boolean truncates = target.tableHandling() == TableHandling.TRUNCATE_EXISTING;
+    model.keepNewer(truncates ? load.before : List.of());
+    Set<String> touched = application.keysSince(load.applicationWrites);
+    // Any write of the application's can change which item a record matches.
+    boolean predictable = touched.isEmpty() || target.matchColumns().isEmpty();
+    if (predictable) {
+      List<Item> after = load.replaced != null ? load.replaced : table.items();
+      cloud.verdict.compare(
+          "the table after " + report.run(),
+          leftAlone(model.items(), load),
+          leftAlone(after, load),
+          Items::idOf);
+    }
+    Set<String> foreseen =
+        load.records.stream()
+            .filter(record -> !touched.contains(Items.idOf(record.item())))
+            .map(Model::label)
+            .collect(Collectors.toSet());
     int rejects =
         Rejects.check(
-            cloud, report.name() + "/rejects/" + report.run() + "/", model.rejects(), Set.of());
+            cloud,
+            report.name() + "/rejects/" + report.run() + "/",
+            model.rejects(),
+            label -> !predictable || (!touched.isEmpty() && !foreseen.contains(label)));
     Set<String> kept = model.items().stream().map(Items::idOf).collect(Collectors.toSet());
     long surplus =
-        target.tableHandling() == TableHandling.TRUNCATE_EXISTING
-            ? load.before.stream().filter(item -> !kept.contains(Items.idOf(item))).count()
+        target.tableHandling().replacesItems()
+            ? leftAlone(load.before, load).stream()
+                .filter(item -> !kept.contains(Items.idOf(item)))
+                .count()
             : 0;
     Counts counts = report.counts();
     long accounted =
@@ -190,7 +236,11 @@ final class LoadChecker implements Checker {
     cloud.verdict.require(
         counts.read() == load.records.size()
             && counts.rejected() == rejects
-            && accounted == counts.read() + surplus,
+            && accounted >= counts.read() + surplus
+            && accounted
+                <= counts.read()
+                    + surplus
+                    + (target.tableHandling().replacesItems() ? touched.size() : 0),
         () ->
             "the report of "
                 + report.run()
@@ -203,6 +253,12 @@ final class LoadChecker implements Checker {
                 + " rejects and "
                 + surplus
                 + " surplus items");
+  }
+
+  /** Those of some items that the application has not written since a load began. */
+  private List<Item> leftAlone(Collection<Item> items, Watched load) {
+    Set<String> touched = application.keysSince(load.applicationWrites);
+    return items.stream().filter(item -> !touched.contains(Items.idOf(item))).toList();
   }
 
   private String tableId() {

@@ -32,6 +32,7 @@ final class LoadScript {
   private final Random random;
   private final TableHandling handling;
   private final boolean matches;
+  private boolean namesOperations;
   private final List<List<Change>> pending = new ArrayList<>();
   private final List<String> targets = new ArrayList<>();
   private final Map<String, List<Change>> uploads = new HashMap<>();
@@ -48,7 +49,11 @@ final class LoadScript {
   void run() {
     Map<String, Object> settings = new HashMap<>();
     settings.put("table_handling", handling.name());
-    settings.put("operation", "fme_db_operation");
+    namesOperations = scene.small || !handling.replacesItems() || random.nextInt(3) > 0;
+    if (namesOperations) {
+      settings.put("operation", "fme_db_operation");
+    }
+    settings.put("undo", scene.small || random.nextInt(8) > 0);
     settings.put("partition_key", "id:S");
     if (!handling.replacesItems()) {
       settings.put("max_rejects", 1000);
@@ -79,7 +84,7 @@ final class LoadScript {
     if (!absent) {
       scene.seed(Scene.TABLE);
     }
-    cloud.watchedBy(new LoadChecker(cloud, target, this::recordsOf)).replaceSometimes(scene.items);
+    scene.watchLoads(target, this::recordsOf).replaceSometimes(scene.items);
     scene.operator.cancelSometimes(() -> upload(input()));
 
     for (int files = scene.small ? 1 : 1 + random.nextInt(2); files > 0; files--) {
@@ -88,7 +93,27 @@ final class LoadScript {
     if (handling.replacesItems() && !scene.small && random.nextInt(5) == 0) {
       upload(Lists.join(input(), List.of(scene.records.invalid())));
     }
-    scene.operator.seeThrough(() -> pending.forEach(this::upload), this::allAreLoaded);
+    scene.operator.seeThrough(
+        () -> {
+          undoSometimes(target);
+          pending.forEach(this::upload);
+        },
+        this::allAreLoaded);
+    undoSometimes(target);
+    undoSometimes(target);
+  }
+
+  /** May undo the table's last run: a load, one that failed half way, or an undo. */
+  private void undoSometimes(TargetConfig target) {
+    if (target.undo()
+        && handling != TableHandling.DROP_AND_CREATE
+        && !scene.small
+        && random.nextInt(3) > 0) {
+      for (int i = 0; i < 3; i++) {
+        scene.application.writeSometimes(20);
+      }
+      scene.operator.undoLatest();
+    }
   }
 
   private boolean allAreLoaded() {
@@ -96,9 +121,11 @@ final class LoadScript {
         targets.stream().flatMap(target -> scene.operator.reports(target).stream()).toList()) {
       Runs runs = new Runs(cloud.bucket, report.name(), cloud.scheduler);
       // Another upload of the same records would meet the same refusal.
-      if (report.status() == RunStatus.SUCCEEDED
-          || String.valueOf(report.error()).contains("every record")) {
-        pending.remove(recordsOf(runs.find(report.run()).orElseThrow().spec()));
+      JsonNode spec = runs.find(report.run()).orElseThrow().spec();
+      if (spec.has("upload")
+          && (report.status() == RunStatus.SUCCEEDED
+              || String.valueOf(report.error()).contains("every record"))) {
+        pending.remove(recordsOf(spec));
       }
     }
     return pending.isEmpty();
@@ -122,7 +149,7 @@ final class LoadScript {
       if (!handling.replacesItems() && random.nextInt(15) == 0) {
         records.add(scene.records.invalid());
       } else if (!matches || (!deletes && record.operation() != Operation.UPDATE)) {
-        records.add(record);
+        records.add(namesOperations ? record : Change.of(null, record.item()));
       } else if (!deletes || deletedEmails.add(record.item().only(List.of(Items.EMAIL)))) {
         records.add(
             new Change(

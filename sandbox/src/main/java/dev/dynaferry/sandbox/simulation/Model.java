@@ -1,6 +1,7 @@
 package dev.dynaferry.sandbox.simulation;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.dynaferry.item.Change;
 import dev.dynaferry.item.Item;
@@ -30,6 +31,15 @@ final class Model {
     return table.values();
   }
 
+  /** Puts back those of some earlier items whose version the records have not passed. */
+  void keepNewer(List<Item> earlier) {
+    earlier.forEach(
+        old ->
+            table.computeIfPresent(
+                Items.idOf(old),
+                (id, item) -> versioned && version(item) <= version(old) ? old : item));
+  }
+
   /** The labels of the records that must be rejected. */
   List<String> rejects() {
     return rejects;
@@ -44,7 +54,7 @@ final class Model {
   }
 
   void apply(Change record) {
-    Operation operation = requireNonNull(record.operation());
+    Operation operation = requireNonNullElse(record.operation(), Operation.PUT);
     Item item = record.item();
     if (item.get(Items.ID) == null
         && (operation == Operation.UPDATE || operation == Operation.DELETE)) {

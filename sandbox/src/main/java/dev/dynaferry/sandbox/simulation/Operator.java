@@ -8,6 +8,7 @@ import dev.dynaferry.engine.run.RunReport;
 import dev.dynaferry.engine.run.RunRequest;
 import dev.dynaferry.engine.run.Runs;
 import dev.dynaferry.job.load.LoadSpec;
+import dev.dynaferry.job.load.UndoPlanner;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -120,6 +121,35 @@ final class Operator {
         case 1 -> startAnother.run();
         default -> wake(run);
       }
+    }
+  }
+
+  /**
+   * Undoes the run that had the target's table last, if it can be, and resumes that a few times.
+   */
+  void undoLatest() {
+    Run run =
+        new Runs(cloud.bucket, Scene.TARGET, cloud.scheduler)
+            .latestIn(laneOf(Scene.TARGET))
+            .orElse(null);
+    if (run == null) {
+      return;
+    }
+    Runs runs = new Runs(cloud.bucket, run.owner(), cloud.scheduler);
+    boolean started =
+        attempt(
+            () -> {
+              LoadSpec undo =
+                  UndoPlanner.plan(
+                      run, runs.report(run), cloud.bucket, false, cloud.tables, cloud.stores);
+              wake(runs.submit(undo.commandRequest("undo " + run.id(), cloud.scheduler.now())));
+            });
+    for (int tries = 0; started && tries < TRIES_UNDER_FAULTS; tries++) {
+      settle();
+      started = resumeLatest(run.owner());
+    }
+    if (started) {
+      settle();
     }
   }
 

@@ -94,6 +94,6 @@ final class QueueScript {
         model.items().stream().filter(known).toList(),
         cloud.tables.table(Scene.TABLE).items().stream().filter(known).toList(),
         Items::idOf);
-    Rejects.check(cloud, Scene.TARGET + "/rejects/", model.rejects(), excused);
+    Rejects.check(cloud, Scene.TARGET + "/rejects/", model.rejects(), excused::contains);
   }
 }

@@ -8,6 +8,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 
 /** Checks stored rejects: each that is due exactly once, and any other only if it is marked. */
@@ -22,14 +23,9 @@ final class Rejects {
    *
    * @param excused the labels of records whose fate is open
    */
-  static int check(Cloud cloud, String folder, List<String> due, Set<String> excused) {
+  static int check(Cloud cloud, String folder, List<String> due, Predicate<String> excused) {
     Verdict verdict = cloud.verdict;
-    List<String> lines =
-        cloud.bucket.list(folder).stream()
-            .flatMap(
-                file ->
-                    new String(cloud.bucket.read(file.path()).orElseThrow().bytes(), UTF_8).lines())
-            .toList();
+    List<String> lines = lines(cloud, folder);
     Set<String> seen = new HashSet<>();
     for (String line : lines) {
       String label = first(TAG, line).or(() -> first(EMAIL, line)).orElse(line);
@@ -38,17 +34,25 @@ final class Rejects {
           reject.hasNonNull("reason") && reject.hasNonNull("position"),
           () -> "a reject is incomplete: " + line);
       verdict.require(seen.add(label), () -> "a record is rejected twice: " + line);
-      boolean marked = reject.path("may_have_applied").asBoolean() && cloud.faults.total() > 0;
+      boolean marked =
+          (reject.path("may_have_applied").asBoolean() || line.contains("may not be read"))
+              && cloud.faults.total() > 0;
       verdict.require(
-          due.contains(label) || excused.contains(label) || marked,
+          due.contains(label) || excused.test(label) || marked,
           () -> "a sound record is rejected, and not marked: " + line);
     }
     for (String label : due) {
       verdict.require(
-          seen.contains(label) || excused.contains(label),
-          () -> "the reject of " + label + " is lost");
+          seen.contains(label) || excused.test(label), () -> "the reject of " + label + " is lost");
     }
     return lines.size();
+  }
+
+  static List<String> lines(Cloud cloud, String folder) {
+    return cloud.bucket.list(folder).stream()
+        .flatMap(
+            file -> new String(cloud.bucket.read(file.path()).orElseThrow().bytes(), UTF_8).lines())
+        .toList();
   }
 
   private static Optional<String> first(Pattern pattern, String line) {

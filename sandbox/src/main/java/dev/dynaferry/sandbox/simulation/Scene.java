@@ -1,11 +1,14 @@
 package dev.dynaferry.sandbox.simulation;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.dynaferry.config.TargetConfig;
+import dev.dynaferry.item.Change;
 import dev.dynaferry.item.Item;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.function.Function;
 
 /** What a scenario's script works with. */
 final class Scene {
@@ -24,6 +27,7 @@ final class Scene {
   final Random random;
   final Items items;
   final Records records;
+  final Application application;
 
   /** Whether to keep to one short run, so that every point of it can be tried. */
   final boolean small;
@@ -36,6 +40,7 @@ final class Scene {
     this.items =
         new Items(random, small ? 5 : 2 + random.nextInt(random.nextInt(4) == 0 ? 40 : 14));
     this.records = new Records(random, items);
+    this.application = new Application(cloud, TABLE, items);
     this.small = small;
   }
 
@@ -54,6 +59,15 @@ final class Scene {
     stack.deploy(target, maxReceives);
     cloud.watchedBy(new BudgetChecker(cloud, TABLE, false, budget));
     return target;
+  }
+
+  /** Checks a target's loads. Unless they make no plans, an application writes to their table. */
+  LoadChecker watchLoads(TargetConfig target, Function<JsonNode, List<Change>> recordsOf) {
+    if (target.undo()) {
+      application.start();
+      cloud.watchedBy(new PlanChecker(cloud, target, application));
+    }
+    return cloud.watchedBy(new LoadChecker(cloud, target, application, recordsOf));
   }
 
   /** Creates a table with some items, and gives them. */

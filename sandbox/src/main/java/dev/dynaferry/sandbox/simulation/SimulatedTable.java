@@ -3,6 +3,7 @@ package dev.dynaferry.sandbox.simulation;
 import static java.util.Objects.requireNonNull;
 
 import dev.dynaferry.base.Failure;
+import dev.dynaferry.base.Lists;
 import dev.dynaferry.fake.FakeTable;
 import dev.dynaferry.item.Item;
 import dev.dynaferry.item.KeySchema;
@@ -14,9 +15,13 @@ import dev.dynaferry.table.Table;
 import dev.dynaferry.table.TableDefinition;
 import dev.dynaferry.table.TableSettings;
 import dev.dynaferry.table.TableState;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -29,6 +34,9 @@ final class SimulatedTable implements Table {
   private final FakeTable table;
   private final Cloud cloud;
   private final int weight;
+
+  /** The items of a batch that is refused are sent again singly, and are no more guarded. */
+  private final Set<Item> batched = new HashSet<>();
 
   SimulatedTable(FakeTable table, Cloud cloud) {
     this.table = table;
@@ -82,11 +90,27 @@ final class SimulatedTable implements Table {
   }
 
   @Override
+  public Lookups getBatch(List<Item> keys) {
+    return call(
+        Kind.TABLE_READ,
+        "get a batch from",
+        () -> {
+          Map<Boolean, List<Item>> left =
+              leaveSome(keys, keys.size() > 1 && cloud.faults.strikes(Fault.UNPROCESSED_ITEMS));
+          List<Item> read = requireNonNull(left.get(false));
+          Lookups found =
+              read.isEmpty() ? new Lookups(List.of(), List.of(), 0) : table.getBatch(read);
+          return new Lookups(found.items(), requireNonNull(left.get(true)), found.units());
+        });
+  }
+
+  @Override
   public BatchResult writeBatch(List<Item> puts, List<Item> deletes) {
     return call(
         Kind.TABLE_WRITE,
         "write a batch to",
         () -> {
+          batched.addAll(puts);
           admit(puts);
           boolean partly =
               puts.size() + deletes.size() > 1 && cloud.faults.strikes(Fault.UNPROCESSED_ITEMS);
@@ -95,7 +119,13 @@ final class SimulatedTable implements Table {
           List<Item> put = requireNonNull(leftPuts.get(false));
           List<Item> deleted = requireNonNull(leftDeletes.get(false));
           double units =
-              put.isEmpty() && deleted.isEmpty() ? 0 : table.writeBatch(put, deleted).units();
+              put.isEmpty() && deleted.isEmpty()
+                  ? 0
+                  : watched(
+                          Checker.Way.BATCH,
+                          Lists.join(put, deleted),
+                          () -> table.writeBatch(put, deleted))
+                      .units();
           return new BatchResult(
               requireNonNull(leftPuts.get(true)),
               requireNonNull(leftDeletes.get(true)),
@@ -110,28 +140,52 @@ final class SimulatedTable implements Table {
 
   @Override
   public WriteResult put(KeySchema key, Item item, Condition condition) {
-    return write("put into", item, () -> table.put(key, item, condition));
+    return write(
+        "put into",
+        batched.contains(item) ? Checker.Way.BATCH : Checker.Way.WHOLE,
+        item,
+        () -> table.put(key, item, condition));
   }
 
   @Override
   public WriteResult update(KeySchema key, Item record, List<String> remove, Condition condition) {
-    return write("update", record, () -> table.update(key, record, remove, condition));
+    return write(
+        "update", Checker.Way.UPDATE, record, () -> table.update(key, record, remove, condition));
   }
 
   @Override
   public WriteResult delete(KeySchema key, Item record, Condition condition) {
-    return write("delete from", record, () -> table.delete(key, record, condition));
+    return write(
+        "delete from", Checker.Way.WHOLE, record, () -> table.delete(key, record, condition));
   }
 
-  private WriteResult write(String verb, Item record, Supplier<WriteResult> write) {
+  private WriteResult write(
+      String verb, Checker.Way way, Item record, Supplier<WriteResult> write) {
     return call(
         Kind.TABLE_WRITE,
         verb,
         () -> {
           admit(List.of(record));
-          WriteResult result = write.get();
-          return new WriteResult(result.applied(), charge(result.units()));
+          WriteResult result = watched(way, List.of(record), write);
+          return new WriteResult(result.applied(), charge(result.units()), result.old());
         });
+  }
+
+  /** Makes a write, and tells the checkers of each item that it has changed. */
+  private <T> T watched(Checker.Way way, List<Item> records, Supplier<T> write) {
+    Map<Item, Optional<Item>> before = new LinkedHashMap<>();
+    records.stream()
+        .map(Items.DEFINITION.key()::keyOf)
+        .forEach(key -> before.put(key, Optional.ofNullable(table.get(key).item())));
+    T result = write.get();
+    before.forEach(
+        (key, old) -> {
+          Item now = table.get(key).item();
+          if (!Objects.equals(old.orElse(null), now)) {
+            cloud.tell(checker -> checker.wrote(name(), way, old.orElse(null), now));
+          }
+        });
+    return result;
   }
 
   /** Stands for the refusals that only DynamoDB can foresee, whose messages quote the item. */

@@ -11,6 +11,7 @@ import dev.dynaferry.base.SystemHost;
 import dev.dynaferry.cli.Cli;
 import dev.dynaferry.cli.console.Shell;
 import dev.dynaferry.item.Item;
+import dev.dynaferry.item.PlainJson;
 import dev.dynaferry.item.Value;
 import dev.dynaferry.sandbox.gateway.Call;
 import dev.dynaferry.sandbox.gateway.CallLog;
@@ -23,6 +24,7 @@ import dev.dynaferry.table.Table;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -33,6 +35,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -99,17 +102,14 @@ abstract class AtTheCommandLine {
   }
 
   Result run(String command, String input, boolean atTerminal) {
+    return run(command, new ByteArrayInputStream(input.getBytes(UTF_8)), atTerminal);
+  }
+
+  Result run(String command, InputStream input, boolean atTerminal) {
     ByteArrayOutputStream out = new ByteArrayOutputStream();
     ByteArrayOutputStream err = new ByteArrayOutputStream();
     Shell shell =
-        new Shell(
-            environment,
-            folder,
-            new ByteArrayInputStream(input.getBytes(UTF_8)),
-            out,
-            err,
-            atTerminal,
-            atTerminal);
+        new Shell(environment, folder, input, out, err, atTerminal, atTerminal, atTerminal);
     return new Result(
         Cli.run(List.of(command.split(" ")), shell), out.toString(UTF_8), err.toString(UTF_8));
   }
@@ -172,6 +172,47 @@ abstract class AtTheCommandLine {
       }
       assertThat(kill.hits()).isOne();
     }
+  }
+
+  /** Runs a command, and has someone else act just before the first of these calls is served. */
+  Result runBeside(Runnable someoneElse, Predicate<Call> calls, String command) {
+    AtomicBoolean acted = new AtomicBoolean();
+    CompletableFuture<Boolean> done = new CompletableFuture<>();
+    Predicate<Call> first =
+        call -> {
+          if (calls.test(call) && !acted.getAndSet(true)) {
+            someoneElse.run();
+            done.complete(true);
+          } else if (calls.test(call) && !call.is(table, "BatchWriteItem")) {
+            done.join(); // Batches pass, since the other's own writes are batches.
+          }
+          return false;
+        };
+    try (Faults.Injection watching =
+        sandbox.gateway().faults().always(Fault.delay(Duration.ZERO), first)) {
+      Result result = run(command);
+      assertThat(acted).as("%s", result).isTrue();
+      return result;
+    }
+  }
+
+  /** Picks the calls that write items of the test's table. */
+  boolean isWrite(Call call) {
+    return call.writesItemsOf(table);
+  }
+
+  /** An item from plain JSON, with single quotes for double ones. */
+  static Item item(String json) {
+    return Item.of(((Value.MapOf) PlainJson.parse(json.replace('\'', '"'))).entries());
+  }
+
+  static List<Item> items(String... json) {
+    return Stream.of(json).map(AtTheCommandLine::item).toList();
+  }
+
+  /** Writes to the test's table as an application would. */
+  void put(String... json) {
+    aws.open(Connection.OWN, table).writeBatch(items(json), List.of());
   }
 
   JsonNode lastRun() {

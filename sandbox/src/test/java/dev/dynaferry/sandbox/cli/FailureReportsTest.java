@@ -159,7 +159,7 @@ class FailureReportsTest extends AtTheCommandLine {
     assertThat(run("run d --max-deletes unlimited").exits(1).err()).contains("max_deletes is 50%");
     String deletes = file(items(0, 3, 1));
     assertThat(run("load " + deletes + " --target t --operation DELETE").exits(2).err())
-        .contains("max_deletes is 50%");
+        .contains("max_deletes, which is 50%");
     assertHolds(replica, items(0, 3, 1));
   }
 }

@@ -61,7 +61,7 @@ class ProcessTest extends AtTheCommandLine {
         killAndResume(
             "load " + file(wanted) + " --table-handling TRUNCATE_EXISTING --yes --table " + table,
             "_staging/" + table,
-            List.of("read", "scan-target", "compare", "back-up", "prepare", "write", "delete"),
+            List.of("read", "scan-target", "plan", "back-up", "prepare", "write", "delete"),
             Set.of("scan-target", "write", "delete"));
     assertThat(stopped).contains("scan-target", "write", "delete");
     assertHolds(table, wanted);

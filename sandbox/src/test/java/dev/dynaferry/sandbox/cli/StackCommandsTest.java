@@ -75,6 +75,22 @@ class StackCommandsTest extends AtTheCommandLine {
   }
 
   @Test
+  void theLoaderWaitsForAnAnswerToItsPlanAndUndoesARun() {
+    fill("CliStaging", items(0, 3, 0));
+    String load = "load " + file(items(1, 5, 1)) + " --target staging" + STACK;
+    assertThat(run(load, "n\n", true).exits(2).err())
+        .contains("add 2 items, change 2 items, delete 1 item");
+    run(load + " --plan p.jsonl").exits(0);
+    assertHolds("CliStaging", items(0, 3, 0));
+
+    String id =
+        run("apply p.jsonl --json --target staging" + STACK, "y\n", true).exits(0).text("run");
+    assertHolds("CliStaging", items(1, 5, 1));
+    run("undo --yes " + id + STACK).exits(0);
+    assertHolds("CliStaging", items(0, 3, 0));
+  }
+
+  @Test
   void whatTheRoleCannotDoIsRefused() {
     String input = file(items(0, 1, 1));
     assertThat(run("load " + input + " --table Other" + STACK).exits(2).err())

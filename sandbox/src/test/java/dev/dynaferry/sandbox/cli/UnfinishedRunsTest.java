@@ -44,7 +44,7 @@ class UnfinishedRunsTest extends AtTheCommandLine {
     String said = run(drop).exits(2).err();
 
     String id = lastRun().get("run").asText();
-    assertThat(said).contains("resume " + id, "restore " + id, "cancel " + id);
+    assertThat(said).contains("resume " + id, "undo " + id, "cancel " + id);
     run(remedy + " " + id).exits(0);
     run(drop).exits(0);
     assertThat(definition()).isEqualTo(before);
@@ -65,7 +65,7 @@ class UnfinishedRunsTest extends AtTheCommandLine {
     String id =
         runUnder(
                 Fault.accessDenied(),
-                call -> call.is(table, "BatchWriteItem") && batches.incrementAndGet() > 1,
+                call -> isWrite(call) && batches.incrementAndGet() > 1,
                 "load --json " + input + truncating)
             .exits(1)
             .text("run");
@@ -143,10 +143,7 @@ class UnfinishedRunsTest extends AtTheCommandLine {
             .faults()
             .always(
                 Fault.delay(Duration.ZERO),
-                call ->
-                    call.is(table, "BatchWriteItem")
-                        && writing.complete(null)
-                        && released.join() == null)) {
+                call -> isWrite(call) && writing.complete(null) && released.join() == null)) {
       CompletableFuture<Result> first =
           CompletableFuture.supplyAsync(
               () -> run("load --yes --target refresh " + file(items(0, 50, 1)) + work),
@@ -164,6 +161,7 @@ class UnfinishedRunsTest extends AtTheCommandLine {
                       InputStream.nullInputStream(),
                       OutputStream.nullOutputStream(),
                       said,
+                      false,
                       false,
                       false)))
           .isZero();

@@ -26,8 +26,7 @@ class WorkFolderInS3Test extends AtTheCommandLine {
             + table
             + work;
 
-    Result failed =
-        runUnder(Fault.accessDenied(), call -> call.is(table, "BatchWriteItem"), load).exits(1);
+    Result failed = runUnder(Fault.accessDenied(), this::isWrite, load).exits(1);
 
     assertThat(failed.text("backup")).startsWith(root + "/" + table + "/backups/");
     assertThat(folder.toFile().list()).doesNotContain("s3:", ".dynaferry");
@@ -35,7 +34,7 @@ class WorkFolderInS3Test extends AtTheCommandLine {
     run("resume " + failed.text("run") + work).exits(0);
     assertHolds(table, items(5, 15, 2));
     assertThat(run("status " + failed.text("run") + work).exits(0).out())
-        .contains("restore " + failed.text("run") + work);
+        .contains("undo " + failed.text("run") + work);
     run("restore --yes " + failed.text("run") + work).exits(0);
     assertHolds(table, items(0, 10, 1));
     assertThat(aws.open(root).list("_staging/")).isEmpty();

@@ -97,8 +97,8 @@ class WritingCommandsTest extends AtTheCommandLine {
     assertHolds(table, Lists.join(items(0, 1, 2), items(1, 10, 1)));
     run("restore --yes " + id).exits(0);
     assertHolds(table, items(0, 10, 1));
-    assertThat(run("runs --limit 3 --json").exits(0).json().findValuesAsText("action"))
-        .containsExactly("restore", "restore", "truncate");
+    assertThat(run("runs --limit 4 --json").exits(0).json().findValuesAsText("action"))
+        .containsExactly("restore", "restore", "restore", "truncate");
   }
 
   @Test
@@ -109,7 +109,7 @@ class WritingCommandsTest extends AtTheCommandLine {
     run("diff dynamodb:" + table + " --table " + copy).exits(0);
     fill(table, Lists.join(items(1, 19, 1), items(19, 20, 2)));
     assertThat(run("diff dynamodb:" + table + " --table " + copy).exits(3).out())
-        .contains("2 keys", "only in table", "version: {\"N\":\"2\"} in the source");
+        .contains("2 keys", "- id=\"k0\"", "~ id=\"k19\"  version: 1 -> 2");
   }
 
   @Test
@@ -117,10 +117,7 @@ class WritingCommandsTest extends AtTheCommandLine {
     fill(table, items(0, 10, 1));
     String id;
     try (Faults.Injection denied =
-        sandbox
-            .gateway()
-            .faults()
-            .always(Fault.accessDenied(), call -> call.is(table, "BatchWriteItem"))) {
+        sandbox.gateway().faults().always(Fault.accessDenied(), this::isWrite)) {
       id = run("load " + file(items(5, 15, 2)) + truncating + " --yes --json").exits(1).text("run");
       assertThat(denied.hits()).isPositive();
     }
@@ -192,6 +189,7 @@ class WritingCommandsTest extends AtTheCommandLine {
                       InputStream.nullInputStream(),
                       OutputStream.nullOutputStream(),
                       releasing,
+                      false,
                       false,
                       false)))
           .isZero();

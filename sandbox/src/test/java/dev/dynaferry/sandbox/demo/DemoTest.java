@@ -34,7 +34,12 @@ class DemoTest {
     assertThat(runAfter(user -> {})).as("%s", printed).isZero();
 
     assertThat(printed.toString())
-        .contains("4 segments", "the replica equals the model", "checks passed");
+        .contains(
+            "4 segments",
+            "the replica equals the model",
+            "price: 3.21 -> 4.21",
+            "The undo on products succeeded",
+            "checks passed");
     assertThat(Manifest.find(new FolderStore(folder), "orders/latest.json").orElseThrow().files())
         .isNotEmpty()
         .allSatisfy(

@@ -13,14 +13,16 @@ import dev.dynaferry.sandbox.server.LocalAws;
 import dev.dynaferry.table.Connection;
 import dev.dynaferry.table.ScanOptions;
 import dev.dynaferry.table.Table;
+import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.commons.io.FileUtils;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -32,7 +34,8 @@ class CommandLineExamplesTest {
   private final Map<String, String> environment = LocalAws.shared().environment();
   private Table table;
 
-  @TempDir Path workFolder;
+  private final ByteArrayOutputStream printed = new ByteArrayOutputStream();
+  @TempDir Path folder;
 
   @AfterEach
   void dropTheTable() {
@@ -40,7 +43,7 @@ class CommandLineExamplesTest {
   }
 
   @Test
-  void thePriceListUpdatesTwoColumnsAndKeepsTheRest() throws IOException {
+  void thePriceListUpdatesTwoColumnsAndKeepsTheRest() throws Exception {
     assertThat(itemsAfter("price-list", "Catalogue"))
         .containsExactlyInAnyOrder(
             "{'name':'Espresso cup','price':6.9,'size':{'ml':80},'sku':'00417','stock':110}",
@@ -50,7 +53,7 @@ class CommandLineExamplesTest {
   }
 
   @Test
-  void theChangesFileDeletesASampleOfAddressesAndUpdatesTheRest() throws IOException {
+  void theChangesFileDeletesASampleOfAddressesAndUpdatesTheRest() throws Exception {
     assertThat(itemsAfter("addresses", "Addresses"))
         .hasSize(6)
         .allMatch(item -> item.contains("'status':'checked'"))
@@ -59,31 +62,82 @@ class CommandLineExamplesTest {
             "{'_count':0,'address_id':'a-7f31','postcode':'01701','status':'checked','street':'12 Alder Road'}");
   }
 
+  @Test
+  void thePricesAreShownAppliedAndUndoneAndTheNewStockStays() throws Exception {
+    assertThat(itemsAfter("price-review", "Teas"))
+        .containsExactlyInAnyOrder(
+            "{'name':'Green tea','price':12.5,'sku':'A-1','stock':38}",
+                "{'name':'Black tea','price':9.9,'sku':'A-2','stock':25}",
+            "{'name':'Teapot','price':34,'sku':'B-1','stock':0}",
+                "{'name':'Strainer','price':4.2,'sku':'B-2','stock':80}");
+    assertThat(printed.toString(UTF_8)).contains(blocks("text").toList());
+    assertThat(folder.resolve("changes.csv"))
+        .content()
+        .contains("changed,sku=B-1,price,34,3.5,N,N");
+  }
+
+  @Test
+  void theDamagedAddressesAreRepairedAndTodaysWritesStay() throws Exception {
+    assertThat(itemsAfter("repair", "Customers"))
+        .hasSize(121)
+        .noneMatch(item -> item.contains("'@"))
+        .contains(
+            "{'email':'c007@example.com','id':'c007','visits':99}", "{'id':'c500','visits':1}");
+    assertThat(printed.toString(UTF_8)).contains("This will change 50 items");
+  }
+
+  /** The lines of the README's blocks in one language. */
+  private Stream<String> blocks(String language) throws IOException {
+    return Pattern.compile("(?s)```" + language + "\n(.*?)```")
+        .matcher(Files.readString(folder.resolve("README.md")))
+        .results()
+        .flatMap(block -> block.group(1).lines());
+  }
+
+  /**
+   * Types a command, and agrees to its question. RUN stands for the last run that can be undone.
+   */
+  private int type(String command) {
+    String run =
+        Pattern.compile("dynaferry undo (\\S+)")
+            .matcher(printed.toString(UTF_8))
+            .results()
+            .map(found -> found.group(1))
+            .reduce("", (earlier, later) -> later);
+    List<String> arguments =
+        Pattern.compile("\"([^\"]*)\"|(\\S+)")
+            .matcher(command.replace("RUN", run))
+            .results()
+            .map(word -> word.group(word.group(1) == null ? 2 : 1))
+            .toList();
+    return Cli.run(
+        arguments,
+        new Shell(
+            environment,
+            folder,
+            new ByteArrayInputStream("y\n".getBytes(UTF_8)),
+            printed,
+            printed,
+            true,
+            false,
+            false));
+  }
+
   /** The table's items as plain JSON, in single quotes. */
-  private List<String> itemsAfter(String example, String tableName) throws IOException {
+  private List<String> itemsAfter(String example, String tableName) throws Exception {
     table = Aws.fromEnvironment(environment).open(Connection.OWN, tableName);
-    Path folder = Checkout.root().resolve("examples").resolve(example);
-    for (String line : Files.readAllLines(folder.resolve("README.md"))) {
-      if (line.startsWith(LAUNCHER)) {
-        List<String> arguments =
-            new ArrayList<>(List.of(line.substring(LAUNCHER.length()).split(" ")));
-        arguments.addAll(List.of("--work-dir", workFolder.toString()));
-        ByteArrayOutputStream printed = new ByteArrayOutputStream();
-        int exitCode =
-            Cli.run(
-                arguments,
-                new Shell(
-                    environment,
-                    folder,
-                    InputStream.nullInputStream(),
-                    printed,
-                    printed,
-                    false,
-                    false));
-        assertThat(exitCode).as("%s%n%s", line, printed.toString(UTF_8)).isZero();
-      }
+    FileUtils.copyDirectory(
+        Checkout.root().resolve("examples").resolve(example).toFile(), folder.toFile());
+    for (String line : blocks("sh").filter(line -> !line.startsWith("cd ")).toList()) {
+      int exitCode =
+          line.startsWith(LAUNCHER)
+              ? type(line.substring(LAUNCHER.length()))
+              : new ProcessBuilder("bash", "-c", line).directory(folder.toFile()).start().waitFor();
+      assertThat(exitCode)
+          .as("%s%n%s", line, printed.toString(UTF_8))
+          .isEqualTo(line.contains(" diff ") ? 3 : 0);
     }
-    return table.scan(ScanOptions.CONSISTENT, 0, 1, null, 100).items().stream()
+    return table.scan(ScanOptions.CONSISTENT, 0, 1, null, 1000).items().stream()
         .map(item -> PlainJson.text(new Value.MapOf(item.attributes())).replace('"', '\''))
         .toList();
   }

@@ -90,7 +90,7 @@ class SharedTableTest extends OnTheTemplate {
     deploy();
     user.createTable(COPY, KEY, items(0, 5, 0));
     Files.writeString(folder.resolve("in.jsonl"), file(Operation.PUT, items(0, 5, 2)));
-    String unfinished = failUpload("emptied", "BatchWriteItem");
+    String unfinished = failUpload("emptied", "UpdateItem");
     ByteArrayOutputStream said = new ByteArrayOutputStream();
 
     assertThat(command("load in.jsonl --target replica", said)).isEqualTo(2);
@@ -119,7 +119,7 @@ class SharedTableTest extends OnTheTemplate {
     faults()
         .always(
             new Fault.Refused(400, "Broken"),
-            call -> call.caller().equals("EmptiedLoader") && call.is(COPY, "BatchWriteItem"));
+            call -> call.caller().equals("EmptiedLoader") && call.writesItemsOf(COPY));
     stack.resume("EmptiedLoader");
 
     assertThat(waiting.join()).isEqualTo(2);
@@ -147,6 +147,7 @@ class SharedTableTest extends OnTheTemplate {
             InputStream.nullInputStream(),
             said,
             said,
+            false,
             false,
             false));
   }

@@ -232,8 +232,7 @@ class LoadingTest extends Rig {
     faults.always(
         Fault.serverError(),
         call ->
-            call.is(name, "BatchWriteItem")
-                && fewest.accumulateAndGet(stored().size(), Math::min) < 0);
+            call.writesItemsOf(name) && fewest.accumulateAndGet(stored().size(), Math::min) < 0);
 
     succeeded(
         load(
@@ -304,7 +303,7 @@ class LoadingTest extends Rig {
             Stream.of("only_in_source", "only_in_table", "different")
                 .map(key -> json.get(key).asInt()))
         .containsExactly(1, 1, 1);
-    assertThat(json.get("samples").findValuesAsText("name")).containsExactly("b");
+    assertThat(json.get("samples").findValuesAsText("path")).containsExactly("b");
     assertThat(log.itemsWritten(name)).isZero();
   }
 
@@ -336,8 +335,14 @@ class LoadingTest extends Rig {
             item("{'id':1,'mail':'a','v':2}"),
             item("{'id':3,'mail':'twice'}"),
             item("{'id':4,'mail':'twice'}"));
-    assertThat(List.of(counts.written(), counts.deleted(), counts.unchanged(), counts.rejected()))
-        .containsExactly(2L, 1L, 1L, 2L);
+    assertThat(
+            List.of(
+                counts.written(),
+                counts.deleted(),
+                counts.unchanged(),
+                counts.rejected(),
+                counts.duplicates()))
+        .containsExactly(1L, 1L, 1L, 2L, 1L);
     assertThat(rejects())
         .extracting(reject -> reject.get("position").asText())
         .containsExactlyInAnyOrder("in.csv line 4", "in.csv line 5");
@@ -442,8 +447,7 @@ class LoadingTest extends Rig {
   @Test
   void aLoadWhoseWritesNeverGetThroughFails() {
     create(KEY, List.of());
-    faults.always(Fault.throttled("ThrottlingException"), call -> call.is(name, "BatchWriteItem"));
-
+    faults.always(Fault.throttled("ThrottlingException"), call -> call.writesItemsOf(name));
     RunReport report = load(KEY, file("in.jsonl", "{'id':1}"));
 
     assertThat(report.exitCode()).isEqualTo(1);

@@ -111,11 +111,11 @@ class OperationModelTest extends Rig {
 
   @ParameterizedTest
   @ValueSource(longs = {1, 2, 3, 4})
-  void throughALoadThatCreatesItsTableAndBatchesEverything(long seed) {
+  void throughALoadThatCreatesItsTableAndWritesEachKeyOnce(long seed) {
     generate(seed);
 
     assertMatchesModel(
         succeeded(load(SETTINGS, file("in.jsonl", records.toArray(String[]::new)))).counts());
-    assertThat(log.calls(call -> call.is(name, "PutItem", "UpdateItem", "DeleteItem"))).isEmpty();
+    assertThat(log.itemsWritten(name)).isEqualTo(stored().size());
   }
 }

@@ -9,6 +9,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.base.Json;
 import dev.dynaferry.store.FileStore;
+import dev.dynaferry.table.Condition;
 import dev.dynaferry.table.Table;
 import dev.dynaferry.table.TableState;
 import java.io.ByteArrayInputStream;
@@ -19,6 +20,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Each test takes a safeguard away. The checkers must object to a seed that passes with it. */
 class NegativeControlTest {
@@ -103,6 +106,45 @@ class NegativeControlTest {
                                     state.indexesBusy(),
                                     state.dropObstacles())));
     assertCaught("not its to drop", oneId, Scenario.DROP_AND_CREATE, Fault.REPLACED_TABLE);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"update, USE_EXISTING", "delete, TRUNCATE_EXISTING", "put, CREATE_IF_NEEDED"})
+  void withoutTheGuardAnApplicationsWritesAreLost(String call, Scenario scenario) {
+    Tampering unguarded =
+        Interceptor.ofTables(
+            call,
+            cloud ->
+                (table, arguments, proceed) -> {
+                  arguments[arguments.length - 1] = new Condition(Condition.Presence.ANY, null);
+                  return proceed.get();
+                });
+    assertCaught("in no plan", unguarded, scenario, Fault.LIVE_APPLICATION);
+  }
+
+  @Test
+  void withoutTheOldItemBackAnAttributeAddedMeanwhileIsLost() {
+    Tampering silent =
+        Interceptor.ofTables(
+            "delete",
+            cloud ->
+                (table, arguments, proceed) -> {
+                  Table.WriteResult result = (Table.WriteResult) proceed.get();
+                  return new Table.WriteResult(result.applied(), result.units(), null);
+                });
+    assertCaught(
+        "though nothing went wrong", silent, Scenario.TRUNCATE_EXISTING, Fault.LIVE_APPLICATION);
+  }
+
+  @Test
+  void withoutAllOfItsPlanAnUndoLeavesValuesOverwritten() {
+    Tampering cutShort =
+        Interceptor.ofStores(
+            "folders",
+            cloud ->
+                (store, arguments, proceed) ->
+                    arguments[0].toString().contains("/plans/") ? List.of() : proceed.get());
+    assertCaught("reports no conflict", cutShort, Scenario.USE_EXISTING);
   }
 
   @Test

@@ -7,6 +7,7 @@ import dev.dynaferry.base.Json;
 import dev.dynaferry.base.SystemHost;
 import dev.dynaferry.cli.backend.AwsContext;
 import dev.dynaferry.cli.backend.OnInterrupt;
+import dev.dynaferry.cli.backend.PlanQuestion;
 import dev.dynaferry.cli.backend.RunBackend;
 import dev.dynaferry.cli.backend.StoredRun;
 import dev.dynaferry.cli.console.CommandResult;
@@ -219,7 +220,7 @@ public record LocalBackend(WorkFolder folder, AwsContext context, Console consol
   private CommandResult work(
       LocalLane lane, StoredRun run, Function<Run, StageList> stages, Workers workers) {
     String advice = "Interrupted. To go on from here: dynaferry resume " + run.id() + flags;
-    try (Progress progress = new Progress(console)) {
+    try (Progress progress = new Progress(console, new PlanQuestion(run, context, console)::put)) {
       return run.outcome(
           OnInterrupt.advising(
               console, advice, () -> lane.work(run, stages, tuning(workers), progress)));

@@ -16,19 +16,31 @@ import dev.dynaferry.engine.run.Admission;
 import dev.dynaferry.engine.run.Run;
 import dev.dynaferry.engine.run.RunReport;
 import dev.dynaferry.engine.run.RunRequest;
+import dev.dynaferry.store.FileStore;
 import dev.dynaferry.store.FolderStore;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.function.BiFunction;
 import org.apache.commons.io.FileUtils;
 
 /** Runs a job that leaves no run behind, with its state in a private temporary folder. */
 public final class ThrowawayRun {
   private ThrowawayRun() {}
 
-  public static CommandResult of(String kind, String name, StageList stages, Console console) {
+  /**
+   * Runs the job.
+   *
+   * @param finish completes its result, while the folder is still there
+   */
+  public static CommandResult of(
+      String kind,
+      String name,
+      StageList stages,
+      Console console,
+      BiFunction<CommandResult, FileStore, CommandResult> finish) {
     Host host = SystemHost.INSTANCE;
     Path folder = temporaryFolder();
     try (Progress progress = new Progress(console)) {
@@ -51,7 +63,10 @@ public final class ThrowawayRun {
                 tasks.drain(engine, host, 1);
                 return engine.runs().report(run);
               });
-      CommandResult result = CommandResult.of(report).with("action", kind).notResumable();
+      CommandResult result =
+          finish.apply(
+              CommandResult.of(report).with("action", kind).notResumable(),
+              new FolderStore(folder));
       result.json().putNull("run");
       return result;
     } finally {

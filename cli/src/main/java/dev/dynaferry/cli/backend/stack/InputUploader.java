@@ -43,7 +43,7 @@ final class InputUploader {
     for (InputFile file : input.files()) {
       files.add(isReadable(file) ? file : copy(file, folder + RunPaths.padded(files.size())));
     }
-    return new InputFiles(files, input.skipped(), input.definition());
+    return new InputFiles(files, input.skipped(), input.definition(), input.oneTable());
   }
 
   private boolean isReadable(InputFile file) {

@@ -7,6 +7,7 @@ import dev.dynaferry.base.Failure;
 import dev.dynaferry.base.SystemHost;
 import dev.dynaferry.cli.backend.AwsContext;
 import dev.dynaferry.cli.backend.OnInterrupt;
+import dev.dynaferry.cli.backend.PlanQuestion;
 import dev.dynaferry.cli.backend.RunBackend;
 import dev.dynaferry.cli.backend.StoredRun;
 import dev.dynaferry.cli.console.CommandResult;
@@ -14,6 +15,7 @@ import dev.dynaferry.cli.console.Console;
 import dev.dynaferry.cli.console.Progress;
 import dev.dynaferry.cli.console.Words;
 import dev.dynaferry.config.TargetConfig;
+import dev.dynaferry.engine.AskStage;
 import dev.dynaferry.engine.run.RunReport;
 import dev.dynaferry.engine.run.RunRequest;
 import dev.dynaferry.engine.run.RunStatus;
@@ -125,7 +127,7 @@ public record StackBackend(StackClient stack, FileStore root, AwsContext context
 
   private RunReport await(StoredRun run) {
     console.tell("Following run " + run.id() + " in the stack " + stack.name());
-    try (Progress progress = new Progress(console)) {
+    try (Progress progress = new Progress(console, new PlanQuestion(run, context, console)::put)) {
       long shown = 0;
       for (Runnable pause = POLLING.pauses(SystemHost.INSTANCE); ; pause.run()) {
         RunReport report = run.report();
@@ -134,6 +136,9 @@ public record StackBackend(StackClient stack, FileStore root, AwsContext context
         }
         if (report.status() == RunStatus.WAITING && isNextAfterAnotherTarget(run)) {
           wake(run);
+        }
+        if (AskStage.NAME.equals(report.stage())) {
+          progress.asked(run.run());
         }
         progress.enter(report.name(), requireNonNullElse(report.stage(), ""));
         long records =

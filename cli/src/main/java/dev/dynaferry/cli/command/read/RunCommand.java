@@ -116,7 +116,7 @@ public final class RunCommand extends WorkCommand {
           "Cannot use --full: " + name + " has no send_to, and a snapshot always holds every item");
     }
     if (target != null && !dryRun) {
-      session.backend().requireNoUnfinishedRun(target);
+      session.backend().requireNoUnfinishedRun(target, null);
     }
     boolean agreed =
         yes

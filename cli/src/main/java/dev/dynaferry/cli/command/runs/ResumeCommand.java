@@ -3,6 +3,7 @@ package dev.dynaferry.cli.command.runs;
 import dev.dynaferry.cli.command.Session;
 import dev.dynaferry.cli.command.WorkCommand;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
@@ -15,8 +16,16 @@ public final class ResumeCommand extends WorkCommand {
   @Parameters(paramLabel = "RUN", description = "The run's id. `runs` lists them.")
   String id = "";
 
+  @Option(
+      names = {"-y", "--yes"},
+      description = "Agrees in advance to its plan, if it has yet to ask.")
+  boolean yes;
+
   @Override
   public int run(Session session) {
+    if (yes) {
+      session.console().agreeInAdvance();
+    }
     return session.report(session.backend().resume(session.backend().find(id)));
   }
 }

@@ -1,10 +1,15 @@
 package dev.dynaferry.cli.command.setup;
 
+import dev.dynaferry.base.Amount;
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.base.SystemHost;
 import dev.dynaferry.config.DatasetConfig;
 import dev.dynaferry.config.TableHandling;
 import dev.dynaferry.config.TargetConfig;
+import dev.dynaferry.item.Item;
+import dev.dynaferry.item.KeyAttribute;
+import dev.dynaferry.item.TypedJson;
+import dev.dynaferry.item.Value;
 import dev.dynaferry.sink.table.TargetDefinitions;
 import dev.dynaferry.source.table.SourceTables;
 import dev.dynaferry.source.table.TableLookup;
@@ -13,7 +18,9 @@ import dev.dynaferry.table.Table;
 import dev.dynaferry.table.TableState;
 import dev.dynaferry.table.Tables;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 
@@ -73,8 +80,8 @@ record TableChecks(List<DatasetConfig> datasets, List<TargetConfig> targets, Tab
 
   private Finding check(TargetConfig target) {
     String table = "table " + target.table();
-    TableState state =
-        TableLookup.find(tables.open(target.connection(), target.table())).orElse(null);
+    Table handle = tables.open(target.connection(), target.table());
+    TableState state = TableLookup.find(handle).orElse(null);
     if (state == null) {
       if (!creates(target)) {
         return Finding.problem(
@@ -98,9 +105,25 @@ record TableChecks(List<DatasetConfig> datasets, List<TargetConfig> targets, Tab
           "%s cannot be dropped: it has %s. Use TRUNCATE_EXISTING"
               .formatted(table, String.join(" and ", state.dropObstacles())));
     }
+    if (target.undo() && state.status().isUsable()) {
+      tryToRead(handle, state);
+    }
     return Finding.ok(
         target.name(),
         table + " exists, with the key " + state.definition().key() + "; no write was tried");
+  }
+
+  /** Makes the two calls with which a load plans, on one item at most. */
+  private static void tryToRead(Table table, TableState state) {
+    Map<String, Value> anyKey = new HashMap<>();
+    for (KeyAttribute attribute : state.definition().key().attributes()) {
+      anyKey.put(attribute.name(), TypedJson.decodeAs(attribute.type(), new Value.Text("0000")));
+    }
+    TableScan reads =
+        TableScan.consistent(table, Amount.HALF)
+            .advising("A load reads the items that it changes, unless its target has undo: false");
+    reads.sample(state, 1, SystemHost.INSTANCE, item -> {});
+    reads.advised(() -> table.getBatch(List.of(Item.of(anyKey))));
   }
 
   private static boolean creates(TargetConfig target) {

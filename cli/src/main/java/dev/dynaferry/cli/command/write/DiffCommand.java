@@ -2,12 +2,17 @@ package dev.dynaferry.cli.command.write;
 
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.base.Lists;
+import dev.dynaferry.cli.backend.local.ThrowawayRun;
 import dev.dynaferry.cli.command.Session;
 import dev.dynaferry.cli.command.SettingFlags;
+import dev.dynaferry.cli.console.CommandResult;
 import dev.dynaferry.config.Settings;
 import dev.dynaferry.config.TableHandling;
 import dev.dynaferry.config.TargetConfig;
+import dev.dynaferry.engine.StageList;
+import dev.dynaferry.job.load.DiffJob;
 import dev.dynaferry.job.load.LoadSpec;
+import dev.dynaferry.source.file.InputFiles;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -19,13 +24,15 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
-    header = "Compares files or a table with a table, both ways, exactly.",
-    customSynopsis = "dynaferry diff SOURCE... (--table TABLE | --target NAME) [options]",
+    header = "Compares files or a table with a table or other files, both ways, exactly.",
+    customSynopsis =
+        "dynaferry diff SOURCE... (--table TABLE | --target NAME | --with OTHER) [options]",
     description =
-        "Counts the keys that only one side has and those whose items differ, and shows a few by attribute. Changes nothing. Exits 0 if the two are equal, and 3 if not.",
+        "Counts the keys that only one side has and those whose items differ, and shows the first. Its plan makes the table equal the source. Changes nothing. Exits 0 if the two are equal, and 3 if not.",
     footer = {
-      "  dynaferry diff snapshots/Orders --table Orders",
-      "  dynaferry diff dynamodb:Orders --source-region us-east-2 --table OrdersReplica"
+      "  dynaferry diff snapshots/Orders --table Orders --plan repair.jsonl",
+      "  dynaferry diff dynamodb:Orders --source-region us-east-2 --table OrdersReplica",
+      "  dynaferry diff today.csv --with yesterday.csv --partition-key sku:S"
     })
 public final class DiffCommand extends TargetCommand {
   static final String TABLE_PREFIX = "dynamodb:";
@@ -38,6 +45,9 @@ public final class DiffCommand extends TargetCommand {
           "match_columns",
           "max_write_units");
 
+  /** Stands for the table in the settings of a comparison that has none. */
+  private static final String NO_TABLE = "other";
+
   @Parameters(
       paramLabel = "SOURCE",
       arity = "1..*",
@@ -47,6 +57,13 @@ public final class DiffCommand extends TargetCommand {
   @Option(names = "--table", paramLabel = "TABLE", description = "The table to compare with.")
   @Nullable String table;
 
+  @Option(
+      names = "--with",
+      paramLabel = "OTHER",
+      description = "Another source to compare with, in place of a table.")
+  @Nullable String other;
+
+  @Mixin PlanOption plan = new PlanOption();
   @Mixin SourceOptions source = new SourceOptions();
 
   public DiffCommand() {
@@ -56,6 +73,8 @@ public final class DiffCommand extends TargetCommand {
             SettingFlags.TABLE_ACCESS,
             List.of(
                 "concurrency",
+                "partition_key",
+                "sort_key",
                 "columns",
                 "rename",
                 "only_columns",
@@ -67,6 +86,43 @@ public final class DiffCommand extends TargetCommand {
 
   @Override
   public int run(Session session) {
+    if (other != null && (table != null || targetName != null)) {
+      throw Failure.badInput(
+          "Cannot compare with two things at once: give --with, --table or --target");
+    }
+    try (InputSources input = new InputSources(session)) {
+      if (other != null && !other.startsWith(TABLE_PREFIX)) {
+        return session.report(compareWithFiles(other, input, session));
+      }
+      LoadSpec spec =
+          spec(other == null ? table : other.substring(TABLE_PREFIX.length()), input, session);
+      return session.report(
+          plan.deliver(session.backend().load(spec), session.backend().root(), session));
+    }
+  }
+
+  private CommandResult compareWithFiles(String location, InputSources input, Session session) {
+    if (session.isDeployed() || settings.has("--max-rejects")) {
+      throw Failure.badInput(
+          "Cannot use --stack or --max-rejects with --with: the comparison runs here, and leaves no run or rejects behind");
+    }
+    LoadSpec spec = spec(NO_TABLE, input, session);
+    InputFiles files = input.discover(List.of(location));
+    plan.refuseToOverwrite(files, session);
+    StageList stages = new DiffJob(spec, files, session.aws(), session.aws()).stages();
+    return ThrowawayRun.of(
+            "diff",
+            NO_TABLE,
+            stages,
+            session.console(),
+            (result, store) -> {
+              result.json().remove("rejects");
+              return plan.deliver(result, store, session);
+            })
+        .with("name", location);
+  }
+
+  private LoadSpec spec(@Nullable String compared, InputSources input, Session session) {
     boolean readsTable = sources.stream().anyMatch(each -> each.startsWith(TABLE_PREFIX));
     if (readsTable ? sources.size() > 1 : source.isUsed()) {
       throw Failure.badInput(
@@ -74,16 +130,13 @@ public final class DiffCommand extends TargetCommand {
               ? "Cannot compare a table and other sources at once: give dynamodb:NAME alone"
               : "Cannot use the --source- options with files: write a source table as dynamodb:NAME");
     }
-    TargetConfig target = asItems(target(session, table));
-    try (InputSources input = new InputSources(session)) {
-      LoadSpec spec =
-          readsTable
-              ? LoadSpec.ofTable(
-                  target, source.table(sources.get(0).substring(TABLE_PREFIX.length()), session))
-              : LoadSpec.ofFiles(target, input.discover(sources));
-      return session.report(
-          session.backend().load(spec.withMode(LoadSpec.Mode.DIFF).withMaxReadUnits(readBudget())));
-    }
+    TargetConfig target = asItems(target(session, compared));
+    LoadSpec spec =
+        readsTable
+            ? LoadSpec.ofTable(
+                target, source.table(sources.get(0).substring(TABLE_PREFIX.length()), session))
+            : LoadSpec.ofFiles(target, input.discover(sources));
+    return plan.prepare(spec.withMode(LoadSpec.Mode.DIFF).withMaxReadUnits(readBudget()), session);
   }
 
   /** Drops the settings for writing, so that each record is compared as a whole item. */

@@ -18,6 +18,7 @@ import java.util.List;
 /** The files that a command reads. A stream is stored first, since input is read more than once. */
 final class InputSources implements AutoCloseable {
   private final Session session;
+  private final List<String> named = new ArrayList<>();
   private final List<Spool> spools = new ArrayList<>();
 
   InputSources(Session session) {
@@ -25,22 +26,11 @@ final class InputSources implements AutoCloseable {
   }
 
   InputFiles discover(List<String> sources) {
-    if (Collections.frequency(sources, "-") > 1) {
+    named.addAll(sources);
+    if (Collections.frequency(named, "-") > 1) {
       throw Failure.badInput("Cannot read standard input twice: give - once");
     }
     return Inputs.discover(sources.stream().map(this::locate).toList(), session.aws());
-  }
-
-  /** Asks before rejects are applied again. */
-  void confirmRejects(InputFiles input, String table) {
-    if (input.holdsRejects()) {
-      session
-          .console()
-          .confirm(
-              "The input holds rejects. They would be applied to table "
-                  + table
-                  + " over any newer writes to the same keys.");
-    }
   }
 
   private String locate(String source) {

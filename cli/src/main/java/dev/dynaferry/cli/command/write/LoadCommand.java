@@ -4,7 +4,6 @@ import dev.dynaferry.cli.command.Session;
 import dev.dynaferry.config.Settings;
 import dev.dynaferry.config.TargetConfig;
 import dev.dynaferry.job.load.LoadSpec;
-import dev.dynaferry.source.file.InputFiles;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -17,10 +16,10 @@ import picocli.CommandLine.Parameters;
     header = "Loads files into a table.",
     customSynopsis = "dynaferry load SOURCE... (--table TABLE | --target NAME) [options]",
     description =
-        "Reads CSV, JSON, JSON Lines, DynamoDB JSON, Parquet, native exports, and Dynaferry's snapshots and rejects. All input is checked before the table is touched. A table that has items needs --operation or --table-handling: nothing is overwritten by default.",
+        "Reads CSV, JSON, JSON Lines, DynamoDB JSON, Parquet, native exports, and Dynaferry's snapshots and rejects. All input is checked, and every change is planned, before the table is touched. A table that has items needs --operation or --table-handling: nothing is overwritten by default.",
     footer = {
       "  dynaferry load orders.jsonl --table Orders --partition-key id:S",
-      "  dynaferry load prices.csv --table Products --operation UPDATE",
+      "  dynaferry load prices.csv --table Products --operation UPDATE --dry-run",
       "  dynaferry load snapshots/Orders --table Staging --table-handling TRUNCATE_EXISTING"
     })
 public final class LoadCommand extends TargetCommand {
@@ -44,11 +43,7 @@ public final class LoadCommand extends TargetCommand {
   public int run(Session session) {
     TargetConfig target = target(session, table);
     try (InputSources input = new InputSources(session)) {
-      InputFiles files = input.discover(sources);
-      if (!options.yes && !options.dryRun) {
-        input.confirmRejects(files, target.table());
-      }
-      return write(session, LoadSpec.ofFiles(target, files), options);
+      return write(session, LoadSpec.ofFiles(target, input.discover(sources)), options);
     }
   }
 }

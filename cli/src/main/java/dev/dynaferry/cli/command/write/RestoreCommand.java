@@ -2,13 +2,10 @@ package dev.dynaferry.cli.command.write;
 
 import dev.dynaferry.aws.Aws;
 import dev.dynaferry.base.Failure;
-import dev.dynaferry.cli.backend.AwsContext;
 import dev.dynaferry.cli.backend.RunBackend;
 import dev.dynaferry.cli.backend.StoredRun;
-import dev.dynaferry.cli.command.Confirmation;
 import dev.dynaferry.cli.command.Session;
 import dev.dynaferry.cli.command.WorkCommand;
-import dev.dynaferry.config.TargetConfig;
 import dev.dynaferry.job.load.LoadSpec;
 import dev.dynaferry.job.load.RestorePlanner;
 import picocli.CommandLine.Command;
@@ -54,28 +51,6 @@ public final class RestoreCommand extends WorkCommand {
     if (session.isDeployed()) {
       session.stack().checkAllowed(spec.target());
     }
-    if (!options.yes && !options.dryRun) {
-      session.console().confirm(question(spec.target(), backend.context(), session));
-    }
-    return session.report(options.run(spec, backend));
-  }
-
-  private String question(TargetConfig target, AwsContext context, Session session) {
-    String table = Confirmation.describe(target, context, session).orElse(null);
-    if (table == null) {
-      return "This will create %s from the backup of run %s."
-          .formatted(context.placeOf(target.connection(), target.table()), id);
-    }
-    return switch (target.tableHandling()) {
-      case TRUNCATE_EXISTING ->
-          "This will replace all items of %s, with the backup of run %s. They are backed up first."
-              .formatted(table, id);
-      case DROP_AND_CREATE ->
-          "This will drop %s, and create it from the backup of run %s. Its items are backed up first."
-              .formatted(table, id);
-      default ->
-          "This will add what is missing from %s, out of the backup of run %s."
-              .formatted(table, id);
-    };
+    return options.run(spec, LoadSpec.Review.QUESTION, backend, session);
   }
 }

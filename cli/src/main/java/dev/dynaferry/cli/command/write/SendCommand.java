@@ -69,8 +69,13 @@ public final class SendCommand extends WorkCommand {
     }
     try (InputSources input = new InputSources(session)) {
       InputFiles files = input.discover(sources);
-      if (!yes) {
-        input.confirmRejects(files, target.table());
+      if (!yes && files.holdsRejects()) {
+        session
+            .console()
+            .confirm(
+                "The input holds rejects. They would be applied to table "
+                    + target.table()
+                    + " over any newer writes to the same keys.");
       }
       Table table = session.aws().open(target.connection(), target.table());
       SendJob job =
@@ -81,7 +86,12 @@ public final class SendCommand extends WorkCommand {
               session.stack().bucket(),
               queue);
       return session.report(
-          ThrowawayRun.of(SendJob.KIND, target.name(), job.stages(), session.console()));
+          ThrowawayRun.of(
+              SendJob.KIND,
+              target.name(),
+              job.stages(),
+              session.console(),
+              (result, store) -> result));
     }
   }
 }

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.dynaferry.base.Amount;
 import dev.dynaferry.base.Failure;
-import dev.dynaferry.cli.command.Confirmation;
 import dev.dynaferry.cli.command.Session;
 import dev.dynaferry.cli.command.SettingFlags;
 import dev.dynaferry.cli.command.WorkCommand;
@@ -13,7 +12,6 @@ import dev.dynaferry.config.Settings;
 import dev.dynaferry.config.TargetConfig;
 import dev.dynaferry.config.deploy.Deployment;
 import dev.dynaferry.job.load.LoadSpec;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -96,27 +94,20 @@ abstract class TargetCommand extends WorkCommand {
     return Settings.maxReadUnits(flags);
   }
 
-  /** Runs a load. If it would drop or truncate the table, the user is asked first. */
+  /** Runs a load. Agreeing to its plan lifts a config's {@code max_deletes}, but not the flag's. */
   int write(Session session, LoadSpec spec, WriteOptions options) {
     TargetConfig target = spec.target();
-    if (!options.dryRun) {
-      session.backend().requireNoUnfinishedRun(target);
+    if (options.writes()) {
+      session.backend().requireNoUnfinishedRun(target, null);
     }
-    boolean confirmed = options.yes;
-    List<Amount> limits = new ArrayList<>();
-    if (!confirmed && !options.dryRun && target.tableHandling().replacesItems()) {
-      confirmed = Confirmation.toReplace(target, session);
-      if (!confirmed) {
-        // In case somebody creates the table meanwhile.
-        limits.add(new Amount(Amount.Kind.NUMBER, 0));
-      }
-    }
-    boolean lifted = confirmed || target.tableHandling().replacesItems();
-    if (target.maxDeletes() != null && (settings.has("--max-deletes") || !lifted)) {
-      limits.add(target.maxDeletes());
-    }
-    return session.report(
-        options.run(
-            spec.withMaxReadUnits(readBudget()).withDeleteLimits(limits), session.backend()));
+    Amount limit = Amount.deleteLimits(target.maxDeletes()).get(0);
+    boolean binding = settings.has("--max-deletes");
+    boolean asks = spec.replay() != null || (spec.files() != null && spec.files().holdsRejects());
+    boolean asksAnyway = asks || target.tableHandling().replacesItems();
+    return options.run(
+        spec.withMaxReadUnits(readBudget()).withDeleteLimits(binding ? List.of(limit) : List.of()),
+        new LoadSpec.Review(false, asks, binding || asksAnyway ? null : limit),
+        session.backend(),
+        session);
   }
 }

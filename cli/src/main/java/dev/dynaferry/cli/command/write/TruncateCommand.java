@@ -17,7 +17,7 @@ import picocli.CommandLine.Parameters;
     header = "Empties a table, and keeps its settings.",
     customSynopsis = "dynaferry truncate (TABLE | --target NAME) [options]",
     description =
-        "Asks first, and backs the items up before it deletes them. `restore` puts them back.",
+        "Asks first, and backs the items up before it deletes them. `undo` puts them back.",
     footer = {"  dynaferry truncate Staging", "  dynaferry truncate Staging --dry-run"})
 public final class TruncateCommand extends TargetCommand {
   @Parameters(arity = "0..1", paramLabel = "TABLE", description = "The table to empty.")
@@ -29,7 +29,8 @@ public final class TruncateCommand extends TargetCommand {
     settings.offerOnly(
         Settings.target(),
         Lists.join(
-            SettingFlags.TABLE_ACCESS, List.of("concurrency", "batch_size", "max_write_units")));
+            SettingFlags.TABLE_ACCESS,
+            List.of("concurrency", "batch_size", "max_write_units", "undo")));
     offerReadBudget();
   }
 

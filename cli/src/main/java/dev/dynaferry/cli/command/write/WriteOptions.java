@@ -1,9 +1,11 @@
 package dev.dynaferry.cli.command.write;
 
 import dev.dynaferry.cli.backend.RunBackend;
+import dev.dynaferry.cli.command.Session;
 import dev.dynaferry.cli.console.CommandResult;
 import dev.dynaferry.cli.cost.Prices;
 import dev.dynaferry.job.load.LoadSpec;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The options of a command that writes a table. */
@@ -11,26 +13,38 @@ final class WriteOptions {
   @Option(
       names = "--dry-run",
       order = 20,
-      description = "Reports what would be written and deleted, and the cost. Changes nothing.")
+      description = "Changes nothing, and shows the plan's counts, first changes and cost.")
   boolean dryRun;
+
+  @Mixin PlanOption plan = new PlanOption();
 
   @Option(
       names = {"-y", "--yes"},
-      order = 21,
+      order = 22,
       description = "Agrees in advance to what would be asked.")
   boolean yes;
 
-  CommandResult run(LoadSpec spec, RunBackend backend) {
-    if (!dryRun) {
-      return backend.load(spec);
+  boolean writes() {
+    return !dryRun && plan.file == null;
+  }
+
+  /** Runs a load or its preview. Unless the user has agreed, it asks as {@code review} says. */
+  int run(LoadSpec spec, LoadSpec.Review review, RunBackend backend, Session session) {
+    if (writes()) {
+      return session.report(backend.load(yes ? spec : spec.withReview(review)));
     }
-    CommandResult preview = backend.load(spec.withMode(LoadSpec.Mode.DRY_RUN));
-    return preview.hasFailed()
-        ? preview
-        : preview.with(
-            "estimated_cost_usd",
-            Prices.ofUnits(
-                preview.json().path("read_units").asDouble(),
-                preview.json().path("write_units").asDouble()));
+    CommandResult preview =
+        plan.deliver(
+            backend.load(plan.prepare(spec.withMode(LoadSpec.Mode.DRY_RUN), session)),
+            backend.root(),
+            session);
+    return session.report(
+        preview.hasFailed()
+            ? preview
+            : preview.with(
+                "estimated_cost_usd",
+                Prices.ofUnits(
+                    preview.json().path("read_units").asDouble(),
+                    preview.json().path("write_units").asDouble())));
   }
 }

@@ -8,6 +8,7 @@ import dev.dynaferry.item.InvalidRecord;
 import dev.dynaferry.item.Item;
 import dev.dynaferry.item.Operation;
 import dev.dynaferry.item.PlainJson;
+import dev.dynaferry.item.PlanLine;
 import dev.dynaferry.item.Type;
 import dev.dynaferry.item.TypedJson;
 import dev.dynaferry.item.Value;
@@ -31,8 +32,9 @@ public final class ChangeDecoder {
       Stream.of(Type.values()).map(Type::name).collect(Collectors.toSet());
   private static final Set<String> BESIDE_ITEM =
       Set.of(Change.ITEM_FIELD, "ConsumedCapacity", "ResponseMetadata");
-  private static final Set<String> INCREMENTAL_FIELDS =
-      Set.of("Metadata", "Keys", "NewImage", "OldImage");
+  private static final String METADATA = "Metadata";
+  private static final Set<String> IMAGE_FIELDS =
+      Set.of(METADATA, PlanLine.KEYS, PlanLine.NEW_IMAGE, PlanLine.OLD_IMAGE, PlanLine.GUARD);
 
   private final ReadOptions options;
   private final List<String> identifying;
@@ -107,15 +109,31 @@ public final class ChangeDecoder {
       return Change.of(
           Operation.DELETE, item(object(request.entries().get("Key"), "a DeleteRequest's Key")));
     }
-    if (fields.get("Keys") instanceof Value.MapOf keys
-        && fields.containsKey("Metadata")
-        && INCREMENTAL_FIELDS.containsAll(fields.keySet())) {
-      Value image = fields.get("NewImage");
-      return image == null
-          ? Change.of(Operation.DELETE, item(keys.entries()))
-          : Change.of(Operation.PUT, item(object(image, "NewImage")));
+    if (fields.get(PlanLine.KEYS) instanceof Value.MapOf keys
+        && IMAGE_FIELDS.containsAll(fields.keySet())) {
+      Item key = item(keys.entries());
+      Item after = image(fields, PlanLine.NEW_IMAGE);
+      if (!fields.containsKey(METADATA)) {
+        return Change.ofLine(
+            new PlanLine(key, image(fields, PlanLine.OLD_IMAGE), after, guard(fields)));
+      }
+      return after == null ? Change.of(Operation.DELETE, key) : Change.of(Operation.PUT, after);
     }
     return null;
+  }
+
+  private @Nullable Item image(SortedMap<String, Value> fields, String name) {
+    Value image = fields.get(name);
+    return image == null ? null : item(object(image, name));
+  }
+
+  private static List<String> guard(SortedMap<String, Value> fields) {
+    if (fields.getOrDefault(PlanLine.GUARD, new Value.ListOf(List.of()))
+            instanceof Value.ListOf names
+        && names.elements().stream().allMatch(name -> name instanceof Value.Text)) {
+      return names.elements().stream().map(PlainJson::display).toList();
+    }
+    throw new InvalidRecord("its Guard must be a list of attribute names");
   }
 
   private Item item(SortedMap<String, Value> fields) {

@@ -82,7 +82,8 @@ class InputFuzzTest {
         assertThat(e.kind()).as("%s", text).isEqualTo(Failure.Kind.BAD_INPUT);
       }
       for (InputRecord record : records) {
-        String line = Reading.line(new Reject(record, Reading.show(record), Instant.EPOCH, false));
+        String line =
+            Reading.line(new Reject(record, Reading.show(record), Instant.EPOCH, false, null));
         List<InputRecord> again =
             new RejectParser(reading.options()).parse(Span.of(line), record.position());
         if (record instanceof InputRecord.Parsed parsed && isStorable(parsed.change().item())) {

@@ -1,0 +1,72 @@
+package dev.dynaferry.apply;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.dynaferry.base.Amount;
+import dev.dynaferry.base.Host;
+import dev.dynaferry.config.TargetConfig;
+import dev.dynaferry.engine.StageResult;
+import dev.dynaferry.engine.Step;
+import dev.dynaferry.engine.budget.Pacer;
+import dev.dynaferry.item.KeySchema;
+import dev.dynaferry.item.PlanLine;
+import dev.dynaferry.plan.PlanRules;
+import dev.dynaferry.plan.PlannedKey;
+import dev.dynaferry.sink.table.RecordApplier;
+import dev.dynaferry.sink.table.Write;
+import dev.dynaferry.table.Table;
+import java.util.function.Predicate;
+
+/**
+ * The table that a plan is applied to, and how the writes are to go.
+ *
+ * @param target has the settings that bound the writes
+ */
+public record Destination(Table table, StageResult<PreparedTable> prepared, TargetConfig target) {
+  /** In units a second. */
+  double budget(PreparedTable found) {
+    return requireNonNullElse(
+            target.maxWriteUnits(), found.created() ? Amount.UNLIMITED : Amount.HALF)
+        .of((double) found.state().capacity().writeUnits());
+  }
+
+  /** The lines to store. Deleting a table that the run created undoes its creations. */
+  Predicate<PlanLine> storedLines(PreparedTable found) {
+    return line -> target.undo() && (line.before() != null || !found.created());
+  }
+
+  WindowWriter writer(PlanRules rules, PreparedTable found, Step step) {
+    KeySchema key = found.state().definition().key();
+    Pacer pacer = step.pacer(budget(found));
+    Host host = step.view().host();
+    RecordApplier records =
+        new RecordApplier(
+            table,
+            key,
+            rules.operations(),
+            target.batchSize(),
+            pacer,
+            host,
+            step.view().tuning().callsPerWorker());
+    return new WindowWriter(
+        planned -> goesUnguarded(planned, rules, found, step),
+        records,
+        new GuardedWriter(table, key, rules, pacer, host, records.callsAtOnce()));
+  }
+
+  private boolean goesUnguarded(
+      PlannedKey planned, PlanRules rules, PreparedTable found, Step step) {
+    PlanLine line = planned.line();
+    Write record = requireNonNull(planned.record());
+    if (line == null) {
+      return true;
+    }
+    if (record.line() != null || !rules.operations().batches(record)) {
+      return false;
+    }
+    // While a run stood still, others have had any time to create the items that it plans to.
+    boolean creationInBatch = found.created() || !(record.byDefault() || step.isResumed());
+    return !target.undo() || (line.before() == null && creationInBatch);
+  }
+}

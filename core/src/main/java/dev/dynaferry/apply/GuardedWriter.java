@@ -1,0 +1,147 @@
+package dev.dynaferry.apply;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.dynaferry.base.Failure;
+import dev.dynaferry.base.Host;
+import dev.dynaferry.engine.budget.Pacer;
+import dev.dynaferry.engine.run.Counts;
+import dev.dynaferry.item.InvalidRecord;
+import dev.dynaferry.item.Item;
+import dev.dynaferry.item.KeySchema;
+import dev.dynaferry.item.PlanLine;
+import dev.dynaferry.plan.PlanRules;
+import dev.dynaferry.plan.PlannedKey;
+import dev.dynaferry.table.Table;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+
+/**
+ * Sends a window's lines under their guards, in rounds. A round reads the items whose guard has
+ * failed and plans them again, stores the window's lines, and only then sends them.
+ */
+final class GuardedWriter {
+  private static final int MOST_SENDS = 5;
+
+  private final Table table;
+  private final KeySchema key;
+  private final PlanRules rules;
+  private final Pacer pacer;
+  private final Host host;
+  private final int callsAtOnce;
+  private final AtomicReference<Counts> units = new AtomicReference<>(Counts.NONE);
+
+  /**
+   * Set once a write has met a value that is in no plan. The round ends, so that it gets stored.
+   */
+  private volatile boolean surprised;
+
+  GuardedWriter(
+      Table table, KeySchema key, PlanRules rules, Pacer pacer, Host host, int callsAtOnce) {
+    this.table = table;
+    this.key = key;
+    this.rules = rules;
+    this.pacer = pacer;
+    this.host = host;
+    this.callsAtOnce = callsAtOnce;
+  }
+
+  /** The capacity consumed since the last call of this method. */
+  Counts takeUnits() {
+    return units.getAndSet(Counts.NONE);
+  }
+
+  /** Works until each change has its outcome, or throws the first failure. */
+  void write(List<PendingChange> changes, Runnable storeLines) {
+    while (changes.stream().anyMatch(change -> change.outcome == null)) {
+      each(changes, change -> change.stale, this::planAgain);
+      storeLines.run();
+      surprised = false;
+      each(changes, change -> true, this::send);
+      if (surprised) {
+        storeLines.run();
+      }
+    }
+  }
+
+  private void each(
+      List<PendingChange> changes, Predicate<PendingChange> due, Consumer<PendingChange> work) {
+    host.runAll(
+        changes.stream()
+            .filter(change -> change.outcome == null && due.test(change))
+            .<Runnable>map(change -> () -> work.accept(change))
+            .toList(),
+        callsAtOnce);
+  }
+
+  private void send(PendingChange change) {
+    if (surprised) {
+      return;
+    }
+    PlanLine line = requireNonNull(change.line);
+    GuardedWrite write = GuardedWrite.of(line, change.approximate);
+    Table.WriteResult result;
+    try {
+      result =
+          pacer.call(
+              PlannedKey.unitsOf(line), () -> notingDoubt(change, write), Table.WriteResult::units);
+    } catch (Failure e) {
+      if (e.kind() != Failure.Kind.REFUSED) {
+        throw e;
+      }
+      change.rejected(change.record.reject(e.getMessage(), host.now()));
+      return;
+    }
+    pacer.progressed();
+    units.accumulateAndGet(Counts.ofWriteUnits(result.units()), Counts::plus);
+    change.sends++;
+    change.stale = !result.applied();
+    if (result.applied()) {
+      Item met = result.old();
+      if (met != null && !met.equals(line.before())) {
+        change.replaceLine(write.made(line, met));
+        surprised = true;
+      }
+      change.applied();
+    }
+  }
+
+  private Table.WriteResult notingDoubt(PendingChange change, GuardedWrite write) {
+    try {
+      return write.send(table, key);
+    } catch (Failure e) {
+      change.uncertain |= e.kind() == Failure.Kind.UNAVAILABLE;
+      throw e;
+    }
+  }
+
+  private void planAgain(PendingChange change) {
+    PlanLine line = requireNonNull(change.line);
+    Table.Lookup lookup = pacer.call(0, () -> table.get(line.key()), any -> 0);
+    pacer.progressed();
+    units.accumulateAndGet(Counts.ofReadUnits(lookup.units()), Counts::plus);
+    Item stored = lookup.item() == null ? null : lookup.item().compact();
+    change.stale = false;
+    if (change.uncertain && line.isShownBy(stored)) {
+      change.applied();
+      return;
+    }
+    try {
+      change.approximate = Objects.equals(stored, line.before());
+      PlanLine next = change.approximate ? line : rules.planAgain(change.planned, stored);
+      if (next == null) {
+        change.needsNoWrite();
+      } else if (change.sends == MOST_SENDS) {
+        throw new InvalidRecord(
+            "someone else changed the item before each of %s tries", MOST_SENDS);
+      } else if (!change.approximate) {
+        change.replaceLine(next);
+      }
+    } catch (InvalidRecord e) {
+      change.rejected(change.record.reject(e.getMessage(), host.now()).showing(stored));
+    }
+  }
+}

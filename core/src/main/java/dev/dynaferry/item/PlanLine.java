@@ -1,0 +1,157 @@
+package dev.dynaferry.item;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.dynaferry.base.Json;
+import dev.dynaferry.base.Lists;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One key of a plan: its item as it is, and as it will be. A null image means no item.
+ *
+ * @param guard the attributes that decided the change, other than those which it sets or removes
+ */
+public record PlanLine(Item key, @Nullable Item before, @Nullable Item after, List<String> guard) {
+  public static final String KEYS = "Keys";
+  public static final String OLD_IMAGE = "OldImage";
+  public static final String NEW_IMAGE = "NewImage";
+  public static final String GUARD = "Guard";
+
+  private static final Item NO_ATTRIBUTES = Item.of(Map.of());
+
+  /** The line that turns one image into the other; null if they are the same. */
+  public static @Nullable PlanLine between(
+      Item key, @Nullable Item before, @Nullable Item after, List<String> deciding) {
+    if (Objects.equals(before, after)) {
+      return null;
+    }
+    List<String> guard =
+        before == null
+            ? List.of()
+            : deciding.stream()
+                .filter(name -> after == null || Objects.equals(before.get(name), after.get(name)))
+                .toList();
+    return new PlanLine(key, before, after, guard);
+  }
+
+  /** What happens to the item, in a word. */
+  public String kind() {
+    return after == null ? "removed" : before == null ? "added" : "changed";
+  }
+
+  /** The line that undoes this one. What decided a change has no say in taking it back. */
+  public PlanLine reversed() {
+    return new PlanLine(key, after, before, List.of());
+  }
+
+  /** Hands both images to some work, parsed for that time alone. One that is left out is empty. */
+  public <T extends @Nullable Object> T whileParsed(BiFunction<Item, Item, T> work) {
+    return bothParsed(before, after, work);
+  }
+
+  /** The names of the attributes that the line adds, changes or removes, apart from the key. */
+  public List<String> differing() {
+    return whileParsed(
+        (old, wanted) -> {
+          Set<String> names = new TreeSet<>(old.attributes().keySet());
+          names.addAll(wanted.attributes().keySet());
+          names.removeAll(key.attributes().keySet());
+          names.removeIf(name -> Objects.equals(old.get(name), wanted.get(name)));
+          return List.copyOf(names);
+        });
+  }
+
+  /** Whether a stored item already is what the line would make of it. */
+  public boolean isShownBy(@Nullable Item stored) {
+    if (before == null || after == null || stored == null) {
+      return Objects.equals(after, stored);
+    }
+    return firstDifference(differing(), stored, after) == null;
+  }
+
+  /** Why the line does not apply to a stored item; null if it does. */
+  public @Nullable String conflictWith(@Nullable Item stored) {
+    if (Objects.equals(before, stored)) {
+      return null;
+    }
+    if (before == null || stored == null) {
+      return stored == null ? "the item is gone" : "there is an item, and the plan expects none";
+    }
+    List<String> names =
+        after == null
+            ? new PlanLine(key, before, stored, List.of()).differing()
+            : Lists.join(differing(), guard);
+    return firstDifference(names, stored, before);
+  }
+
+  /** A stored item with this line's differences made, and its other attributes kept. */
+  public @Nullable Item applyTo(@Nullable Item stored) {
+    if (before == null || after == null || stored == null || stored.equals(before)) {
+      return after;
+    }
+    List<String> names = differing();
+    return bothParsed(
+        stored, after, (now, wanted) -> now.without(names).with(wanted.only(names)).compact());
+  }
+
+  private static @Nullable String firstDifference(List<String> names, Item stored, Item expected) {
+    return bothParsed(
+        stored,
+        expected,
+        (now, planned) ->
+            names.stream()
+                .filter(name -> !Objects.equals(now.get(name), planned.get(name)))
+                .findFirst()
+                .map(
+                    name ->
+                        "%s is now %s, and the plan expects %s"
+                            .formatted(
+                                InvalidRecord.quote(name),
+                                shown(now.get(name)),
+                                shown(planned.get(name))))
+                .orElse(null));
+  }
+
+  private static String shown(@Nullable Value value) {
+    return value == null ? "absent" : InvalidRecord.shortened(PlainJson.text(value));
+  }
+
+  private static <T extends @Nullable Object> T bothParsed(
+      @Nullable Item left, @Nullable Item right, BiFunction<Item, Item, T> work) {
+    return requireNonNullElse(left, NO_ATTRIBUTES)
+        .whileParsed(
+            first ->
+                requireNonNullElse(right, NO_ATTRIBUTES)
+                    .whileParsed(second -> work.apply(first, second)));
+  }
+
+  /** Writes the line as JSON in UTF-8, without parsing or copying its images. */
+  public void writeTo(OutputStream out) throws IOException {
+    write("{", KEYS, key.json(), out);
+    if (before != null) {
+      write(",", OLD_IMAGE, before.json(), out);
+    }
+    if (after != null) {
+      write(",", NEW_IMAGE, after.json(), out);
+    }
+    if (!guard.isEmpty()) {
+      write(",", GUARD, Json.bytes(guard), out);
+    }
+    out.write('}');
+  }
+
+  private static void write(String lead, String field, byte[] value, OutputStream out)
+      throws IOException {
+    out.write((lead + '"' + field + "\":").getBytes(UTF_8));
+    out.write(value);
+  }
+}

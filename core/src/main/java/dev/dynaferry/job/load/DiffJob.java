@@ -1,0 +1,88 @@
+package dev.dynaferry.job.load;
+
+import dev.dynaferry.base.Failure;
+import dev.dynaferry.engine.CheckStage;
+import dev.dynaferry.engine.StageList;
+import dev.dynaferry.engine.StageResult;
+import dev.dynaferry.engine.run.Counts;
+import dev.dynaferry.engine.run.Tally;
+import dev.dynaferry.engine.sort.CompactStage;
+import dev.dynaferry.engine.sort.SortedSequence;
+import dev.dynaferry.item.KeySchema;
+import dev.dynaferry.plan.FoldStage;
+import dev.dynaferry.plan.LoadChecks;
+import dev.dynaferry.plan.PlanRules;
+import dev.dynaferry.plan.RecordIntake;
+import dev.dynaferry.plan.TargetSurvey;
+import dev.dynaferry.sink.table.TargetDefinitions;
+import dev.dynaferry.source.Connector;
+import dev.dynaferry.source.file.FileConnector;
+import dev.dynaferry.source.file.InputFiles;
+import dev.dynaferry.store.Stores;
+import dev.dynaferry.table.TableDefinition;
+import dev.dynaferry.table.Tables;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Compares two inputs, with no table. The second takes the table's place, so the plan turns it into
+ * the first.
+ *
+ * @param spec the first input, and how both are read
+ */
+public record DiffJob(LoadSpec spec, InputFiles other, Tables tables, Stores stores) {
+  public StageList stages() {
+    StageList stages = new StageList();
+    Connector first = spec.connector(tables, stores);
+    Connector second = new FileConnector(other, stores);
+    LoadChecks checks = new LoadChecks("compare the two sources");
+    var survey =
+        stages.act("survey", TargetSurvey.class, step -> survey(first.inspect(), second.inspect()));
+    var records = read(new InputStages(stages, spec, first, checks), survey);
+    LoadSpec unrenamed =
+        LoadSpec.ofFiles(spec.target().with(Collections.singletonMap("rename", null)), other)
+            .withMode(spec.mode());
+    var otherRecords = read(new InputStages(stages, unrenamed, second, checks), survey);
+    FoldStage items =
+        stages.add(
+            "fold",
+            new FoldStage(
+                otherRecords,
+                spec.rules(PlanRules.Basis.COMPARED, List.of()),
+                second.isOneTable()));
+    stages.add(
+        "settle-other",
+        new CheckStage(
+            run -> {
+              if (second.isOneTable()) {
+                checks.refuseCollisions(items.summary(run));
+              }
+              // As with a table, only the first input's records are counted.
+              return new Tally(
+                  Counts.ofRead(-SortedSequence.entries(otherRecords.of(run))), Map.of());
+            }));
+    new ReviewStages(stages, spec, first, checks)
+        .diff(records, CompactStage.addRounds(stages, "compact-target", items.items()));
+    return stages;
+  }
+
+  private static StageResult<List<SortedSequence>> read(
+      InputStages input, StageResult<TargetSurvey> survey) {
+    return input.sort(input.items(survey).map(RecordIntake.Result::staged));
+  }
+
+  /** Takes the key that is named, or else that of a side which has come from a table. */
+  private TargetSurvey survey(Connector.Facts first, Connector.Facts second) {
+    KeySchema key = spec.target().key();
+    if (key == null && second.definition() != null) {
+      key = second.definition().key();
+    } else if (key == null && first.definition() != null) {
+      key = TargetDefinitions.toCreate(spec.target(), first.definition()).key();
+    } else if (key == null) {
+      throw Failure.badInput(
+          "Cannot compare the two sources: neither says what its key is. Give --partition-key, as in id:S");
+    }
+    return new TargetSurvey(null, new TableDefinition(key, List.of(), null), null, first, Map.of());
+  }
+}

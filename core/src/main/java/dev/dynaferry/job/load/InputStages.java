@@ -1,0 +1,130 @@
+package dev.dynaferry.job.load;
+
+import dev.dynaferry.base.Failure;
+import dev.dynaferry.config.TableHandling;
+import dev.dynaferry.config.TargetConfig;
+import dev.dynaferry.engine.StageList;
+import dev.dynaferry.engine.StageResult;
+import dev.dynaferry.engine.sort.CompactStage;
+import dev.dynaferry.engine.sort.SortedFile;
+import dev.dynaferry.engine.sort.SortedSequence;
+import dev.dynaferry.item.InvalidRecord;
+import dev.dynaferry.item.Operation;
+import dev.dynaferry.plan.KeepRejectsStage;
+import dev.dynaferry.plan.LoadChecks;
+import dev.dynaferry.plan.RecordIntake;
+import dev.dynaferry.plan.TargetSurvey;
+import dev.dynaferry.sink.table.PlanLineRules;
+import dev.dynaferry.sink.table.RecordCheck;
+import dev.dynaferry.sink.table.RecordRules;
+import dev.dynaferry.sink.table.Write;
+import dev.dynaferry.source.Connector;
+import java.util.List;
+import java.util.function.Function;
+
+/**
+ * The stages that read and check a load's records. Each method adds some, and gives their result.
+ */
+record InputStages(StageList stages, LoadSpec spec, Connector input, LoadChecks checks) {
+  /** Reads records that are to be applied to the items that the table has. */
+  StageResult<RecordIntake.Result> additions(StageResult<TargetSurvey> survey) {
+    TargetConfig target = spec.target();
+    return readTolerantly(
+        survey,
+        found ->
+            new RecordRules(
+                target,
+                found.definition(),
+                found.unlessKey(target.matchColumns()),
+                () -> putIntoEmpty(found)));
+  }
+
+  /** Reads records that stand for items to compare with others. */
+  StageResult<RecordIntake.Result> items(StageResult<TargetSurvey> survey) {
+    return readTolerantly(survey, this::puttingRules);
+  }
+
+  StageResult<RecordIntake.Result> planLines(StageResult<TargetSurvey> survey) {
+    return read(
+        survey,
+        found -> new PlanLineRules(found.definition().key()),
+        0,
+        "a plan must be sound as a whole");
+  }
+
+  /** Reads records that are to replace the table's items, and so must all be sound. */
+  StageResult<RecordIntake.Result> replacements(StageResult<TargetSurvey> survey) {
+    TableHandling handling = spec.target().tableHandling();
+    var read = read(survey, this::replacingRules, 0, handling + " tolerates none");
+    if (spec.hasSource() && spec.restore() == null) {
+      stages.check("require-records", run -> checks.requireRecords(read.of(run), handling));
+    }
+    return read;
+  }
+
+  StageResult<List<SortedSequence>> sort(StageResult<List<SortedFile>> records) {
+    return CompactStage.addRounds(stages, "compact-input", records);
+  }
+
+  private StageResult<RecordIntake.Result> readTolerantly(
+      StageResult<TargetSurvey> survey, Function<TargetSurvey, RecordCheck> check) {
+    long tolerated = spec.target().maxRejects();
+    return read(survey, check, tolerated, "max_rejects is " + tolerated);
+  }
+
+  private StageResult<RecordIntake.Result> read(
+      StageResult<TargetSurvey> survey,
+      Function<TargetSurvey, RecordCheck> check,
+      long tolerated,
+      String rule) {
+    var read =
+        RecordIntake.read(
+            stages,
+            input,
+            spec.readSettings(),
+            spec.target().matchColumns(),
+            survey,
+            check,
+            tolerated);
+    stages.add(
+        "keep-invalid",
+        new KeepRejectsStage("invalid", read.map(RecordIntake.Result::rejectFiles)));
+    stages.check("validate", run -> checks.limitInvalid(read.of(run), tolerated, rule));
+    return read;
+  }
+
+  private RecordRules puttingRules(TargetSurvey survey) {
+    return new RecordRules(spec.target(), survey.definition(), List.of(), () -> Operation.PUT);
+  }
+
+  private RecordCheck replacingRules(TargetSurvey survey) {
+    RecordRules rules = puttingRules(survey);
+    return (change, position) -> {
+      Operation operation = rules.operationOf(change);
+      if (Write.needsItem(operation) && change.line() == null) {
+        throw new InvalidRecord(
+            "%s needs an existing item, but %s starts from none",
+            operation, spec.target().tableHandling());
+      }
+      return rules.check(change, position);
+    };
+  }
+
+  /** The operation of a record that names none. */
+  private Operation putIntoEmpty(TargetSurvey survey) {
+    if (!survey.sampled().isEmpty()) {
+      throw Failure.badInput(
+          """
+          Cannot load table %s: it already has items, and nothing is overwritten by default. Choose one:
+            operation INSERT                   add new items, and reject records for existing ones
+            operation UPDATE                   set the given attributes of existing items only
+            operation UPSERT                   set the given attributes, and add new items
+            operation PUT                      replace existing items whole, and add new ones
+            operation DELETE                   remove the items with these keys
+            table_handling TRUNCATE_EXISTING   make the table hold exactly the input
+          As flags, these are --operation and --table-handling."""
+              .formatted(spec.target().table()));
+    }
+    return Operation.PUT;
+  }
+}

@@ -1,0 +1,134 @@
+package dev.dynaferry.job.load;
+
+import dev.dynaferry.base.Amount;
+import dev.dynaferry.base.Lists;
+import dev.dynaferry.config.TableHandling;
+import dev.dynaferry.engine.AskStage;
+import dev.dynaferry.engine.CheckStage;
+import dev.dynaferry.engine.RunView;
+import dev.dynaferry.engine.StageList;
+import dev.dynaferry.engine.StageResult;
+import dev.dynaferry.engine.run.Tally;
+import dev.dynaferry.engine.sort.SortedSequence;
+import dev.dynaferry.plan.KeepRejectsStage;
+import dev.dynaferry.plan.LoadChecks;
+import dev.dynaferry.plan.Loss;
+import dev.dynaferry.plan.PlanRules;
+import dev.dynaferry.plan.PlanStage;
+import dev.dynaferry.plan.PlanSummary;
+import dev.dynaferry.plan.TargetSurvey;
+import dev.dynaferry.source.Connector;
+import java.util.List;
+import java.util.Optional;
+
+/** The stages that make a load's plan, check it, and show it. */
+record ReviewStages(StageList stages, LoadSpec spec, Connector input, LoadChecks checks) {
+
+  PlanStage plan(
+      StageResult<List<SortedSequence>> records,
+      StageResult<List<SortedSequence>> stored,
+      StageResult<PlanRules> rules) {
+    PlanStage plan =
+        stages.add(
+            "plan", new PlanStage(records, stored, rules, input.isOneTable(), spec.savesPlan()));
+    if (input.isOneTable()) {
+      stages.check("refuse-collisions", run -> checks.refuseCollisions(plan.summary(run)));
+    }
+    if (spec.savesPlan()) {
+      stages.act("index-plan", Integer.class, plan::indexLines);
+    }
+    return plan;
+  }
+
+  /** Reports how records differ from stored items. */
+  void diff(StageResult<List<SortedSequence>> records, StageResult<List<SortedSequence>> stored) {
+    PlanStage plan = plan(records, stored, run -> spec.rules(PlanRules.Basis.COMPARED, List.of()));
+    keepConflicts(plan.rejectFiles());
+    stages.add("preview", new CheckStage(run -> plan.summary(run).asDiff()));
+  }
+
+  /** Those that stop the load, and the one past which it asks. */
+  List<Amount> deleteLimits() {
+    return Lists.join(spec.deleteLimits(), asksAbove().stream().toList());
+  }
+
+  /**
+   * Stops a load that passes {@code max_deletes} or would create an empty table. Then it shows the
+   * plan of a dry run, or else asks where that is due.
+   *
+   * @return empty for a dry run, which ends here
+   */
+  Optional<AskStage> decide(
+      StageResult<TargetSurvey> survey,
+      StageResult<PlanSummary> plan,
+      StageResult<List<String>> conflicts,
+      StageResult<Loss> loss) {
+    // A load that is refused for its rejects alone must still keep them.
+    keepConflicts(
+        run ->
+            survey.of(run).existing() == null && plan.of(run).lines() == 0
+                ? conflicts.of(run)
+                : List.of());
+    stages.check(
+        "limit-losses",
+        run -> {
+          if (survey.of(run).existing() == null) {
+            checks.requireItems(plan.of(run));
+          }
+          spec.deleteLimits().forEach(limit -> checks.limitDeletes(limit, loss.of(run)));
+        });
+    if (spec.mode() == LoadSpec.Mode.DRY_RUN) {
+      keepConflicts(conflicts);
+      stages.add(
+          "preview",
+          new CheckStage(run -> preview(survey.of(run), plan.of(run)).with("dry_run", true)));
+      return Optional.empty();
+    }
+    return Optional.of(
+        stages.add(AskStage.NAME, new AskStage(run -> question(run, survey.of(run), plan, loss))));
+  }
+
+  /** Makes what the plan has settled without a write part of the run's account. */
+  void keep(StageResult<PlanSummary> plan, StageResult<List<String>> conflicts) {
+    keepConflicts(conflicts);
+    stages.add("count-unwritten", new CheckStage(plan.map(PlanSummary::beforeWriting)));
+  }
+
+  private void keepConflicts(StageResult<List<String>> files) {
+    stages.add("keep-conflicts", new KeepRejectsStage("conflicts", files));
+  }
+
+  private Optional<Tally> question(
+      RunView run, TargetSurvey survey, StageResult<PlanSummary> plan, StageResult<Loss> losses) {
+    LoadSpec.Review review = spec.review();
+    if (review == null) {
+      return Optional.empty();
+    }
+    Loss loss = losses.of(run);
+    Optional<Amount> passed = asksAbove().filter(loss::passes);
+    boolean replaces = spec.target().tableHandling().replacesItems() && survey.existing() != null;
+    if (!review.alwaysAsks() && !replaces && passed.isEmpty()) {
+      return Optional.empty();
+    }
+    Tally shown = preview(survey, plan.of(run));
+    shown =
+        loss.items() == null || survey.existing() == null
+            ? shown
+            : shown.with("items", loss.items());
+    return Optional.of(
+        passed.isEmpty() ? shown : shown.with("max_deletes", passed.get().toString()));
+  }
+
+  private Optional<Amount> asksAbove() {
+    return Optional.ofNullable(spec.review()).map(LoadSpec.Review::asksAbove);
+  }
+
+  private Tally preview(TargetSurvey survey, PlanSummary plan) {
+    if (survey.existing() == null) {
+      return plan.preview().with("table", "would be created");
+    }
+    return spec.target().tableHandling() == TableHandling.DROP_AND_CREATE
+        ? plan.preview().with("table", "would be dropped and created")
+        : plan.preview();
+  }
+}

@@ -1,0 +1,220 @@
+package dev.dynaferry.job.load;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.dynaferry.apply.Destination;
+import dev.dynaferry.apply.PrepareTableStage;
+import dev.dynaferry.apply.SealBackupStage;
+import dev.dynaferry.apply.WriteStage;
+import dev.dynaferry.base.Amount;
+import dev.dynaferry.base.Lists;
+import dev.dynaferry.config.TargetConfig;
+import dev.dynaferry.engine.RunView;
+import dev.dynaferry.engine.StageList;
+import dev.dynaferry.engine.StageResult;
+import dev.dynaferry.engine.sort.CompactStage;
+import dev.dynaferry.engine.sort.SortedFile;
+import dev.dynaferry.engine.sort.SortedSequence;
+import dev.dynaferry.item.KeySchema;
+import dev.dynaferry.plan.DefinitionChoice;
+import dev.dynaferry.plan.ItemSink;
+import dev.dynaferry.plan.LookUpStage;
+import dev.dynaferry.plan.Loss;
+import dev.dynaferry.plan.MatchStage;
+import dev.dynaferry.plan.PlanRules;
+import dev.dynaferry.plan.PlanSummary;
+import dev.dynaferry.plan.RecordIntake;
+import dev.dynaferry.plan.SurveyStage;
+import dev.dynaferry.plan.TargetSurvey;
+import dev.dynaferry.source.Connector;
+import dev.dynaferry.source.ReadStage;
+import dev.dynaferry.source.table.CountStage;
+import dev.dynaferry.source.table.TableScan;
+import dev.dynaferry.source.table.TableSource;
+import dev.dynaferry.table.Table;
+import dev.dynaferry.table.TableSettings;
+import dev.dynaferry.table.TableState;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+
+/** The stages that reach a load's table. Each method adds some, and gives their result. */
+final class TableStages {
+  /** The table's items, as they were staged and in few enough sequences to merge. */
+  record StoredItems(ReadStage<?, ItemSink.Staged> scan, StageResult<List<SortedSequence>> sorted) {
+    /** Those that a scan has staged. */
+    List<SortedFile> files(RunView run) {
+      return ItemSink.files(scan.states().of(run));
+    }
+  }
+
+  private final StageList stages;
+  private final LoadSpec spec;
+  private final TargetConfig target;
+  private final Table table;
+  private final TableScan reads;
+
+  TableStages(StageList stages, LoadSpec spec, Table table) {
+    this.stages = stages;
+    this.spec = spec;
+    this.target = spec.target();
+    this.table = table;
+    boolean needNotRead =
+        target.undo()
+            && !target.tableHandling().replacesItems()
+            && target.matchColumns().isEmpty()
+            && spec.mode() != LoadSpec.Mode.DIFF
+            && spec.replay() == null;
+    this.reads =
+        TableScan.consistent(table, spec.maxReadUnits())
+            .advising(
+                needNotRead
+                    ? "To write without reading, and with no way back, name an operation and pass --no-undo (undo: false)"
+                    : "");
+  }
+
+  StageResult<TargetSurvey> survey(Connector input, DefinitionChoice choice, int sampleSize) {
+    return stages
+        .add("survey", new SurveyStage(reads, spec.tableLane(), input, choice, sampleSize))
+        .survey();
+  }
+
+  /** Finds the items of the records that name them by match columns, if there are such records. */
+  MatchStage match(StageResult<TargetSurvey> survey, StageResult<RecordIntake.Result> read) {
+    TableSource items =
+        new TableSource(
+            reads,
+            run -> survey.of(run).table().filter(found -> !read.of(run).toMatch().isEmpty()));
+    var scan =
+        stages.add(
+            "scan-for-matches",
+            new ReadStage<>(items, ItemSink.keysBy(target.matchColumns(), keyOf(survey))));
+    var keys =
+        CompactStage.addRounds(stages, "compact-candidates", scan.states().map(ItemSink::files));
+    var records =
+        CompactStage.addRounds(stages, "compact-unmatched", read.map(RecordIntake.Result::toMatch));
+    return stages.add("match", new MatchStage(target.matchColumns(), records, keys));
+  }
+
+  /** Reads every item, unless {@code wanted} is empty. */
+  StoredItems scan(StageResult<TargetSurvey> survey, StageResult<Optional<TableState>> wanted) {
+    var scan = addScan("scan-target", survey, wanted);
+    return new StoredItems(
+        scan, CompactStage.addRounds(stages, "compact-target", scan.states().map(ItemSink::files)));
+  }
+
+  StageResult<List<SortedFile>> scanAgain(
+      StageResult<TargetSurvey> survey, StageResult<Optional<TableState>> wanted) {
+    return addScan("scan-for-backup", survey, wanted).states().map(ItemSink::files);
+  }
+
+  /** Reads the records' items, by key or by a scan, unless {@code wanted} is empty. */
+  StoredItems readItemsOf(
+      StageResult<List<SortedSequence>> records,
+      StageResult<TargetSurvey> survey,
+      StageResult<Optional<TableState>> wanted) {
+    Function<Boolean, StageResult<Optional<TableState>>> ifScanIsCheaper =
+        expected ->
+            run ->
+                wanted
+                    .of(run)
+                    .filter(
+                        state ->
+                            LookUpStage.scanIsCheaper(
+                                    state, SortedSequence.entries(records.of(run)))
+                                == expected);
+    var scan = addScan("scan-target", survey, ifScanIsCheaper.apply(true));
+    var lookUp =
+        stages.add("look-up", new LookUpStage(reads, ifScanIsCheaper.apply(false), records));
+    return new StoredItems(
+        scan,
+        CompactStage.addRounds(
+            stages,
+            "compact-target",
+            run -> Lists.join(ItemSink.files(scan.states().of(run)), lookUp.files().of(run))));
+  }
+
+  private ReadStage<?, ItemSink.Staged> addScan(
+      String name, StageResult<TargetSurvey> survey, StageResult<Optional<TableState>> wanted) {
+    return stages.add(
+        name, new ReadStage<>(new TableSource(reads, wanted), ItemSink.byKey(keyOf(survey))));
+  }
+
+  /**
+   * Finds out what share of the table some removals are, as far as the limits need that. The
+   * table's own count is stale, so it can clear a load but never stop one.
+   */
+  StageResult<Loss> loss(
+      StageResult<TargetSurvey> survey,
+      StoredItems stored,
+      StageResult<Long> removed,
+      List<Amount> limits) {
+    StageResult<Boolean> scanned = run -> !run.results(stored.scan()).isEmpty();
+    CountStage count =
+        stages.add(
+            "count-target",
+            new CountStage(
+                reads,
+                survey.map(TargetSurvey::table),
+                run -> {
+                  long enough = Loss.itemsToClear(removed.of(run), limits);
+                  return scanned.of(run)
+                          || survey
+                              .of(run)
+                              .table()
+                              .filter(state -> state.itemCount() < enough)
+                              .isEmpty()
+                      ? 0
+                      : enough;
+                },
+                !target.undo()));
+    return run ->
+        new Loss(
+            removed.of(run),
+            scanned.of(run)
+                ? Long.valueOf(SortedSequence.entries(stored.sorted().of(run)))
+                : count.total(run).orElse(null));
+  }
+
+  void checkDroppable(StageResult<TargetSurvey> survey) {
+    stages.check(
+        "check-droppable", run -> survey.of(run).table().ifPresent(old -> table.checkDroppable()));
+  }
+
+  StageResult<Optional<TableSettings>> backUp(
+      StageResult<TargetSurvey> survey, StageResult<List<SortedFile>> items) {
+    return SealBackupStage.backUp(stages, table, survey, items);
+  }
+
+  PrepareTableStage prepare(
+      StageResult<TargetSurvey> survey, StageResult<Optional<TableSettings>> newTable) {
+    return stages.add("prepare", new PrepareTableStage(table, survey, newTable));
+  }
+
+  /** Applies a plan. Items that the input lacks go last, so the table is never empty meanwhile. */
+  void write(
+      PrepareTableStage prepare,
+      StageResult<PlanRules> rules,
+      StageResult<List<SortedSequence>> records,
+      StageResult<List<SortedSequence>> stored,
+      StageResult<PlanSummary> plan) {
+    Destination destination = new Destination(table, prepare.prepared(), target);
+    stages.add(
+        "write",
+        new WriteStage(
+            destination,
+            rules,
+            records,
+            stored,
+            false,
+            plan.map(found -> found.lines() - found.surplus())));
+    stages.add(
+        "delete",
+        new WriteStage(destination, rules, records, stored, true, plan.map(PlanSummary::surplus)));
+  }
+
+  /** The key of the table that there is, which a drop may be about to change. */
+  private static StageResult<KeySchema> keyOf(StageResult<TargetSurvey> survey) {
+    return survey.map(found -> requireNonNull(found.existing()).definition().key());
+  }
+}

@@ -1,0 +1,64 @@
+package dev.dynaferry.plan;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.dynaferry.base.Failure;
+import dev.dynaferry.engine.RunView;
+import dev.dynaferry.engine.Stage;
+import dev.dynaferry.engine.StageResult;
+import dev.dynaferry.engine.Step;
+import dev.dynaferry.engine.sort.SortEntry;
+import dev.dynaferry.engine.sort.SortedFile;
+import dev.dynaferry.engine.sort.SortedSequence;
+import dev.dynaferry.engine.sort.Sorter;
+import dev.dynaferry.item.PlanLine;
+import java.util.List;
+
+/** Stages the item that each key's records make, so that an input can take the place of a table. */
+public record FoldStage(
+    StageResult<List<SortedSequence>> records, PlanRules rules, boolean ofOneTable)
+    implements Stage<FoldStage.Task> {
+  record Task(RangeSlice slice, PlanSummary found, List<SortedFile> files) {}
+
+  public StageResult<List<SortedFile>> items() {
+    return gather(Task::files);
+  }
+
+  public PlanSummary summary(RunView view) {
+    return view.results(this).stream().map(Task::found).reduce(PlanSummary.NONE, PlanSummary::plus);
+  }
+
+  @Override
+  public List<Task> plan(RunView view) {
+    return RangeSlice.plan(records.of(view), List.of(), view.tuning()).stream()
+        .map(slice -> new Task(slice, PlanSummary.NONE, List.of()))
+        .toList();
+  }
+
+  @Override
+  public Next<Task> step(Task task, Step step) {
+    KeyPlanner planner = new KeyPlanner(task.slice(), rules, step.view());
+    Sorter sorter = new Sorter(step.view(), task.files(), 2);
+    PlanTally found =
+        new PlanTally(
+            rules,
+            ofOneTable,
+            reject -> {
+              throw Failure.badInput(
+                  "Cannot compare with %s: %s", reject.position(), reject.reason());
+            });
+    SortEntry place = null;
+    while (!planner.isFinished() && (place == null || !step.timeIsUp())) {
+      PlannedKey key = planner.next(found);
+      PlanLine line = key.line();
+      if (line != null) {
+        sorter.add(SortEntry.of(line.key(), 0, requireNonNull(line.after()).json()));
+      }
+      place = key.place();
+    }
+    return new Next<>(
+        new Task(
+            task.slice().resumedAfter(place), task.found().plus(found.summary()), sorter.finish()),
+        planner.isFinished());
+  }
+}

@@ -1,0 +1,85 @@
+package dev.dynaferry.plan;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.dynaferry.base.Host;
+import dev.dynaferry.engine.RunView;
+import dev.dynaferry.engine.run.Counts;
+import dev.dynaferry.engine.sort.Merge;
+import dev.dynaferry.engine.sort.SortEntry;
+import dev.dynaferry.item.Item;
+import dev.dynaferry.sink.table.Write;
+import dev.dynaferry.source.Reject;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Walks a hash range, and plans each key from its staged records and its staged item. The same
+ * files always give the same plan, so each stage that needs it works it out again.
+ */
+public final class KeyPlanner {
+  /** Hears of what a plan's lines do not show. */
+  public interface Listener {
+    Listener NONE = new Listener() {};
+
+    default void rejected(Reject reject) {}
+
+    /** A record has the key of the one before it. */
+    default void repeated(Write earlier, Write later) {}
+  }
+
+  private final Merge records;
+  private final Merge stored;
+  private final PlanRules rules;
+  private final Host host;
+  private @Nullable Write previous;
+  private @Nullable SortEntry previousPlace;
+
+  public KeyPlanner(RangeSlice slice, PlanRules rules, RunView view) {
+    this.records = slice.openRecords(view);
+    this.stored = slice.openStored(view);
+    this.rules = rules;
+    this.host = view.host();
+  }
+
+  public boolean isFinished() {
+    return records.peek() == null && stored.peek() == null;
+  }
+
+  /** Plans the next key, which there must be. Unread, each of its records comes by itself. */
+  public PlannedKey next(Listener listener) {
+    SortEntry key = requireNonNull(SortEntry.first(records.peek(), stored.peek()));
+    if (rules.basis() == PlanRules.Basis.UNREAD) {
+      Write record = requireNonNull(nextRecord(key, listener));
+      return new PlannedKey(key, null, record, PlannedKey.Origin.ONE_RECORD, Counts.NONE);
+    }
+    SortEntry entry = stored.nextOf(key);
+    Item item = entry == null ? null : entry.item();
+    return rules.plan(
+        key.endOfKey(),
+        () -> nextRecord(key, listener),
+        item,
+        (write, reason) ->
+            listener.rejected(
+                write.reject(reason, host.now()).showing(write.line() == null ? null : item)));
+  }
+
+  /** Whether the next record has the key of the last. */
+  boolean isAmidKey() {
+    return previousPlace != null && previousPlace.hasKeyOf(records.peek());
+  }
+
+  private @Nullable Write nextRecord(SortEntry key, Listener listener) {
+    boolean repeats = isAmidKey();
+    SortEntry entry = records.nextOf(key);
+    if (entry == null) {
+      return null;
+    }
+    Write write = StagedWrite.decode(entry);
+    if (repeats) {
+      listener.repeated(requireNonNull(previous), write);
+    }
+    previous = write;
+    previousPlace = key;
+    return write;
+  }
+}

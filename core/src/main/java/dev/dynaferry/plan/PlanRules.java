@@ -1,0 +1,244 @@
+package dev.dynaferry.plan;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.dynaferry.base.Lists;
+import dev.dynaferry.engine.run.Counts;
+import dev.dynaferry.engine.sort.SortEntry;
+import dev.dynaferry.item.InvalidRecord;
+import dev.dynaferry.item.Item;
+import dev.dynaferry.item.ItemLimits;
+import dev.dynaferry.item.Operation;
+import dev.dynaferry.item.PlanLine;
+import dev.dynaferry.plan.PlannedKey.Origin;
+import dev.dynaferry.sink.table.OperationRules;
+import dev.dynaferry.sink.table.Write;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How a key's records and its stored item make a line of a plan.
+ *
+ * @param matchColumns by which UPDATEs and DELETEs have found their item; none for the key
+ * @param force whether a line of an earlier plan applies to an item that it does not expect
+ * @param compared the attributes in which two items can differ; empty for all
+ */
+public record PlanRules(
+    Basis basis,
+    OperationRules operations,
+    List<String> matchColumns,
+    boolean force,
+    List<String> compared) {
+  /** What the stored items mean for the records. */
+  public enum Basis {
+    /** Records apply to them, and those with no record stay. */
+    CHANGED,
+    /** The records alone make each item, unless the stored one has a later version. */
+    REPLACED,
+    /** The records alone make each item. */
+    COMPARED,
+    /** They are not read, so DynamoDB judges each record when it is written. */
+    UNREAD
+  }
+
+  /**
+   * Plans one key.
+   *
+   * @param records gives its records in order, and then null
+   * @param rejects takes each record that is rejected, with the reason
+   */
+  PlannedKey plan(
+      SortEntry place,
+      Supplier<@Nullable Write> records,
+      @Nullable Item stored,
+      BiConsumer<Write, String> rejects) {
+    Item key = place.keyItem();
+    try (FoldedItem item = new FoldedItem(basis == Basis.CHANGED ? stored : null)) {
+      Fold fold = new Fold(item, stored);
+      for (Write write; (write = records.get()) != null; ) {
+        try {
+          fold.add(write);
+        } catch (InvalidRecord e) {
+          rejects.accept(write, e.getMessage());
+        }
+      }
+      Counts settled =
+          Counts.ofDuplicates(Math.max(0, fold.applied - 1)).plus(Counts.ofUnchanged(fold.skipped));
+      if (fold.last == null) {
+        return basis == Basis.CHANGED || stored == null
+            ? new PlannedKey(place, null, null, Origin.ONE_RECORD, settled)
+            : surplus(place, stored, settled);
+      }
+      Write record = item.asOneRecord(fold.operation, fold.last);
+      PlanLine line;
+      try {
+        line =
+            PlanLine.between(key, stored, wanted(item.item(), stored), List.copyOf(fold.deciding));
+      } catch (InvalidRecord e) {
+        rejects.accept(record, e.getMessage());
+        return new PlannedKey(place, null, null, Origin.ONE_RECORD, settled);
+      }
+      if (line != null && record.line() != null) {
+        record = Write.ofLine(line, record.size(), record.position());
+      }
+      return new PlannedKey(
+          place,
+          line,
+          record,
+          fold.applied > 1 && fold.last.operation().merges()
+              ? Origin.MERGED_RECORDS
+              : Origin.ONE_RECORD,
+          line == null ? settled.plus(Counts.ofUnchanged(1)) : settled);
+    }
+  }
+
+  /**
+   * A key's line for what is stored now, after someone else has written it; null if it needs none.
+   *
+   * @throws InvalidRecord if its record is now rejected
+   */
+  public @Nullable PlanLine planAgain(PlannedKey earlier, @Nullable Item stored) {
+    Deque<Write> records = new ArrayDeque<>();
+    if (earlier.origin() != Origin.SURPLUS) {
+      records.add(requireNonNull(earlier.record()));
+    }
+    PlanLine line =
+        plan(
+                earlier.place(),
+                records::poll,
+                stored,
+                (write, reason) -> {
+                  throw new InvalidRecord(reason);
+                })
+            .line();
+    if (line != null
+        && earlier.origin() == Origin.MERGED_RECORDS
+        && !deciding(stored).equals(deciding(requireNonNull(earlier.line()).before()))) {
+      throw new InvalidRecord(
+          "it stands for several records, and someone has changed the version or match columns by which those applied");
+    }
+    return line;
+  }
+
+  private Item deciding(@Nullable Item item) {
+    List<String> names =
+        Lists.join(matchColumns, Stream.ofNullable(operations.versionAttribute()).toList());
+    return item == null ? Item.of(Map.of()) : item.only(names);
+  }
+
+  private static PlannedKey surplus(SortEntry place, Item stored, Counts settled) {
+    Item key = place.keyItem();
+    Write removal = new Write(Operation.DELETE, key, List.of(), key, 0, "item " + key);
+    return new PlannedKey(
+        place, new PlanLine(key, stored, null, List.of()), removal, Origin.SURPLUS, settled);
+  }
+
+  /** What the table is to hold, given the item that the records have made. */
+  private @Nullable Item wanted(@Nullable Item made, @Nullable Item stored) {
+    if (made == null || stored == null || made.equals(stored)) {
+      return made;
+    }
+    if (basis == Basis.REPLACED && !operations.isNewer(made, stored)) {
+      return stored;
+    }
+    return compared.isEmpty()
+        ? made
+        : stored.whileParsed(old -> old.without(compared).with(made.only(compared)).compact());
+  }
+
+  /** Applies one key's records in turn. */
+  private final class Fold {
+    final FoldedItem item;
+    final @Nullable Item stored;
+    final Set<String> deciding = new LinkedHashSet<>();
+    long applied;
+    long skipped;
+
+    /** The last record that applied. */
+    @Nullable Write last;
+
+    /** What all that applied amount to. */
+    Operation operation = Operation.PUT;
+
+    Fold(FoldedItem item, @Nullable Item stored) {
+      this.item = item;
+      this.stored = stored;
+    }
+
+    void add(Write write) {
+      PlanLine line = write.line();
+      if (line == null ? !applyRecord(write) : !applyLine(line)) {
+        skipped++;
+        return;
+      }
+      Operation own = write.operation();
+      if (applied == 0 || own.isBatchable()) {
+        operation = own;
+      } else if (operation == Operation.DELETE) {
+        operation = Operation.PUT;
+      }
+      applied++;
+      last = write;
+    }
+
+    private boolean applyRecord(Write write) {
+      boolean matched = write.needsItem() && !matchColumns.isEmpty();
+      if (matched
+          && (stored == null
+              || !stored.only(matchColumns).equals(write.item().only(matchColumns)))) {
+        if (write.operation() == Operation.DELETE) {
+          return false;
+        }
+        throw new InvalidRecord("no item has these values of " + matchColumns + " any more");
+      }
+      String version = operations.versionAttribute();
+      if (write.byDefault()
+          && version == null
+          && basis == Basis.CHANGED
+          && stored != null
+          && !stored.equals(write.item())) {
+        throw new InvalidRecord(
+            "someone has written an item with this key since the load began, and nothing is overwritten by default");
+      }
+      if (!operations.appliesTo(write, item.exists() ? item : null)) {
+        return false;
+      }
+      if (item.exists() && write.operation().merges()) {
+        item.merge(write);
+      } else {
+        item.replace(write.operation() == Operation.DELETE ? null : write.item());
+      }
+      deciding.addAll(matched ? matchColumns : List.of());
+      if (version != null) {
+        deciding.add(version);
+      }
+      return true;
+    }
+
+    private boolean applyLine(PlanLine line) {
+      Item now = item.item();
+      if (line.isShownBy(now)) {
+        return false;
+      }
+      String conflict = force ? null : line.conflictWith(now);
+      if (conflict != null) {
+        throw new InvalidRecord(conflict);
+      }
+      Item next = line.applyTo(now);
+      if (next != null && !next.equals(line.after())) {
+        ItemLimits.checkSize(ItemLimits.size(next));
+      }
+      item.replace(next);
+      deciding.addAll(force ? List.of() : line.guard());
+      return true;
+    }
+  }
+}

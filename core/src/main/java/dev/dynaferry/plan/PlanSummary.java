@@ -1,0 +1,107 @@
+package dev.dynaferry.plan;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.dynaferry.base.Json;
+import dev.dynaferry.engine.run.Counts;
+import dev.dynaferry.engine.run.RunReport;
+import dev.dynaferry.engine.run.Tally;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/**
+ * What a plan would do, in counts and a few examples.
+ *
+ * @param settled the records that need no write
+ * @param writes what the writes will count as, with the units that they take at least
+ * @param same the keys whose item is already as their records make it
+ * @param surplus the stored items that are to go because the input lacks them
+ * @param samples the first lines, as {@link LineSample} gives them
+ * @param reasons the first rejects, with their positions
+ * @param repeats the records that have the key of an earlier one, where that is worth telling
+ */
+public record PlanSummary(
+    Counts settled,
+    Counts writes,
+    long same,
+    long surplus,
+    List<JsonNode> samples,
+    List<String> reasons,
+    long repeats,
+    List<String> repeatSamples) {
+  static final int SHOWN = 10;
+  static final PlanSummary NONE =
+      new PlanSummary(Counts.NONE, Counts.NONE, 0, 0, List.of(), List.of(), 0, List.of());
+
+  PlanSummary plus(PlanSummary other) {
+    return new PlanSummary(
+        settled.plus(other.settled),
+        writes.plus(other.writes),
+        same + other.same,
+        surplus + other.surplus,
+        first(SHOWN, samples, other.samples),
+        first(RecordIntake.REASONS_SHOWN, reasons, other.reasons),
+        repeats + other.repeats,
+        first(RecordIntake.REASONS_SHOWN, repeatSamples, other.repeatSamples));
+  }
+
+  private static <T> List<T> first(int count, List<T> some, List<T> more) {
+    return Stream.concat(some.stream(), more.stream()).limit(count).toList();
+  }
+
+  /** How many writes there are to make. */
+  public long lines() {
+    return writes.written() + writes.deleted();
+  }
+
+  /**
+   * The same comparison, for a table that is dropped: all items are added anew, and the rest go
+   * with it.
+   */
+  public PlanSummary afterDrop(long writeUnits) {
+    Counts all =
+        Counts.ofAdded(writes.written() + same).plus(Counts.ofWriteUnits((double) writeUnits));
+    Counts rest = settled.plus(Counts.ofUnchanged(-same)).plus(Counts.ofDeleted(surplus));
+    return new PlanSummary(rest, all, 0, 0, samples, reasons, repeats, repeatSamples);
+  }
+
+  /** What a run reports before its writes. */
+  public Tally beforeWriting() {
+    return new Tally(
+        settled,
+        repeats == 0
+            ? Map.of()
+            : Map.of(
+                "repeated_rows", Json.tree(repeats), "repeat_samples", Json.tree(repeatSamples)));
+  }
+
+  /** What a run would report after its writes, with the examples. */
+  public Tally preview() {
+    return beforeWriting()
+        .plus(
+            new Tally(
+                writes,
+                Map.of("samples", Json.tree(samples), "reject_samples", Json.tree(reasons))));
+  }
+
+  /** The report of a comparison that is made for its own sake. */
+  public Tally asDiff() {
+    return beforeWriting()
+        .plus(
+            new Tally(
+                Counts.NONE,
+                new TreeMap<>(
+                    Map.of(
+                        RunReport.DIFFERENCES,
+                        Json.tree(lines()),
+                        "only_in_source",
+                        Json.tree(writes.added()),
+                        "only_in_table",
+                        Json.tree(writes.deleted()),
+                        "different",
+                        Json.tree(writes.changed()),
+                        "samples",
+                        Json.tree(samples)))));
+  }
+}

@@ -1,0 +1,90 @@
+package dev.dynaferry.plan;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.dynaferry.engine.run.Counts;
+import dev.dynaferry.item.Operation;
+import dev.dynaferry.item.PlainJson;
+import dev.dynaferry.item.PlanLine;
+import dev.dynaferry.item.Value;
+import dev.dynaferry.sink.table.Write;
+import dev.dynaferry.source.Reject;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** Adds up planned keys to a {@link PlanSummary}. */
+final class PlanTally implements KeyPlanner.Listener {
+  private final PlanRules rules;
+  private final boolean ofOneTable;
+  private final Consumer<Reject> rejects;
+  private final List<JsonNode> samples = new ArrayList<>();
+  private final List<String> reasons = new ArrayList<>();
+  private final List<String> repeatSamples = new ArrayList<>();
+  private Counts settled = Counts.NONE;
+  private Counts writes = Counts.NONE;
+  private long units;
+  private long same;
+  private long surplus;
+  private long repeats;
+
+  PlanTally(PlanRules rules, boolean ofOneTable, Consumer<Reject> rejects) {
+    this.rules = rules;
+    this.ofOneTable = ofOneTable;
+    this.rejects = rejects;
+  }
+
+  void add(PlannedKey key) {
+    PlanLine line = key.line();
+    Write record = key.record();
+    settled = settled.plus(key.settled());
+    if (line != null) {
+      writes = writes.plus(PlannedKey.countOf(line));
+      units += line.before() == null ? requireNonNull(record).units() : PlannedKey.unitsOf(line);
+      surplus += key.origin() == PlannedKey.Origin.SURPLUS ? 1 : 0;
+      if (samples.size() < PlanSummary.SHOWN) {
+        samples.add(LineSample.of(line));
+      }
+    } else if (record != null && rules.basis() == PlanRules.Basis.UNREAD) {
+      writes =
+          writes.plus(
+              record.operation() == Operation.DELETE ? Counts.ofDeleted(1) : Counts.ofWritten(1));
+      units += record.units();
+    } else if (record != null) {
+      same++;
+    }
+  }
+
+  @Override
+  public void rejected(Reject reject) {
+    rejects.accept(reject);
+    if (reasons.size() < RecordIntake.REASONS_SHOWN) {
+      reasons.add(reject.position() + ": " + reject.reason());
+    }
+  }
+
+  @Override
+  public void repeated(Write earlier, Write later) {
+    if (ofOneTable || (later.line() == null && !later.change().equals(earlier.change()))) {
+      repeats++;
+      if (repeatSamples.size() < RecordIntake.REASONS_SHOWN) {
+        String key = PlainJson.text(new Value.MapOf(later.key().attributes()));
+        repeatSamples.add(
+            "%s and %s have the key %s".formatted(earlier.position(), later.position(), key));
+      }
+    }
+  }
+
+  PlanSummary summary() {
+    return new PlanSummary(
+        settled,
+        writes.plus(Counts.ofWriteUnits((double) units)),
+        same,
+        surplus,
+        samples,
+        reasons,
+        repeats,
+        repeatSamples);
+  }
+}

@@ -1,0 +1,54 @@
+package dev.dynaferry.plan;
+
+import dev.dynaferry.engine.run.Counts;
+import dev.dynaferry.engine.sort.SortEntry;
+import dev.dynaferry.item.Item;
+import dev.dynaferry.item.ItemLimits;
+import dev.dynaferry.item.PlanLine;
+import dev.dynaferry.sink.table.Write;
+import dev.dynaferry.table.CapacityUnits;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a plan does with one key.
+ *
+ * @param line null if its item stays as it is
+ * @param record one that stands for all of its records that applied; null if none did
+ * @param origin what that record was made of
+ * @param settled the counts of its records, but for the rejects and the one that the line stands
+ *     for
+ */
+public record PlannedKey(
+    SortEntry place,
+    @Nullable PlanLine line,
+    @Nullable Write record,
+    Origin origin,
+    Counts settled) {
+  /** What a key's record was made of. */
+  public enum Origin {
+    ONE_RECORD,
+    /** Several records, each of which met an item that the earlier ones had shaped. */
+    MERGED_RECORDS,
+    /** Nothing: it removes a stored item that the input lacks. */
+    SURPLUS
+  }
+
+  /** What making a line's change counts as. */
+  public static Counts countOf(PlanLine line) {
+    return line.after() == null
+        ? Counts.ofDeleted(1)
+        : line.before() == null ? Counts.ofAdded(1) : Counts.ofChanged(1);
+  }
+
+  /** The write units that a line takes at least. They go by the larger image. */
+  public static int unitsOf(PlanLine line) {
+    return Math.max(unitsOf(line.before()), unitsOf(line.after()));
+  }
+
+  private static int unitsOf(@Nullable Item image) {
+    // An item is smaller than its JSON, so most need not be parsed.
+    return image == null || image.json().length <= 1024
+        ? 1
+        : (int) CapacityUnits.toWrite(ItemLimits.size(image));
+  }
+}

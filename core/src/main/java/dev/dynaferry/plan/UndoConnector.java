@@ -1,0 +1,85 @@
+package dev.dynaferry.plan;
+
+import dev.dynaferry.base.Lists;
+import dev.dynaferry.engine.RunView;
+import dev.dynaferry.engine.Stage;
+import dev.dynaferry.engine.StageList;
+import dev.dynaferry.engine.StageResult;
+import dev.dynaferry.engine.Step;
+import dev.dynaferry.item.Change;
+import dev.dynaferry.item.PlanLine;
+import dev.dynaferry.source.Connector;
+import dev.dynaferry.source.InputRecord;
+import dev.dynaferry.source.Sink;
+import dev.dynaferry.source.Source;
+import dev.dynaferry.store.FileInfo;
+import dev.dynaferry.store.FileStore;
+import java.util.List;
+
+/**
+ * The stored plan of an earlier run, read backwards. All lines of one key are in one file, so only
+ * the order within a file matters.
+ *
+ * @param folder the plan's, in the store of the run that reads it
+ */
+public record UndoConnector(String folder) implements Connector, Source<UndoConnector.Share> {
+  private static final int FILES_LISTED = 100;
+
+  /** The folders that a task has left, and the last file that it has read in the first. */
+  public record Share(List<String> folders, String last) {}
+
+  @Override
+  public Facts inspect() {
+    return new Facts(null, null);
+  }
+
+  @Override
+  public boolean needsTypes() {
+    return false;
+  }
+
+  @Override
+  public boolean isOneTable() {
+    return false;
+  }
+
+  @Override
+  public Source<?> open(StageList stages, StageResult<Context> context) {
+    return this;
+  }
+
+  @Override
+  public List<Share> split(RunView run) {
+    return Lists.split(run.store().folders(folder), run.tuning().concurrency()).stream()
+        .map(some -> new Share(some, ""))
+        .toList();
+  }
+
+  @Override
+  public Stage.Next<Share> read(Share share, Step step, Sink.Receiver<?> receiver) {
+    FileStore store = step.view().store();
+    List<String> left = share.folders();
+    String last = share.last();
+    while (!left.isEmpty()) {
+      List<FileInfo> files = store.list(folder + left.get(0) + "/", last, FILES_LISTED);
+      for (FileInfo file : files) {
+        last = file.path();
+        List<PlanLine> lines = PlanFiles.read(store, last);
+        for (int i = lines.size() - 1; i >= 0; i--) {
+          receiver.add(
+              new InputRecord.Parsed(
+                  Change.ofLine(lines.get(i).reversed()), last + " line " + (i + 1)));
+        }
+        step.progress(lines.size());
+        if (step.timeIsUp() || !receiver.wantsMore()) {
+          return new Stage.Next<>(new Share(left, last), false);
+        }
+      }
+      if (files.size() < FILES_LISTED) {
+        left = left.subList(1, left.size());
+        last = "";
+      }
+    }
+    return new Stage.Next<>(new Share(left, last), true);
+  }
+}

@@ -1,0 +1,226 @@
+package dev.dynaferry.sandbox.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.dynaferry.item.Item;
+import dev.dynaferry.item.Value;
+import dev.dynaferry.sandbox.gateway.Fault;
+import dev.dynaferry.table.Connection;
+import java.io.ByteArrayInputStream;
+import java.io.InputStream;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.commons.io.input.ProxyInputStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Each test has an application write to the table at the worst moment for a load. */
+class BesideAnApplicationTest extends AtTheCommandLine {
+  private static final String OLD = "{'id':'a','version':1}";
+  private static final String NEWER = "{'id':'a','version':99,'by':'app'}";
+
+  private Result loadBeside(String written, String flags, String... records) {
+    return runBeside(
+        () -> put(written),
+        this::isWrite,
+        "load " + file(items(records)) + " --json --table " + table + " " + flags);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "--operation INSERT, 3",
+    "--version-attribute version, 0",
+    "--operation PUT --version-attribute version, 0"
+  })
+  void aRunThatCreatesItsTableKeepsANewerItem(String flags, int exitCode) {
+    loadBeside(NEWER, "--partition-key id:S " + flags, OLD).exits(exitCode);
+    assertHolds(table, items(NEWER));
+  }
+
+  @Test
+  void aMissingOnlyRestoreThatCreatesItsTableKeepsANewerItem() {
+    fill(table, items(OLD));
+    String run = run("truncate --yes --json " + table).exits(0).text("run");
+    aws.open(Connection.OWN, table).drop();
+    runBeside(() -> put(NEWER), this::isWrite, "restore --missing-only --yes " + run).exits(0);
+    assertHolds(table, items(NEWER));
+  }
+
+  @Test
+  void aTruncateKeepsALaterVersion() {
+    fill(table, items(NEWER, "{'id':'b','version':1}", "{'id':'c','version':9}"));
+    Result loaded =
+        run("load "
+                + file(items(OLD, "{'id':'b','version':2}"))
+                + " --table-handling TRUNCATE_EXISTING --version-attribute version --yes --json --table "
+                + table)
+            .exits(0);
+    assertHolds(table, items(NEWER, "{'id':'b','version':2}"));
+    assertThat(loaded.count("unchanged")).isOne();
+  }
+
+  @Test
+  void aLoadWithNoOperationOverwritesNothingInATableThatWasEmpty() {
+    fill(table, items(OLD));
+    run("truncate --yes " + table).exits(0);
+    Result loaded = loadBeside(NEWER, "", OLD, "{'id':'b'}").exits(3);
+    assertHolds(table, items(NEWER, "{'id':'b'}"));
+    assertThat(loaded.count("rejected")).isOne();
+    assertThat(run("rejects " + table).out()).contains("nothing is overwritten by default");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "{'id':'a','version':7}",
+        "{'id':'b','version':7}",
+        "{'id':'b','version':1,'added':[1]}",
+        "{'id':'c','version':7}"
+      })
+  void whatATruncateMeetsAfterItsScanComesBackWithUndo(String written) {
+    fill(table, items(OLD, "{'id':'b','version':1}"));
+    String[] input = {"{'id':'a','version':2}", "{'id':'c','version':2}"};
+    String run =
+        loadBeside(written, "--table-handling TRUNCATE_EXISTING --yes", input).exits(0).text("run");
+    assertHolds(table, items(input));
+
+    run("undo --yes " + run).exits(0);
+    Map<Value, Item> before = new HashMap<>();
+    items(OLD, "{'id':'b','version':1}", written).forEach(item -> before.put(item.get("id"), item));
+    assertHolds(table, List.copyOf(before.values()));
+  }
+
+  @Test
+  void whatAResumedTruncateMeetsComesBackWithUndo() {
+    fill(table, items(OLD, "{'id':'b','version':1}"));
+    String run =
+        runUnder(
+                Fault.accessDenied(),
+                this::isWrite,
+                "load "
+                    + file(items("{'id':'a','version':2}"))
+                    + " --table-handling TRUNCATE_EXISTING --yes --json --table "
+                    + table)
+            .exits(1)
+            .text("run");
+    String[] written = {"{'id':'a','version':7}", "{'id':'b','version':7}"};
+    put(written);
+    run("resume " + run).exits(0);
+    assertHolds(table, items("{'id':'a','version':2}"));
+
+    run("undo --yes " + run).exits(0);
+    assertHolds(table, items(written));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"DELETE, 0", "UPDATE, 3"})
+  void anItemThatHasStoppedMatchingIsLeftAlone(String operation, int exitCode) {
+    fill(table, items("{'id':'a','email':'old','plan':'free'}"));
+    String moved = "{'id':'a','email':'new','plan':'free'}";
+    loadBeside(
+            moved,
+            "--match-columns email --yes --operation " + operation,
+            "{'email':'old','plan':'paid'}")
+        .exits(exitCode);
+    assertHolds(table, items(moved));
+  }
+
+  @Test
+  void otherAttributesKeepWhatIsWrittenToThemInALoadAndInItsUndo() {
+    fill(table, items("{'id':'a','price':1,'stock':5}"));
+    String run =
+        loadBeside(
+                "{'id':'a','price':1,'stock':4}",
+                "--operation PUT",
+                "{'id':'a','price':2,'stock':5}")
+            .exits(0)
+            .text("run");
+    assertHolds(table, items("{'id':'a','price':2,'stock':4}"));
+
+    put("{'id':'a','price':2,'stock':3}");
+    run("undo --yes " + run).exits(0);
+    assertHolds(table, items("{'id':'a','price':1,'stock':3}"));
+  }
+
+  @Test
+  void anItemThatNeverStandsStillIsARejectAfterAFewTries() {
+    fill(table, items(OLD));
+    AtomicInteger version = new AtomicInteger(100);
+    Result loaded =
+        runUnder(
+                Fault.delay(Duration.ZERO),
+                call -> {
+                  if (call.is(table, "UpdateItem")) {
+                    put("{'id':'a','version':" + version.incrementAndGet() + "}");
+                  }
+                  return call.is(table, "UpdateItem");
+                },
+                "load "
+                    + file(items("{'id':'a','version':2}"))
+                    + " --operation UPDATE --json --table "
+                    + table)
+            .exits(3);
+
+    assertHolds(table, items("{'id':'a','version':105}"));
+    assertThat(run("rejects " + table).out())
+        .contains("each of 5 tries")
+        .doesNotContain("may_have_applied");
+    run("undo --yes " + loaded.text("run")).exits(0);
+    assertHolds(table, items("{'id':'a','version':105}"));
+  }
+
+  @Test
+  void theUndoOfAFailedRunLeavesOutWhatWasNeverSent() {
+    fill(table, items(0, 40, 1));
+    AtomicInteger calls = new AtomicInteger();
+    String run =
+        runUnder(
+                Fault.accessDenied(),
+                call -> isWrite(call) && calls.incrementAndGet() > 10,
+                "load " + file(items(0, 40, 2)) + " --operation PUT --json --table " + table)
+            .exits(1)
+            .text("run");
+    // The application now makes the very changes that the run did not get to.
+    fill(table, items(0, 40, 2));
+
+    assertThat(run("undo --yes --json " + run).exits(0).count("changed")).isEqualTo(10);
+    assertThat(run("resume " + run).exits(2).err()).contains("a later run has started");
+  }
+
+  @Test
+  void aKilledRunIsUndone() throws Exception {
+    fill(table, items(0, 40, 1));
+    killDuring(
+        this::isWrite, "load " + file(items(20, 60, 2)) + " --operation UPSERT --table " + table);
+    run("undo --yes " + lastRun().get("run").asText()).exits(0);
+    assertHolds(table, items(0, 40, 1));
+  }
+
+  @Test
+  void aDropBacksUpWhatWasWrittenWhileItsQuestionStood() {
+    fill(table, items(OLD));
+    InputStream slowAnswer =
+        new ProxyInputStream(new ByteArrayInputStream("y\n".getBytes(UTF_8))) {
+          @Override
+          protected void beforeRead(int bytes) {
+            put(NEWER);
+          }
+        };
+    run(
+            "load "
+                + file(items("{'id':'b'}"))
+                + " --table-handling DROP_AND_CREATE --table "
+                + table,
+            slowAnswer,
+            true)
+        .exits(0);
+    run("undo --yes " + lastRun().get("run").asText()).exits(0);
+    assertHolds(table, items(NEWER));
+  }
+}
