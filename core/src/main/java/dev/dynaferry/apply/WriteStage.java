@@ -19,6 +19,8 @@ import dev.dynaferry.plan.KeepRejectsStage;
 import dev.dynaferry.plan.KeyPlanner;
 import dev.dynaferry.plan.PlanFiles;
 import dev.dynaferry.plan.PlanRules;
+import dev.dynaferry.plan.PlanSummary;
+import dev.dynaferry.plan.PlanTally;
 import dev.dynaferry.plan.PlannedKey;
 import dev.dynaferry.plan.RangeSlice;
 import dev.dynaferry.sink.table.RejectLog;
@@ -61,16 +63,28 @@ public record WriteStage(
    * @param expected how many writes the whole stage has, for showing its progress
    * @param window the number of its next window
    * @param repeated whether an earlier try may have got further than this
+   * @param found what the plan of its finished windows came to
    */
   record Task(
-      long expected, RangeSlice slice, long window, WriteWindows.Size size, boolean repeated) {
-    Task after(SortEntry end) {
-      return new Task(expected, slice.resumedAfter(end), window + 1, size, repeated);
+      long expected,
+      RangeSlice slice,
+      long window,
+      WriteWindows.Size size,
+      boolean repeated,
+      PlanSummary found) {
+    Task after(SortEntry end, PlanSummary more) {
+      return new Task(
+          expected, slice.resumedAfter(end), window + 1, size, repeated, found.plus(more));
     }
 
     Task withRepeated(boolean value) {
-      return new Task(expected, slice, window, size, value);
+      return new Task(expected, slice, window, size, value, found);
     }
+  }
+
+  /** What the plan came to, for a job that has not worked it out before. */
+  public PlanSummary summary(RunView view) {
+    return view.results(this).stream().map(Task::found).reduce(PlanSummary.NONE, PlanSummary::plus);
   }
 
   @Override
@@ -107,7 +121,7 @@ public record WriteStage(
             (int) Math.max(1, Math.min(WINDOW_RECORDS, units)),
             (long) Math.min((double) Math.min(WINDOW_BYTES, tuning.fileBytes()), units * 1024));
     return RangeSlice.plan(records, stored, Math.min(tasks, Tuning.MAX_TASKS)).stream()
-        .map(slice -> new Task(writes, slice, 0, size, false))
+        .map(slice -> new Task(writes, slice, 0, size, false, PlanSummary.NONE))
         .toList();
   }
 
@@ -120,12 +134,11 @@ public record WriteStage(
     step.expect(task.expected());
     PlanRules planRules = rules.of(view);
     KeyPlanner planner = new KeyPlanner(task.slice(), planRules, view);
-    // The plan's own stage has counted and stored all that needs no write.
+
     WriteWindows windows =
         new WriteWindows(
             task.size(),
             planner::isFinished,
-            () -> planner.next(KeyPlanner.Listener.NONE),
             key ->
                 (key.line() != null || planRules.basis() == PlanRules.Basis.UNREAD)
                     && surplus == (key.origin() == PlannedKey.Origin.SURPLUS));
@@ -133,7 +146,9 @@ public record WriteStage(
 
     Task done = task.withRepeated(task.repeated() || step.isRepeat());
     while (!windows.isFinished()) {
-      WriteWindows.Window window = windows.next();
+      // A plan that can have rejects has had a stage of its own, which has stored them.
+      PlanTally found = new PlanTally(planRules, false, 0, reject -> {});
+      WriteWindows.Window window = windows.next(() -> found.add(planner.next(found)));
       if (!window.keys().isEmpty()) {
         String name =
             "%s-%s/%s"
@@ -161,7 +176,7 @@ public record WriteStage(
           done = done.withRepeated(false);
         }
       }
-      done = done.after(window.end());
+      done = done.after(window.end(), found.summary());
       if (step.timeIsUp()) {
         break;
       }

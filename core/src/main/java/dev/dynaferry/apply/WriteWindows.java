@@ -19,8 +19,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param due which of the planned keys to write
  */
-record WriteWindows(
-    Size size, BooleanSupplier exhausted, Supplier<PlannedKey> keys, Predicate<PlannedKey> due) {
+record WriteWindows(Size size, BooleanSupplier exhausted, Predicate<PlannedKey> due) {
   /** How many keys may need no write, for each that a window has room for, before it closes. */
   private static final int SKIPS_PER_RECORD = 100;
 
@@ -42,8 +41,8 @@ record WriteWindows(
     return exhausted.getAsBoolean();
   }
 
-  /** The next window, which there must be. */
-  Window next() {
+  /** The next window, which there must be, of the keys that follow. */
+  Window next(Supplier<PlannedKey> keys) {
     List<PlannedKey> window = new ArrayList<>();
     Set<String> positions = new HashSet<>();
     long bytes = 0;

@@ -43,6 +43,7 @@ public record FoldStage(
         new PlanTally(
             rules,
             ofOneTable,
+            0,
             reject -> {
               throw Failure.badInput(
                   "Cannot compare with %s: %s", reject.position(), reject.reason());

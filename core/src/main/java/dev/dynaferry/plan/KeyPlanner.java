@@ -19,12 +19,10 @@ import org.jspecify.annotations.Nullable;
 public final class KeyPlanner {
   /** Hears of what a plan's lines do not show. */
   public interface Listener {
-    Listener NONE = new Listener() {};
-
-    default void rejected(Reject reject) {}
+    void rejected(Reject reject);
 
     /** A record has the key of the one before it. */
-    default void repeated(Write earlier, Write later) {}
+    void repeated(Write earlier, Write later);
   }
 
   private final Merge records;

@@ -18,6 +18,7 @@ import java.util.List;
 /**
  * Works out the whole plan, to count it, show it and find its rejects before anything is written.
  *
+ * @param needed false if nothing depends on the plan before it is applied, which skips the stage
  * @param ofOneTable whether the records are a table's items, so that any repeated key is worth
  *     telling. Otherwise only those are that come with other values.
  * @param savesLines whether to write the lines out, as a previewed plan
@@ -26,6 +27,7 @@ public record PlanStage(
     StageResult<List<SortedSequence>> records,
     StageResult<List<SortedSequence>> stored,
     StageResult<PlanRules> rules,
+    StageResult<Boolean> needed,
     boolean ofOneTable,
     boolean savesLines)
     implements Stage<PlanStage.Task> {
@@ -53,6 +55,9 @@ public record PlanStage(
 
   @Override
   public List<Task> plan(RunView view) {
+    if (!needed.of(view)) {
+      return List.of();
+    }
     return RangeSlice.plan(records.of(view), stored.of(view), view.tuning()).stream()
         .map(slice -> new Task(slice, PlanSummary.NONE, List.of(), List.of()))
         .toList();
@@ -67,7 +72,7 @@ public record PlanStage(
     SortEntry place = null;
     try (RejectSpool rejects = new RejectSpool(view, task.rejectFiles());
         Upload file = savesLines ? view.store().upload(path) : null) {
-      PlanTally found = new PlanTally(planRules, ofOneTable, rejects::add);
+      PlanTally found = new PlanTally(planRules, ofOneTable, PlanSummary.SHOWN, rejects::add);
       try (GzipLines lines = file == null ? null : new GzipLines(file)) {
         while (!planner.isFinished()
             && (place == null || planner.isAmidKey() || !step.timeIsUp())) {

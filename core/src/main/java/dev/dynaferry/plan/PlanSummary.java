@@ -31,10 +31,10 @@ public record PlanSummary(
     long repeats,
     List<String> repeatSamples) {
   static final int SHOWN = 10;
-  static final PlanSummary NONE =
+  public static final PlanSummary NONE =
       new PlanSummary(Counts.NONE, Counts.NONE, 0, 0, List.of(), List.of(), 0, List.of());
 
-  PlanSummary plus(PlanSummary other) {
+  public PlanSummary plus(PlanSummary other) {
     return new PlanSummary(
         settled.plus(other.settled),
         writes.plus(other.writes),

@@ -15,9 +15,10 @@ import java.util.List;
 import java.util.function.Consumer;
 
 /** Adds up planned keys to a {@link PlanSummary}. */
-final class PlanTally implements KeyPlanner.Listener {
+public final class PlanTally implements KeyPlanner.Listener {
   private final PlanRules rules;
   private final boolean ofOneTable;
+  private final int mostSamples;
   private final Consumer<Reject> rejects;
   private final List<JsonNode> samples = new ArrayList<>();
   private final List<String> reasons = new ArrayList<>();
@@ -29,13 +30,16 @@ final class PlanTally implements KeyPlanner.Listener {
   private long surplus;
   private long repeats;
 
-  PlanTally(PlanRules rules, boolean ofOneTable, Consumer<Reject> rejects) {
+  /** A tally that keeps up to {@code mostSamples} lines to show. */
+  public PlanTally(PlanRules rules, boolean ofOneTable, int mostSamples, Consumer<Reject> rejects) {
+    this.mostSamples = mostSamples;
     this.rules = rules;
     this.ofOneTable = ofOneTable;
     this.rejects = rejects;
   }
 
-  void add(PlannedKey key) {
+  /** Counts a key, and gives it back. */
+  public PlannedKey add(PlannedKey key) {
     PlanLine line = key.line();
     Write record = key.record();
     settled = settled.plus(key.settled());
@@ -43,7 +47,7 @@ final class PlanTally implements KeyPlanner.Listener {
       writes = writes.plus(PlannedKey.countOf(line));
       units += line.before() == null ? requireNonNull(record).units() : PlannedKey.unitsOf(line);
       surplus += key.origin() == PlannedKey.Origin.SURPLUS ? 1 : 0;
-      if (samples.size() < PlanSummary.SHOWN) {
+      if (samples.size() < mostSamples) {
         samples.add(LineSample.of(line));
       }
     } else if (record != null && rules.basis() == PlanRules.Basis.UNREAD) {
@@ -54,6 +58,7 @@ final class PlanTally implements KeyPlanner.Listener {
     } else if (record != null) {
       same++;
     }
+    return key;
   }
 
   @Override
@@ -76,7 +81,7 @@ final class PlanTally implements KeyPlanner.Listener {
     }
   }
 
-  PlanSummary summary() {
+  public PlanSummary summary() {
     return new PlanSummary(
         settled,
         writes.plus(Counts.ofWriteUnits((double) units)),

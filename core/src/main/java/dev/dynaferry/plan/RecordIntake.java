@@ -7,6 +7,7 @@ import dev.dynaferry.engine.Step;
 import dev.dynaferry.engine.run.Counts;
 import dev.dynaferry.engine.sort.SortedFile;
 import dev.dynaferry.engine.sort.Sorter;
+import dev.dynaferry.item.Operation;
 import dev.dynaferry.sink.table.RecordCheck;
 import dev.dynaferry.sink.table.Write;
 import dev.dynaferry.source.Connector;
@@ -38,6 +39,7 @@ public record RecordIntake(
    * @param toMatch UPDATEs and DELETEs, staged under their match columns
    * @param reasons the first few invalid records, with their positions
    * @param cutShort whether reading stopped early because too many were invalid
+   * @param puts how many of the valid records are PUTs
    * @param units the write units that the valid records take at least
    */
   public record Result(
@@ -48,9 +50,10 @@ public record RecordIntake(
       boolean cutShort,
       long valid,
       long invalid,
+      long puts,
       long units) {
     static final Result NONE =
-        new Result(List.of(), List.of(), List.of(), List.of(), false, 0, 0, 0);
+        new Result(List.of(), List.of(), List.of(), List.of(), false, 0, 0, 0, 0);
 
     public static Result sum(List<Result> all) {
       return new Result(
@@ -61,6 +64,7 @@ public record RecordIntake(
           all.stream().anyMatch(Result::cutShort),
           total(all, Result::valid),
           total(all, Result::invalid),
+          total(all, Result::puts),
           total(all, Result::units));
     }
 
@@ -116,6 +120,7 @@ public record RecordIntake(
     private final List<String> reasons;
     private long valid;
 
+    private long puts;
     private long units;
 
     StepIntake(Result before, Step step) {
@@ -150,6 +155,7 @@ public record RecordIntake(
           !wantsMore(),
           before.valid() + valid,
           before.invalid() + rejects.count(),
+          before.puts() + puts,
           before.units() + units);
     }
 
@@ -157,6 +163,7 @@ public record RecordIntake(
       long order = ((long) step.task() << ORDER_BITS) + before.valid() + valid++;
       (matches && write.needsItem() ? toMatch : staged).add(StagedWrite.encode(write, order));
 
+      puts += write.operation() == Operation.PUT ? 1 : 0;
       units += write.units();
     }
 

@@ -64,11 +64,10 @@ class WriteWindowsTest {
             Counts.NONE);
     Deque<PlannedKey> keys = new ArrayDeque<>(Collections.nCopies(6, key));
     WriteWindows windows =
-        new WriteWindows(
-            new WriteWindows.Size(1000, 4 << 20), keys::isEmpty, keys::poll, any -> true);
+        new WriteWindows(new WriteWindows.Size(1000, 4 << 20), keys::isEmpty, any -> true);
     List<Integer> sizes = new ArrayList<>();
     while (!windows.isFinished()) {
-      sizes.add(windows.next().keys().size());
+      sizes.add(windows.next(keys::poll).keys().size());
     }
     return sizes;
   }

@@ -106,7 +106,8 @@ public final class LoadJobs {
                 spec.rules(
                     target.undo() || found.existing() == null ? Basis.CHANGED : Basis.UNREAD,
                     found.unlessKey(target.matchColumns())));
-    PlanStage plan = review.plan(records, stored.sorted(), rules);
+    StageResult<Boolean> planned = run -> review.needsPlanFirst(survey.of(run), intake.of(run));
+    PlanStage plan = review.plan(records, stored.sorted(), rules, planned);
     var loss =
         table.loss(
             survey, stored, run -> plan.summary(run).writes().deleted(), review.deleteLimits());
@@ -124,7 +125,7 @@ public final class LoadJobs {
                     found.existing() == null
                         ? Optional.of(newSettings(found, Optional.empty()))
                         : Optional.empty()));
-    table.write(prepared, rules, records, stored.sorted(), plan::summary);
+    table.write(prepared, rules, records, stored.sorted(), plan::summary, planned);
   }
 
   /** Makes the table hold exactly the input, by writing what differs. */
@@ -141,7 +142,7 @@ public final class LoadJobs {
     var prepared = table.prepare(survey, run -> Optional.empty());
     stages.repeatOnResume(stored.scan(), prepared::isStillToCome);
     review.keep(plan::summary, plan.rejectFiles());
-    table.write(prepared, rules, records, stored.sorted(), plan::summary);
+    table.write(prepared, rules, records, stored.sorted(), plan::summary, run -> true);
   }
 
   /** Replaces the table with a new one that holds the input. */
@@ -172,7 +173,12 @@ public final class LoadJobs {
     stages.repeatOnResume(stored.scan(), prepared::isStillToCome);
     review.keep(summary, plan.rejectFiles());
     table.write(
-        prepared, run -> spec.rules(Basis.CHANGED, List.of()), records, run -> List.of(), summary);
+        prepared,
+        run -> spec.rules(Basis.CHANGED, List.of()),
+        records,
+        run -> List.of(),
+        summary,
+        run -> true);
   }
 
   /** Reports how the input and the table differ. */

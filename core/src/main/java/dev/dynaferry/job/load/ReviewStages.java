@@ -16,8 +16,10 @@ import dev.dynaferry.plan.Loss;
 import dev.dynaferry.plan.PlanRules;
 import dev.dynaferry.plan.PlanStage;
 import dev.dynaferry.plan.PlanSummary;
+import dev.dynaferry.plan.RecordIntake;
 import dev.dynaferry.plan.TargetSurvey;
 import dev.dynaferry.source.Connector;
+import dev.dynaferry.table.TableDefinition;
 import java.util.List;
 import java.util.Optional;
 
@@ -28,9 +30,18 @@ record ReviewStages(StageList stages, LoadSpec spec, Connector input, LoadChecks
       StageResult<List<SortedSequence>> records,
       StageResult<List<SortedSequence>> stored,
       StageResult<PlanRules> rules) {
+    return plan(records, stored, rules, run -> true);
+  }
+
+  PlanStage plan(
+      StageResult<List<SortedSequence>> records,
+      StageResult<List<SortedSequence>> stored,
+      StageResult<PlanRules> rules,
+      StageResult<Boolean> needed) {
     PlanStage plan =
         stages.add(
-            "plan", new PlanStage(records, stored, rules, input.isOneTable(), spec.savesPlan()));
+            "plan",
+            new PlanStage(records, stored, rules, needed, input.isOneTable(), spec.savesPlan()));
     if (input.isOneTable()) {
       stages.check("refuse-collisions", run -> checks.refuseCollisions(plan.summary(run)));
     }
@@ -38,6 +49,24 @@ record ReviewStages(StageList stages, LoadSpec spec, Connector input, LoadChecks
       stages.act("index-plan", Integer.class, plan::indexLines);
     }
     return plan;
+  }
+
+  /**
+   * Whether a load's plan could stop it, has rejects to keep, or is to be shown. PUTs into a new
+   * table need no pass for any of that.
+   */
+  boolean needsPlanFirst(TargetSurvey survey, RecordIntake.Result records) {
+    TableDefinition source = survey.input().definition();
+    boolean keepsKeys =
+        source != null
+            && source.key().equals(survey.definition().key())
+            && spec.target().read().rename().isEmpty();
+    return survey.existing() != null
+        || records.puts() < records.valid()
+        || spec.target().versionAttribute() != null
+        || spec.mode() != LoadSpec.Mode.WRITE
+        || (spec.review() != null && spec.review().alwaysAsks())
+        || (input.isOneTable() && !keepsKeys);
   }
 
   /** Reports how records differ from stored items. */

@@ -9,9 +9,11 @@ import dev.dynaferry.apply.WriteStage;
 import dev.dynaferry.base.Amount;
 import dev.dynaferry.base.Lists;
 import dev.dynaferry.config.TargetConfig;
+import dev.dynaferry.engine.CheckStage;
 import dev.dynaferry.engine.RunView;
 import dev.dynaferry.engine.StageList;
 import dev.dynaferry.engine.StageResult;
+import dev.dynaferry.engine.run.Tally;
 import dev.dynaferry.engine.sort.CompactStage;
 import dev.dynaferry.engine.sort.SortedFile;
 import dev.dynaferry.engine.sort.SortedSequence;
@@ -191,26 +193,38 @@ final class TableStages {
     return stages.add("prepare", new PrepareTableStage(table, survey, newTable));
   }
 
-  /** Applies a plan. Items that the input lacks go last, so the table is never empty meanwhile. */
+  /**
+   * Applies a plan. Items that the input lacks go last, so the table is never empty meanwhile.
+   *
+   * @param planned whether the plan has been worked out and counted before
+   */
   void write(
       PrepareTableStage prepare,
       StageResult<PlanRules> rules,
       StageResult<List<SortedSequence>> records,
       StageResult<List<SortedSequence>> stored,
-      StageResult<PlanSummary> plan) {
+      StageResult<PlanSummary> plan,
+      StageResult<Boolean> planned) {
     Destination destination = new Destination(table, prepare.prepared(), target);
-    stages.add(
-        "write",
-        new WriteStage(
-            destination,
-            rules,
-            records,
-            stored,
-            false,
-            plan.map(found -> found.lines() - found.surplus())));
+    WriteStage write =
+        stages.add(
+            "write",
+            new WriteStage(
+                destination,
+                rules,
+                records,
+                stored,
+                false,
+                run ->
+                    planned.of(run)
+                        ? plan.of(run).lines() - plan.of(run).surplus()
+                        : SortedSequence.entries(records.of(run))));
     stages.add(
         "delete",
         new WriteStage(destination, rules, records, stored, true, plan.map(PlanSummary::surplus)));
+    stages.add(
+        "count-repeats",
+        new CheckStage(run -> planned.of(run) ? Tally.NONE : write.summary(run).beforeWriting()));
   }
 
   /** The key of the table that there is, which a drop may be about to change. */
