@@ -15,9 +15,11 @@ import dev.dynaferry.plan.PlannedKey;
 import dev.dynaferry.table.Table;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Sends a window's lines under their guards, in rounds. A round reads the items whose guard has
@@ -26,6 +28,9 @@ import java.util.function.Predicate;
 final class GuardedWriter {
   private static final int MOST_SENDS = 5;
 
+  /** A window is sized by its planned images. What others have written since may add this much. */
+  private static final long MOST_ADDED_BYTES = 8 << 20;
+
   private final Table table;
   private final KeySchema key;
   private final PlanRules rules;
@@ -33,6 +38,7 @@ final class GuardedWriter {
   private final Host host;
   private final int callsAtOnce;
   private final AtomicReference<Counts> units = new AtomicReference<>(Counts.NONE);
+  private final AtomicLong addedBytes = new AtomicLong();
 
   /**
    * Set once a write has met a value that is in no plan. The round ends, so that it gets stored.
@@ -56,6 +62,7 @@ final class GuardedWriter {
 
   /** Works until each change has its outcome, or throws the first failure. */
   void write(List<PendingChange> changes, Runnable storeLines) {
+    addedBytes.set(0);
     while (changes.stream().anyMatch(change -> change.outcome == null)) {
       each(changes, change -> change.stale, this::planAgain);
       storeLines.run();
@@ -72,9 +79,28 @@ final class GuardedWriter {
     host.runAll(
         changes.stream()
             .filter(change -> change.outcome == null && due.test(change))
-            .<Runnable>map(change -> () -> work.accept(change))
+            .<Runnable>map(change -> () -> withinMemory(change, work))
             .toList(),
         callsAtOnce);
+  }
+
+  /** A new read, or the reply to a removal, can bring in an item of any size. */
+  private void withinMemory(PendingChange change, Consumer<PendingChange> work) {
+    if (addedBytes.get() > MOST_ADDED_BYTES
+        && (change.stale || requireNonNull(change.line).after() == null)) {
+      change.rejected(
+          change.record.reject(
+              "others have written more to the items beside it than can be planned again at once. Try it again",
+              host.now()));
+    } else {
+      work.accept(change);
+    }
+  }
+
+  private void hold(PendingChange change, @Nullable Item item) {
+    int bytes = item == null ? 0 : item.json().length;
+    addedBytes.addAndGet(bytes - change.heldBytes);
+    change.heldBytes = bytes;
   }
 
   private void send(PendingChange change) {
@@ -103,6 +129,7 @@ final class GuardedWriter {
       Item met = result.old();
       if (met != null && !met.equals(line.before())) {
         change.replaceLine(write.made(line, met));
+        hold(change, met);
         surprised = true;
       }
       change.applied();
@@ -125,6 +152,7 @@ final class GuardedWriter {
     units.accumulateAndGet(Counts.ofReadUnits(lookup.units()), Counts::plus);
     Item stored = lookup.item() == null ? null : lookup.item().compact();
     change.stale = false;
+    hold(change, stored);
     if (change.uncertain && line.isShownBy(stored)) {
       change.applied();
       return;

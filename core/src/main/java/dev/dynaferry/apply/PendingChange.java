@@ -34,6 +34,9 @@ final class PendingChange {
 
   int sends;
 
+  /** The size of the last item that was read or given back for it. */
+  int heldBytes;
+
   /** How it ended; null until then. */
   @Nullable Counts outcome;
 

@@ -42,7 +42,11 @@ record WindowWriter(Predicate<PlannedKey> unguarded, RecordApplier records, Guar
       rejects.recall();
       changes.stream()
           .filter(change -> rejects.has(change.record.position()))
-          .forEach(change -> change.outcome = Counts.ofRejected(1));
+          .forEach(
+              change -> {
+                change.replaceLine(null);
+                change.outcome = Counts.ofRejected(1);
+              });
     }
     Map<Boolean, List<PendingChange>> byRoute =
         changes.stream()

@@ -37,7 +37,10 @@ final class FoldedItem implements OperationRules.Stored, AutoCloseable {
   private Map<String, Long> attributeSizes = Map.of();
   private long size;
 
-  /** The names that merges have set in {@code whole}, or removed from it. */
+  /** The record that made {@code whole} by a merge into no item, if that is how it came about. */
+  private @Nullable Write creator;
+
+  /** The names that later merges have set or removed, and then also those of the creator. */
   private final Set<String> merged = new HashSet<>();
 
   FoldedItem(@Nullable Item start) {
@@ -56,24 +59,34 @@ final class FoldedItem implements OperationRules.Stored, AutoCloseable {
     whole = item;
     attributes = null;
     merged.clear();
+    creator = null;
   }
 
   /** Throws {@link InvalidRecord} if the item would be too large, and then leaves it as it was. */
   void merge(Write write) {
+    if (whole == null) {
+      replace(write.item());
+      creator = write;
+      return;
+    }
     SortedMap<String, Value> item = attributes();
     permit.acquireIf(size + write.size() > BYTES_WITHOUT_PERMIT);
     Map<String, Value> set = write.item().whileParsed(Item::attributes);
     Map<String, Long> newSizes = sizesOf(set);
     Set<String> replaced = new HashSet<>(write.remove());
-    replaced.retainAll(item.keySet());
+
     replaced.addAll(set.keySet());
     long newSize = size + write.size();
     for (String name : replaced) {
       newSize -= attributeSizes.getOrDefault(name, 0L);
     }
     size = ItemLimits.checkSize(newSize);
-    item.keySet().removeAll(replaced);
-    attributeSizes.keySet().removeAll(replaced);
+    if (creator != null && merged.isEmpty()) {
+      merged.addAll(item.keySet());
+      merged.addAll(creator.remove());
+    }
+    replaced.forEach(item::remove);
+    replaced.forEach(attributeSizes::remove);
     item.putAll(set);
     attributeSizes.putAll(newSizes);
     merged.addAll(replaced);

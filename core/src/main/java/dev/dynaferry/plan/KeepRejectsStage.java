@@ -7,6 +7,7 @@ import dev.dynaferry.engine.StageResult;
 import dev.dynaferry.engine.Step;
 import dev.dynaferry.engine.run.Run;
 import dev.dynaferry.engine.run.RunPaths;
+import dev.dynaferry.engine.run.RunRequest;
 import dev.dynaferry.store.FileInfo;
 import dev.dynaferry.store.FileStore;
 import dev.dynaferry.store.StorageLayout;
@@ -21,9 +22,16 @@ public record KeepRejectsStage(String kind, StageResult<List<String>> staged)
   /** Staged files, of which those before number {@code next} are copied. */
   record Task(List<String> files, int next) {}
 
-  /** The folder of one run's rejects. */
+  /**
+   * The folder of one run's rejects. Those of a preview were never to be applied, and are kept
+   * apart.
+   */
   public static String folder(Run run) {
-    return new StorageLayout(run.owner()).rejects() + run.id();
+    StorageLayout layout = new StorageLayout(run.owner());
+    return (run.lane().equals(RunRequest.PREVIEW_LANE)
+            ? layout.previewedRejects()
+            : layout.rejects())
+        + run.id();
   }
 
   @Override

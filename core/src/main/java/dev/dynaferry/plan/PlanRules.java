@@ -63,7 +63,8 @@ public record PlanRules(
     Item key = place.keyItem();
     try (FoldedItem item = new FoldedItem(basis == Basis.CHANGED ? stored : null)) {
       Fold fold = new Fold(item, stored);
-      for (Write write; (write = records.get()) != null; ) {
+      boolean hasRecords = false;
+      for (Write write; (write = records.get()) != null; hasRecords = true) {
         try {
           fold.add(write);
         } catch (InvalidRecord e) {
@@ -73,11 +74,11 @@ public record PlanRules(
       Counts settled =
           Counts.ofDuplicates(Math.max(0, fold.applied - 1)).plus(Counts.ofUnchanged(fold.skipped));
       if (fold.last == null) {
-        return basis == Basis.CHANGED || stored == null
+        return basis == Basis.CHANGED || stored == null || hasRecords
             ? new PlannedKey(place, null, null, Origin.ONE_RECORD, settled)
             : surplus(place, stored, settled);
       }
-      Write record = item.asOneRecord(fold.operation, fold.last);
+      Write record = fold.applied == 1 ? fold.last : item.asOneRecord(fold.operation, fold.last);
       PlanLine line;
       try {
         line =
@@ -211,7 +212,7 @@ public record PlanRules(
       if (!operations.appliesTo(write, item.exists() ? item : null)) {
         return false;
       }
-      if (item.exists() && write.operation().merges()) {
+      if (write.operation().merges()) {
         item.merge(write);
       } else {
         item.replace(write.operation() == Operation.DELETE ? null : write.item());

@@ -17,6 +17,7 @@ import java.util.stream.Stream;
  * @param writes what the writes will count as, with the units that they take at least
  * @param same the keys whose item is already as their records make it
  * @param surplus the stored items that are to go because the input lacks them
+ * @param differences how many lines the plan has
  * @param samples the first lines, as {@link LineSample} gives them
  * @param reasons the first rejects, with their positions
  * @param repeats the records that have the key of an earlier one, where that is worth telling
@@ -26,13 +27,14 @@ public record PlanSummary(
     Counts writes,
     long same,
     long surplus,
+    long differences,
     List<JsonNode> samples,
     List<String> reasons,
     long repeats,
     List<String> repeatSamples) {
   static final int SHOWN = 10;
   public static final PlanSummary NONE =
-      new PlanSummary(Counts.NONE, Counts.NONE, 0, 0, List.of(), List.of(), 0, List.of());
+      new PlanSummary(Counts.NONE, Counts.NONE, 0, 0, 0, List.of(), List.of(), 0, List.of());
 
   public PlanSummary plus(PlanSummary other) {
     return new PlanSummary(
@@ -40,6 +42,7 @@ public record PlanSummary(
         writes.plus(other.writes),
         same + other.same,
         surplus + other.surplus,
+        differences + other.differences,
         first(SHOWN, samples, other.samples),
         first(RecordIntake.REASONS_SHOWN, reasons, other.reasons),
         repeats + other.repeats,
@@ -63,7 +66,7 @@ public record PlanSummary(
     Counts all =
         Counts.ofAdded(writes.written() + same).plus(Counts.ofWriteUnits((double) writeUnits));
     Counts rest = settled.plus(Counts.ofUnchanged(-same)).plus(Counts.ofDeleted(surplus));
-    return new PlanSummary(rest, all, 0, 0, samples, reasons, repeats, repeatSamples);
+    return new PlanSummary(rest, all, 0, 0, differences, samples, reasons, repeats, repeatSamples);
   }
 
   /** What a run reports before its writes. */
@@ -82,7 +85,13 @@ public record PlanSummary(
         .plus(
             new Tally(
                 writes,
-                Map.of("samples", Json.tree(samples), "reject_samples", Json.tree(reasons))));
+                Map.of(
+                    "plan_lines",
+                    Json.tree(differences),
+                    "samples",
+                    Json.tree(samples),
+                    "reject_samples",
+                    Json.tree(reasons))));
   }
 
   /** The report of a comparison that is made for its own sake. */

@@ -26,6 +26,7 @@ public final class PlanTally implements KeyPlanner.Listener {
   private Counts settled = Counts.NONE;
   private Counts writes = Counts.NONE;
   private long units;
+  private long lines;
   private long same;
   private long surplus;
   private long repeats;
@@ -44,6 +45,7 @@ public final class PlanTally implements KeyPlanner.Listener {
     Write record = key.record();
     settled = settled.plus(key.settled());
     if (line != null) {
+      lines++;
       writes = writes.plus(PlannedKey.countOf(line));
       units += line.before() == null ? requireNonNull(record).units() : PlannedKey.unitsOf(line);
       surplus += key.origin() == PlannedKey.Origin.SURPLUS ? 1 : 0;
@@ -87,6 +89,7 @@ public final class PlanTally implements KeyPlanner.Listener {
         writes.plus(Counts.ofWriteUnits((double) units)),
         same,
         surplus,
+        lines,
         samples,
         reasons,
         repeats,

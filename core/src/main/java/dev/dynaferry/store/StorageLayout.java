@@ -22,6 +22,10 @@ public record StorageLayout(String name) {
     return folder() + "rejects/";
   }
 
+  public String previewedRejects() {
+    return folder() + "previewed-rejects/";
+  }
+
   /** What a run has changed in its table, or was about to. */
   public String plan(String run) {
     return folder() + "plans/" + run + "/";

@@ -9,7 +9,9 @@ public final class OnInterrupt {
 
   /** Tells the user what becomes of the run. */
   public static <T> T advising(Console console, String advice, Supplier<T> work) {
-    return doing(() -> console.tell("\n" + advice), work);
+    return doing(
+        () -> console.tell("\n" + (console.isAsking() ? "Stopped. Nothing was changed." : advice)),
+        work);
   }
 
   public static <T> T doing(Runnable action, Supplier<T> work) {

@@ -25,7 +25,14 @@ public record PlanQuestion(StoredRun run, AwsContext context, Console console) {
     String what = sentence(run.run().specAs(LoadSpec.class), plan);
     console.showPlan(plan.remove(List.of("items", "max_deletes")));
     try {
-      console.confirm(what);
+      OnInterrupt.doing(
+          () ->
+              question.decline(
+                  Failure.badInput("Stopped. Nothing was changed."), SystemHost.INSTANCE),
+          () -> {
+            console.confirm(what);
+            return true;
+          });
     } catch (Failure refusal) {
       question.decline(refusal, SystemHost.INSTANCE);
       return;

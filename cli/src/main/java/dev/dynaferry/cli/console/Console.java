@@ -22,6 +22,7 @@ public final class Console {
   private PrintStream results;
   private boolean resultsAreShown;
   private boolean agreed;
+  private volatile boolean asking;
 
   public Console(Shell shell, boolean json) {
     this.shell = shell;
@@ -96,6 +97,11 @@ public final class Console {
     err.println(painted(ResultText.details(report).stripTrailing(), shell.canDraw()));
   }
 
+  /** Whether a question is on the screen. Ctrl-C then means no. */
+  public boolean isAsking() {
+    return asking;
+  }
+
   /** Takes every later question as answered with yes. */
   public void agreeInAdvance() {
     agreed = true;
@@ -113,7 +119,10 @@ public final class Console {
     }
     err.print(harmless(what) + "\nGo on? [y/N] ");
     err.flush();
-    if (!readLine().strip().matches("(?i)y(es)?")) {
+    asking = true;
+    String answer = readLine();
+    asking = false;
+    if (!answer.strip().matches("(?i)y(es)?")) {
       throw Failure.badInput("Stopped. Nothing was changed.");
     }
   }

@@ -1,5 +1,6 @@
 package dev.dynaferry.cli.console;
 
+import dev.dynaferry.engine.AskStage;
 import dev.dynaferry.engine.RunObserver;
 import dev.dynaferry.engine.run.Run;
 import java.time.Duration;
@@ -51,7 +52,7 @@ public final class Progress implements RunObserver, AutoCloseable {
       return;
     }
     stage = entered;
-    String known = StageNames.of(entered);
+    String known = entered.equals(AskStage.NAME) ? null : StageNames.of(entered);
     if (known == null) {
       return;
     }

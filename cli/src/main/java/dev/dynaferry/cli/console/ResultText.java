@@ -1,6 +1,7 @@
 package dev.dynaferry.cli.console;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.dynaferry.engine.AskStage;
 import dev.dynaferry.engine.run.RunReport;
 import java.time.Duration;
 import java.time.Instant;
@@ -28,6 +29,7 @@ final class ResultText {
           "read_units",
           "write_units",
           "samples",
+          "plan_lines",
           "reject_samples",
           "repeat_samples",
           "repeated_rows",
@@ -102,15 +104,19 @@ final class ResultText {
       report.path("repeat_samples").forEach(sample -> rows.add(List.of("", sample.asText())));
     }
     report.path("reject_samples").forEach(sample -> rows.add(List.of("reject", sample.asText())));
+    if (Set.of("apply", "undo").contains(report.path("action").asText())
+        && report.path("rejected").asLong() > 0) {
+      rows.add(
+          List.of(
+              "conflicts",
+              "Each reject shows what is stored now. To overwrite that, repeat the command with --force."));
+    }
     return changes(report) + Words.columns(rows).indent(2);
   }
 
   private static String changes(JsonNode report) {
     JsonNode samples = report.path("samples");
-    long all =
-        report
-            .path(RunReport.DIFFERENCES)
-            .asLong(report.path("written").asLong() + report.path("deleted").asLong());
+    long all = report.path(RunReport.DIFFERENCES).asLong(report.path("plan_lines").asLong());
     long more = all - samples.size();
     return samples.isEmpty()
         ? ""
@@ -123,7 +129,11 @@ final class ResultText {
 
   private static String undo(JsonNode report, String runFlags) {
     boolean preview = report.has("dry_run") || report.has(RunReport.DIFFERENCES);
-    if (!preview && (report.has("plan") || report.has("backup"))) {
+    boolean changed =
+        report.has("table")
+            || report.path("written").asLong() + report.path("deleted").asLong() > 0
+            || report.path(RunReport.MAY_HAVE_CHANGED).asBoolean();
+    if (!preview && (report.has("plan") || report.has("backup")) && changed) {
       return "To undo it: dynaferry undo " + report.path("run").asText() + runFlags;
     }
     return report.path("table").asText().equals("created")
@@ -166,7 +176,9 @@ final class ResultText {
     if (status.equals("succeeded") && rejectedAll(report)) {
       ending = "rejected every record";
     }
-    String stage = StageNames.of(report.path("stage").asText());
+    String current = report.path("stage").asText();
+    String stage =
+        current.equals(AskStage.NAME) && !status.equals("running") ? null : StageNames.of(current);
     String action = report.path("action").asText();
     return "The "
         + action

@@ -1,5 +1,6 @@
 package dev.dynaferry.cli.console;
 
+import dev.dynaferry.engine.AskStage;
 import org.jspecify.annotations.Nullable;
 
 /** What people are told that a stage does. */
@@ -18,6 +19,7 @@ final class StageNames {
       case "scan-for-matches", "scan-target", "scan-for-backup" -> "Scanning the table";
       case "match" -> "Matching";
       case "plan" -> "Planning";
+      case AskStage.NAME -> "Waiting for `resume` or `cancel` to answer its question";
       case "back-up" -> "Backing up";
       case "prepare" -> "Preparing the table";
       case "write" -> "Writing";

@@ -1,29 +1,39 @@
 package dev.dynaferry.job.load;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.engine.CheckStage;
+import dev.dynaferry.engine.RunView;
 import dev.dynaferry.engine.StageList;
 import dev.dynaferry.engine.StageResult;
 import dev.dynaferry.engine.run.Counts;
 import dev.dynaferry.engine.run.Tally;
 import dev.dynaferry.engine.sort.CompactStage;
+import dev.dynaferry.engine.sort.HashRange;
+import dev.dynaferry.engine.sort.Merge;
 import dev.dynaferry.engine.sort.SortedSequence;
 import dev.dynaferry.item.KeySchema;
+import dev.dynaferry.item.Type;
 import dev.dynaferry.plan.FoldStage;
 import dev.dynaferry.plan.LoadChecks;
 import dev.dynaferry.plan.PlanRules;
 import dev.dynaferry.plan.RecordIntake;
+import dev.dynaferry.plan.StagedWrite;
 import dev.dynaferry.plan.TargetSurvey;
 import dev.dynaferry.sink.table.TargetDefinitions;
 import dev.dynaferry.source.Connector;
 import dev.dynaferry.source.file.FileConnector;
 import dev.dynaferry.source.file.InputFiles;
+import dev.dynaferry.source.table.TableScan;
 import dev.dynaferry.store.Stores;
 import dev.dynaferry.table.TableDefinition;
 import dev.dynaferry.table.Tables;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
 
 /**
  * Compares two inputs, with no table. The second takes the table's place, so the plan turns it into
@@ -39,11 +49,27 @@ public record DiffJob(LoadSpec spec, InputFiles other, Tables tables, Stores sto
     LoadChecks checks = new LoadChecks("compare the two sources");
     var survey =
         stages.act("survey", TargetSurvey.class, step -> survey(first.inspect(), second.inspect()));
-    var records = read(new InputStages(stages, spec, first, checks), survey);
     LoadSpec unrenamed =
         LoadSpec.ofFiles(spec.target().with(Collections.singletonMap("rename", null)), other)
             .withMode(spec.mode());
-    var otherRecords = read(new InputStages(stages, unrenamed, second, checks), survey);
+    InputStages firstSide = new InputStages(stages, spec, first, checks);
+    InputStages secondSide = new InputStages(stages, unrenamed, second, checks);
+    // A CSV file takes its types from the other side, as it would from a table.
+    StageResult<List<SortedSequence>> records;
+    StageResult<List<SortedSequence>> otherRecords;
+    if (first.needsTypes()) {
+      otherRecords = read(secondSide, survey);
+      records = read(firstSide, run -> withTypesOf(otherRecords.of(run), survey.of(run), run));
+    } else {
+      records = read(firstSide, survey);
+      otherRecords =
+          read(
+              secondSide,
+              run ->
+                  second.needsTypes()
+                      ? withTypesOf(records.of(run), survey.of(run), run)
+                      : survey.of(run));
+    }
     FoldStage items =
         stages.add(
             "fold",
@@ -70,6 +96,18 @@ public record DiffJob(LoadSpec spec, InputFiles other, Tables tables, Stores sto
   private static StageResult<List<SortedSequence>> read(
       InputStages input, StageResult<TargetSurvey> survey) {
     return input.sort(input.items(survey).map(RecordIntake.Result::staged));
+  }
+
+  private static TargetSurvey withTypesOf(
+      List<SortedSequence> records, TargetSurvey survey, RunView run) {
+    Map<String, Set<Type>> types = new TreeMap<>();
+    Merge entries = new Merge(run.store(), run.tuning(), records, HashRange.ALL, null);
+    for (int i = 0; i < TargetSurvey.TYPE_SAMPLE && entries.peek() != null; i++) {
+      StagedWrite.decode(requireNonNull(entries.next()))
+          .item()
+          .lendParsed(item -> TableScan.noteTypes(item, types));
+    }
+    return new TargetSurvey(null, survey.definition(), null, survey.input(), types);
   }
 
   /** Takes the key that is named, or else that of a side which has come from a table. */

@@ -45,9 +45,13 @@ record InputStages(StageList stages, LoadSpec spec, Connector input, LoadChecks 
   }
 
   StageResult<RecordIntake.Result> planLines(StageResult<TargetSurvey> survey) {
+    // An old value that a newer index refuses must not keep all others from being put back.
     return read(
         survey,
-        found -> new PlanLineRules(found.definition().key()),
+        found ->
+            new PlanLineRules(
+                found.definition().key(),
+                spec.undoes() == null ? found.definition().indexes() : List.of()),
         0,
         "a plan must be sound as a whole");
   }
@@ -68,6 +72,9 @@ record InputStages(StageList stages, LoadSpec spec, Connector input, LoadChecks 
 
   private StageResult<RecordIntake.Result> readTolerantly(
       StageResult<TargetSurvey> survey, Function<TargetSurvey, RecordCheck> check) {
+    if (spec.mode() == LoadSpec.Mode.DIFF && spec.savesPlan()) {
+      return read(survey, check, 0, "a plan would remove their items");
+    }
     long tolerated = spec.target().maxRejects();
     return read(survey, check, tolerated, "max_rejects is " + tolerated);
   }

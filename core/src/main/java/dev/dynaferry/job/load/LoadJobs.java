@@ -135,10 +135,14 @@ public final class LoadJobs {
     var stored = table.scan(survey, survey.map(TargetSurvey::table));
     StageResult<PlanRules> rules = run -> spec.rules(Basis.REPLACED, List.of());
     PlanStage plan = review.plan(records, stored.sorted(), rules);
-    if (review.decide(survey, plan::summary, plan.rejectFiles(), surplus(plan, stored)).isEmpty()) {
+    AskStage question =
+        review
+            .decide(survey, plan::summary, plan.rejectFiles(), surplus(plan, stored))
+            .orElse(null);
+    if (question == null) {
       return;
     }
-    table.backUp(survey, stored::files);
+    table.backUp(survey, stored, run -> !target.undo() && question.wasAsked(run));
     var prepared = table.prepare(survey, run -> Optional.empty());
     stages.repeatOnResume(stored.scan(), prepared::isStillToCome);
     review.keep(plan::summary, plan.rejectFiles());
@@ -162,12 +166,7 @@ public final class LoadJobs {
     if (question == null) {
       return;
     }
-    // No guard protects a drop, so its backup must not be as old as the question.
-    var again =
-        table.scanAgain(
-            survey, run -> survey.of(run).table().filter(any -> question.wasAsked(run)));
-    var oldSettings =
-        table.backUp(survey, run -> question.wasAsked(run) ? again.of(run) : stored.files(run));
+    var oldSettings = table.backUp(survey, stored, question::wasAsked);
     var prepared =
         table.prepare(survey, run -> Optional.of(newSettings(survey.of(run), oldSettings.of(run))));
     stages.repeatOnResume(stored.scan(), prepared::isStillToCome);

@@ -10,12 +10,10 @@ import dev.dynaferry.base.Amount;
 import dev.dynaferry.base.Lists;
 import dev.dynaferry.config.TargetConfig;
 import dev.dynaferry.engine.CheckStage;
-import dev.dynaferry.engine.RunView;
 import dev.dynaferry.engine.StageList;
 import dev.dynaferry.engine.StageResult;
 import dev.dynaferry.engine.run.Tally;
 import dev.dynaferry.engine.sort.CompactStage;
-import dev.dynaferry.engine.sort.SortedFile;
 import dev.dynaferry.engine.sort.SortedSequence;
 import dev.dynaferry.item.KeySchema;
 import dev.dynaferry.plan.DefinitionChoice;
@@ -43,12 +41,8 @@ import java.util.function.Function;
 /** The stages that reach a load's table. Each method adds some, and gives their result. */
 final class TableStages {
   /** The table's items, as they were staged and in few enough sequences to merge. */
-  record StoredItems(ReadStage<?, ItemSink.Staged> scan, StageResult<List<SortedSequence>> sorted) {
-    /** Those that a scan has staged. */
-    List<SortedFile> files(RunView run) {
-      return ItemSink.files(scan.states().of(run));
-    }
-  }
+  record StoredItems(
+      ReadStage<?, ItemSink.Staged> scan, StageResult<List<SortedSequence>> sorted) {}
 
   private final StageList stages;
   private final LoadSpec spec;
@@ -66,6 +60,7 @@ final class TableStages {
             && !target.tableHandling().replacesItems()
             && target.matchColumns().isEmpty()
             && spec.mode() != LoadSpec.Mode.DIFF
+            && spec.restore() == null
             && spec.replay() == null;
     this.reads =
         TableScan.consistent(table, spec.maxReadUnits())
@@ -103,11 +98,6 @@ final class TableStages {
     var scan = addScan("scan-target", survey, wanted);
     return new StoredItems(
         scan, CompactStage.addRounds(stages, "compact-target", scan.states().map(ItemSink::files)));
-  }
-
-  StageResult<List<SortedFile>> scanAgain(
-      StageResult<TargetSurvey> survey, StageResult<Optional<TableState>> wanted) {
-    return addScan("scan-for-backup", survey, wanted).states().map(ItemSink::files);
   }
 
   /** Reads the records' items, by key or by a scan, unless {@code wanted} is empty. */
@@ -183,9 +173,24 @@ final class TableStages {
         "check-droppable", run -> survey.of(run).table().ifPresent(old -> table.checkDroppable()));
   }
 
+  /**
+   * Saves the scanned items.
+   *
+   * @param isStale whether to scan them again: they are as old as a question, and no guard will
+   *     protect newer ones
+   */
   StageResult<Optional<TableSettings>> backUp(
-      StageResult<TargetSurvey> survey, StageResult<List<SortedFile>> items) {
-    return SealBackupStage.backUp(stages, table, survey, items);
+      StageResult<TargetSurvey> survey, StoredItems stored, StageResult<Boolean> isStale) {
+    var again =
+        addScan(
+            "scan-for-backup",
+            survey,
+            run -> survey.of(run).table().filter(any -> isStale.of(run)));
+    return SealBackupStage.backUp(
+        stages,
+        table,
+        survey,
+        run -> ItemSink.files((isStale.of(run) ? again : stored.scan()).states().of(run)));
   }
 
   PrepareTableStage prepare(

@@ -41,18 +41,24 @@ public final class UndoPlanner {
           .withMaxReadUnits(was.maxReadUnits())
           .withReplay(new LoadSpec.Replay(run.id(), force));
     }
+    String otherwise =
+        report.isStopped() ? ". `cancel` settles the run, and leaves the table as it is" : "";
     if (report.detail("table").isPresent()) {
-      throw refusal(run, "it created table " + target.table() + ", which is left to you to delete");
+      throw refusal(
+          run,
+          "it created table " + target.table() + ", which is left to you to delete" + otherwise);
     }
     if (!target.undo()) {
       throw refusal(
-          run, "it stored no plan, since it ran with --no-undo or under an earlier release");
+          run,
+          "it stored no plan, since it ran with --no-undo or under an earlier release" + otherwise);
     }
     throw refusal(
         run,
-        report.counts().written() + report.counts().deleted() > 0
-            ? "its plan is gone"
-            : "it changed no item");
+        (report.counts().written() + report.counts().deleted() > 0
+                ? "its plan is gone"
+                : "it changed no item")
+            + otherwise);
   }
 
   private static Failure refusal(Run run, String reason) {

@@ -6,10 +6,16 @@ import dev.dynaferry.item.Item;
 import dev.dynaferry.item.ItemLimits;
 import dev.dynaferry.item.KeySchema;
 import dev.dynaferry.item.PlanLine;
+import dev.dynaferry.table.Index;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Checks that records are lines of a plan for a table with this key. */
-public record PlanLineRules(KeySchema key) implements RecordCheck {
+/**
+ * Checks that records are lines of a plan for a table with this key.
+ *
+ * @param indexes those whose keys a new value must suit
+ */
+public record PlanLineRules(KeySchema key, List<Index> indexes) implements RecordCheck {
   @Override
   public Write check(Change change, String position) {
     PlanLine line = change.line();
@@ -20,6 +26,16 @@ public record PlanLineRules(KeySchema key) implements RecordCheck {
     key.check(line.key());
     if (!key.keyOf(line.key()).equals(line.key())) {
       throw new InvalidRecord("its Keys hold more than the table's key, which is (%s)", key);
+    }
+    Item after = line.after();
+    if (after != null && !indexes.isEmpty()) {
+      List<String> blank =
+          after.whileParsed(
+              item -> RecordRules.blankIndexKeys(item.only(line.differing()), indexes));
+      if (!blank.isEmpty()) {
+        throw new InvalidRecord(
+            "the index key %s is null or empty; leave it out", InvalidRecord.quote(blank.get(0)));
+      }
     }
     line.guard().forEach(ItemLimits::checkName);
     return Write.ofLine(

@@ -104,7 +104,7 @@ public final class RecordRules implements RecordCheck {
               .with(item.only(version == null ? List.of() : List.of(version)));
     } else {
       checkRemovals(change);
-      List<String> blank = blankIndexKeys(item);
+      List<String> blank = blankIndexKeys(item, table.indexes());
       item = blank.isEmpty() ? item : item.without(blank);
       if (operation.merges()) {
         remove = Stream.concat(change.remove().stream(), blank.stream()).distinct().toList();
@@ -128,9 +128,9 @@ public final class RecordRules implements RecordCheck {
   }
 
   /** Checks the index keys, and gives those that are null or empty and so count as absent. */
-  private List<String> blankIndexKeys(Item item) {
+  static List<String> blankIndexKeys(Item item, List<Index> indexes) {
     List<String> blank = new ArrayList<>();
-    for (Index index : table.indexes()) {
+    for (Index index : indexes) {
       for (KeyAttribute attribute : index.keyAttributes()) {
         Value value = item.get(attribute.name());
         if (value == null) {

@@ -74,14 +74,20 @@ public record TableScan(
   /** The types, other than NULL, that each attribute has in up to {@code size} items. */
   public Map<String, Set<Type>> sampleTypes(TableState state, int size, Step step) {
     Map<String, Set<Type>> types = new TreeMap<>();
-    Consumer<Item> note =
-        item ->
-            item.attributes()
-                .forEach(
-                    (name, value) ->
-                        types.computeIfAbsent(name, any -> new HashSet<>()).add(value.type()));
-    step.count(Counts.ofReadUnits(scanner(state, step).sample(size, note)));
-    types.values().forEach(seen -> seen.remove(Type.NULL));
+    step.count(
+        Counts.ofReadUnits(scanner(state, step).sample(size, item -> noteTypes(item, types))));
     return types;
+  }
+
+  /** Adds an item's attributes to those seen so far, and their types other than NULL. */
+  public static void noteTypes(Item item, Map<String, Set<Type>> types) {
+    item.attributes()
+        .forEach(
+            (name, value) -> {
+              Set<Type> seen = types.computeIfAbsent(name, any -> new HashSet<>());
+              if (value.type() != Type.NULL) {
+                seen.add(value.type());
+              }
+            });
   }
 }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.dynaferry.item.Item;
 import dev.dynaferry.item.Value;
 import dev.dynaferry.sandbox.gateway.Fault;
+import dev.dynaferry.sandbox.gateway.Faults;
 import dev.dynaferry.table.Connection;
 import java.io.ByteArrayInputStream;
 import java.io.InputStream;
@@ -14,6 +15,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 import org.apache.commons.io.input.ProxyInputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -149,6 +151,76 @@ class BesideAnApplicationTest extends AtTheCommandLine {
   }
 
   @Test
+  void recordsThatWereFoldedAreAllPlannedAgain() {
+    fill(table, items(OLD));
+    loadBeside(
+            "{'id':'k','c':3,'d':4}", "--operation UPSERT", "{'id':'k','a':1}", "{'id':'k','b':2}")
+        .exits(0);
+    String removal =
+        write(
+            "removal.jsonl",
+            "{\"id\":\"a\",\"x\":1,\"dynaferry_remove\":[\"y\"]}\n{\"id\":\"a\",\"z\":1}\n");
+    runBeside(
+            () -> put("{'id':'a','x':0,'y':0}"),
+            this::isWrite,
+            "load " + removal + " --operation UPDATE --table " + table)
+        .exits(0);
+    assertHolds(table, items("{'id':'a','x':1,'z':1}", "{'id':'k','a':1,'b':2,'c':3,'d':4}"));
+  }
+
+  @Test
+  void aRepeatedWindowKeepsItsRejectsOutOfThePlan() {
+    fill(table, items(OLD));
+    AtomicInteger writes = new AtomicInteger();
+    String load =
+        "load "
+            + write("mixed.csv", "fme_db_operation,id,version\nINSERT,k,1\nUPDATE,a,2\n")
+            + " --json --table "
+            + table;
+    String run;
+    // The first round meets the application in both items, and the second fails.
+    try (Faults.Injection unused =
+        sandbox
+            .gateway()
+            .faults()
+            .always(
+                Fault.accessDenied(),
+                call -> call.is(table, "UpdateItem") && writes.incrementAndGet() > 1)) {
+      run =
+          runBeside(
+                  () -> put("{'id':'k','by':'app'}", "{'id':'a','version':7}"), this::isWrite, load)
+              .exits(1)
+              .text("run");
+    }
+    run("resume " + run).exits(3);
+    run("undo --yes --force " + run).exits(0);
+    assertHolds(table, items("{'id':'k','by':'app'}", "{'id':'a','version':7}"));
+  }
+
+  @Test
+  void conflictsWithLargeItemsAreRejectedOnceTheyFillAWindowsMemory() {
+    fill(table, items(OLD));
+    String large = "\\u0001".repeat(300_000);
+    Runnable fillAll =
+        () ->
+            IntStream.range(0, 20).forEach(i -> put("{'id':'k" + i + "','text':'" + large + "'}"));
+    Result loaded =
+        runBeside(
+                fillAll,
+                this::isWrite,
+                "load " + file(items(0, 20, 1)) + " --operation INSERT --json --table " + table)
+            .exits(3);
+    assertThat(loaded.count("rejected")).isEqualTo(20);
+    assertThat(
+            run("rejects " + table)
+                .out()
+                .lines()
+                .filter(line -> line.contains("\"stored\""))
+                .count())
+        .isBetween(1L, 13L);
+  }
+
+  @Test
   void anItemThatNeverStandsStillIsARejectAfterAFewTries() {
     fill(table, items(OLD));
     AtomicInteger version = new AtomicInteger(100);
@@ -202,8 +274,9 @@ class BesideAnApplicationTest extends AtTheCommandLine {
     assertHolds(table, items(0, 40, 1));
   }
 
-  @Test
-  void aDropBacksUpWhatWasWrittenWhileItsQuestionStood() {
+  @ParameterizedTest
+  @ValueSource(strings = {"DROP_AND_CREATE", "TRUNCATE_EXISTING --no-undo"})
+  void anUnguardedRunBacksUpWhatWasWrittenWhileItsQuestionStood(String handling) {
     fill(table, items(OLD));
     InputStream slowAnswer =
         new ProxyInputStream(new ByteArrayInputStream("y\n".getBytes(UTF_8))) {
@@ -215,7 +288,9 @@ class BesideAnApplicationTest extends AtTheCommandLine {
     run(
             "load "
                 + file(items("{'id':'b'}"))
-                + " --table-handling DROP_AND_CREATE --table "
+                + " --table-handling "
+                + handling
+                + " --table "
                 + table,
             slowAnswer,
             true)

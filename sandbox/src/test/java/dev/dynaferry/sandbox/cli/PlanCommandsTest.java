@@ -10,6 +10,7 @@ import dev.dynaferry.sandbox.gateway.CallLog;
 import dev.dynaferry.sandbox.gateway.Fault;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -143,6 +144,69 @@ class PlanCommandsTest extends AtTheCommandLine {
   }
 
   @Test
+  void aDiffPlansNoRemovalForARecordThatItRejected() throws IOException {
+    fill(table, STOCK);
+    run("diff "
+            + write("in.csv", "fme_db_operation,id,price,stock\nUPDATE,a,1,1\nPUT,b,4,1\n")
+            + " --plan p.jsonl"
+            + into)
+        .exits(3);
+    assertThat(lines("p.jsonl")).isEmpty();
+    assertThat(
+            run("diff "
+                    + write("bad.csv", "id,price\na,1,1\nb,4\n")
+                    + " --max-rejects 1 --plan p.jsonl"
+                    + into)
+                .exits(2)
+                .err())
+        .contains("would remove their items");
+  }
+
+  @Test
+  void aCsvFileTakesItsTypesFromTheSnapshotThatItIsComparedWith() {
+    fill(table, items("{'id':'a','zip':'10011'}"));
+    run("export " + table + " --to out").exits(0);
+    write("a.csv", "id,zip\na,10011\n");
+    run("diff a.csv --with out/" + table).exits(0);
+    run("diff out/" + table + " --with a.csv").exits(0);
+  }
+
+  @Test
+  void aPreviewsRejectsAreNotTheTargets() {
+    fill(table, STOCK);
+    Result dry =
+        run("load " + file(WANTED) + " --operation UPDATE --dry-run --json" + into).exits(3);
+    assertThat(Path.of(dry.text("rejects"))).isNotEmptyDirectory();
+    assertThat(run("rejects " + table).out()).isEmpty();
+  }
+
+  @Test
+  void aPlanThatAnIndexWouldRefuseIsRefusedFirst() {
+    run("load " + file(STOCK) + " --partition-key id:S --gsi by-price=price:N" + into).exits(0);
+    write("p.jsonl", "{\"Keys\":{\"id\":\"z\"},\"NewImage\":{\"id\":\"z\",\"price\":\"free\"}}\n");
+    assertThat(run("apply p.jsonl --dry-run" + into).exits(2).err()).contains("index by-price");
+  }
+
+  @Test
+  void onlyWhatThereIsIsOffered() {
+    fill(table, STOCK);
+    assertThat(
+            run("load " + file(STOCK) + " --table-handling TRUNCATE_EXISTING --yes" + into)
+                .exits(0)
+                .out())
+        .doesNotContain("undo");
+    assertThat(
+            run("load "
+                    + file(Lists.join(STOCK, WANTED.subList(1, 2)))
+                    + " --table-handling DROP_AND_CREATE --dry-run"
+                    + into)
+                .exits(0)
+                .out())
+        .contains("  + ")
+        .doesNotContain("more;");
+  }
+
+  @Test
   void aPlanIsShownWithOldAndNewValuesAndInColourOnATerminal() {
     fill(table, STOCK);
     String dryRun = "load " + file(WANTED) + " --table-handling TRUNCATE_EXISTING --dry-run" + into;
@@ -224,8 +288,8 @@ class PlanCommandsTest extends AtTheCommandLine {
     fill(table, STOCK);
     Result loaded = run("load " + file(WANTED) + " --operation UPSERT --json" + into).exits(0);
     put("{'id':'a','price':14,'stock':3}", "{'id':'c','price':7,'sold':true}");
-    assertThat(run("undo --yes --json " + loaded.text("run")).exits(3).count("rejected"))
-        .isEqualTo(2);
+    assertThat(run("undo --yes " + loaded.text("run")).exits(3).out())
+        .contains("2 rejected", "--force");
 
     run("undo --yes --force " + loaded.text("run")).exits(0);
     assertHolds(table, STOCK);

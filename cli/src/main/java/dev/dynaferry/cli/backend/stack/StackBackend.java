@@ -57,6 +57,9 @@ public record StackBackend(StackClient stack, FileStore root, AwsContext context
   @Override
   public CommandResult resume(StoredRun run) {
     RunReport report = run.report();
+    if (!report.status().isOver() && AskStage.NAME.equals(report.stage())) {
+      return follow(run); // The command that was to ask has gone.
+    }
     StoredRun stopped =
         report.status() == RunStatus.SUCCEEDED ? run.handedOver(report, root).orElse(run) : run;
     stopped.runs().resume(stopped.run());
