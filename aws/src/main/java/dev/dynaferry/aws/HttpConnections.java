@@ -27,6 +27,8 @@ final class HttpConnections implements UrlConnectionFactory {
   /** A proxy's URL is read at its first use, so a bad one stops only the calls that need it. */
   private final Map<String, Optional<HttpProxy>> proxiesByScheme = new ConcurrentHashMap<>();
 
+  private final Map<String, Boolean> exemptByHost = new ConcurrentHashMap<>();
+
   private HttpConnections(ProxySettings settings) {
     this.settings = settings;
   }
@@ -67,7 +69,7 @@ final class HttpConnections implements UrlConnectionFactory {
   }
 
   private HttpURLConnection open(URL endpoint) throws IOException {
-    if (settings.exempts(endpoint)) {
+    if (exemptByHost.computeIfAbsent(endpoint.getAuthority(), host -> settings.exempts(endpoint))) {
       return (HttpURLConnection) endpoint.openConnection(Proxy.NO_PROXY);
     }
     Optional<HttpProxy> proxy =

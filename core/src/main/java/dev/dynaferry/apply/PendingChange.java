@@ -9,7 +9,6 @@ import dev.dynaferry.sink.table.Write;
 import dev.dynaferry.source.Reject;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A planned key on its way to the table. One thread at a time works on it. */
@@ -79,8 +78,13 @@ final class PendingChange {
     outcome = Counts.ofRejected(1);
   }
 
-  /** Every line for the key that has been, may have been or is about to be applied, in order. */
-  Stream<PlanLine> lines() {
-    return Stream.concat(earlier.stream(), Stream.ofNullable(line));
+  /**
+   * Adds every line for the key that has been, may have been or is about to be applied, in order.
+   */
+  void addLinesTo(List<PlanLine> lines) {
+    lines.addAll(earlier);
+    if (line != null) {
+      lines.add(line);
+    }
   }
 }

@@ -4,6 +4,7 @@ import dev.dynaferry.item.Item;
 import dev.dynaferry.item.PlanLine;
 import dev.dynaferry.plan.PlanFiles;
 import dev.dynaferry.store.FileStore;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
@@ -39,7 +40,9 @@ final class WindowPlan {
 
   /** Makes the file hold these changes' lines. */
   void store(List<PendingChange> changes) {
-    List<PlanLine> lines = changes.stream().flatMap(PendingChange::lines).filter(kept).toList();
+    List<PlanLine> lines = new ArrayList<>();
+    changes.forEach(change -> change.addLinesTo(lines));
+    lines.removeIf(kept.negate());
     if (!lines.equals(stored)) {
       PlanFiles.write(store, path, lines);
       stored = lines;

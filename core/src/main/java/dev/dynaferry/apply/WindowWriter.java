@@ -16,7 +16,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -72,7 +71,12 @@ record WindowWriter(Predicate<PlannedKey> unguarded, RecordApplier records, Guar
       }
     }
     plan.store(changes);
-    rejects.add(1, changes.stream().flatMap(change -> Stream.ofNullable(change.reject)).toList());
+    rejects.add(
+        1,
+        changes.stream()
+            .filter(change -> change.reject != null)
+            .map(change -> requireNonNull(change.reject))
+            .toList());
     return new Result(counts, failure);
   }
 
@@ -81,7 +85,8 @@ record WindowWriter(Predicate<PlannedKey> unguarded, RecordApplier records, Guar
     RecordApplier.Fates fates =
         records.applyEach(
             new WriteBundle(
-                "", changes.stream().map(WindowWriter::asRecord).toList(), rejects, repeat));
+                "", changes.stream().map(WindowWriter::asRecord).toList(), rejects, repeat),
+            changes.stream().allMatch(change -> change.line != null));
     for (int i = 0; i < changes.size(); i++) {
       PendingChange change = changes.get(i);
       Counts outcome = fates.each().get(i).outcome();

@@ -15,6 +15,7 @@ import dev.dynaferry.engine.run.RunPaths;
 import dev.dynaferry.engine.run.Tally;
 import dev.dynaferry.engine.sort.SortEntry;
 import dev.dynaferry.engine.sort.SortedSequence;
+import dev.dynaferry.item.PlanLine;
 import dev.dynaferry.plan.KeepRejectsStage;
 import dev.dynaferry.plan.KeyPlanner;
 import dev.dynaferry.plan.PlanFiles;
@@ -31,6 +32,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -143,6 +145,7 @@ public record WriteStage(
                 (key.line() != null || planRules.basis() == PlanRules.Basis.UNREAD)
                     && surplus == (key.origin() == PlannedKey.Origin.SURPLUS));
     WindowWriter writer = destination.writer(planRules, prepared, step);
+    Predicate<PlanLine> stored = destination.storedLines(prepared);
 
     Task done = task.withRepeated(task.repeated() || step.isRepeat());
     while (!windows.isFinished()) {
@@ -172,8 +175,16 @@ public record WriteStage(
           if (failure != null) {
             throw failure;
           }
-          view.store().put(view.stagedPath(name), Json.bytes(attempt.tally()));
-          done = done.withRepeated(false);
+          // Plain records that are in no stored plan are simply sent again.
+          if (window.keys().stream()
+              .anyMatch(
+                  writer
+                      .unguarded()
+                      .negate()
+                      .or(key -> key.line() != null && stored.test(key.line())))) {
+            view.store().put(view.stagedPath(name), Json.bytes(attempt.tally()));
+            done = done.withRepeated(false);
+          }
         }
       }
       done = done.after(window.end(), found.summary());

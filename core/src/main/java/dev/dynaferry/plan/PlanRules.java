@@ -18,6 +18,7 @@ import java.util.Deque;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
@@ -56,6 +57,31 @@ public record PlanRules(
    * @param rejects takes each record that is rejected, with the reason
    */
   PlannedKey plan(
+      SortEntry place,
+      Supplier<@Nullable Write> records,
+      @Nullable Item stored,
+      BiConsumer<Write, String> rejects) {
+    Write first = records.get();
+    Write second = first == null ? null : records.get();
+    if (stored == null
+        && second == null
+        && first != null
+        && first.operation() == Operation.PUT
+        && first.line() == null) {
+      // Filling a table consists of these, and they need no folding.
+      return new PlannedKey(
+          place,
+          new PlanLine(first.key(), null, first.item(), List.of()),
+          first,
+          Origin.ONE_RECORD,
+          Counts.NONE);
+    }
+    Deque<Write> taken =
+        new ArrayDeque<>(Stream.of(first, second).filter(Objects::nonNull).toList());
+    return fold(place, () -> taken.isEmpty() ? records.get() : taken.poll(), stored, rejects);
+  }
+
+  private PlannedKey fold(
       SortEntry place,
       Supplier<@Nullable Write> records,
       @Nullable Item stored,

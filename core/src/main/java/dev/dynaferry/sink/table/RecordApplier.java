@@ -88,7 +88,7 @@ public final class RecordApplier {
                 bundle ->
                     bundle.writes().stream().map(write -> new PendingWrite(write, bundle)).toList())
             .toList();
-    Failure failure = send(writes);
+    Failure failure = send(waves(writes));
     return new Result(
         writes.stream().map(RecordApplier::total).toList(),
         writes.stream().map(RecordApplier::partial).toList(),
@@ -96,11 +96,15 @@ public final class RecordApplier {
         failure);
   }
 
-  /** As {@link #apply}, for one bundle whose caller must know what came of each record. */
-  public Fates applyEach(WriteBundle bundle) {
+  /**
+   * As {@link #apply}, for one bundle whose caller must know what came of each record.
+   *
+   * @param oneWave whether its keys are distinct, and none of it is in its log of rejects
+   */
+  public Fates applyEach(WriteBundle bundle, boolean oneWave) {
     List<PendingWrite> writes =
         bundle.writes().stream().map(write -> new PendingWrite(write, bundle)).toList();
-    Failure failure = send(List.of(writes));
+    Failure failure = send(oneWave ? List.of(writes) : waves(List.of(writes)));
     return new Fates(
         writes.stream().map(each -> new Fate(each.outcome, each.uncertain)).toList(),
         calls.takeUnits(),
@@ -113,9 +117,9 @@ public final class RecordApplier {
   }
 
   /** Gives the first failure, if not all were finished. */
-  private @Nullable Failure send(List<List<PendingWrite>> writes) {
+  private @Nullable Failure send(Collection<List<PendingWrite>> waves) {
     Faults faults = new Faults();
-    for (List<PendingWrite> wave : waves(writes)) {
+    for (List<PendingWrite> wave : waves) {
       List<Runnable> jobs = new ArrayList<>();
       for (List<PendingWrite> batch : batches(wave)) {
         jobs.add(() -> faults.guard(batch, calls::writeBatch));
