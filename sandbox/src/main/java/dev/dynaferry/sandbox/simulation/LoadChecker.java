@@ -1,5 +1,7 @@
 package dev.dynaferry.sandbox.simulation;
 
+import dev.dynaferry.item.Operation;
+
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -122,7 +124,7 @@ final class LoadChecker implements Checker {
         loads.put(
             task.run(),
             new Watched(
-                tableId(), table.items(), recordsOf.apply(run.spec()), application.writes()));
+                tableId(), lastingItems(), recordsOf.apply(run.spec()), application.writes()));
       }
     }
   }
@@ -142,6 +144,25 @@ final class LoadChecker implements Checker {
       requireSafety(run, load, load.before);
     }
     load.wrote = true;
+  }
+
+  /** Only a DELETE of a later version makes room for an earlier one. */
+  @Override
+  public void wrote(String name, Way way, @Nullable Item before, @Nullable Item after) {
+    String run = requireNonNull(cloud.scheduler.worker().task()).run();
+    Watched load = loads.get(run);
+    if (load == null || target.versionAttribute() == null || before == null || after == null) {
+      return;
+    }
+    cloud.verdict.require(
+        Model.version(after) > Model.version(before)
+            || load.records.stream()
+                .anyMatch(
+                    record ->
+                        record.operation() == Operation.DELETE
+                            && Items.idOf(record.item()).equals(Items.idOf(before))
+                            && Model.version(record.item()) > Model.version(before)),
+        () -> "run " + run + " replaces " + before + " with the older " + after);
   }
 
   @Override
@@ -259,6 +280,13 @@ final class LoadChecker implements Checker {
   private List<Item> leftAlone(Collection<Item> items, Watched load) {
     Set<String> touched = application.keysSince(load.applicationWrites);
     return items.stream().filter(item -> !touched.contains(Items.idOf(item))).toList();
+  }
+
+  /** None, if an earlier run's drop is still under way. */
+  private List<Item> lastingItems() {
+    return table.describe().filter(state -> state.status() != TableState.Status.DELETING).isPresent()
+        ? table.items()
+        : List.of();
   }
 
   private String tableId() {

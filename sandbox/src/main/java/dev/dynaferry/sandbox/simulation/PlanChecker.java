@@ -77,13 +77,7 @@ final class PlanChecker implements Checker {
     String id = Items.idOf(before == null ? now : old);
     StoredPlan plan = StoredPlan.of(cloud, task.owner(), task.run());
     String undone = spec(task.owner(), task.run()).undoes();
-    boolean versioned = target.versionAttribute() != null && undone == null;
-    cloud.verdict.require(
-        !versioned
-            || before == null
-            || after == null
-            || Model.version(after) > Model.version(before),
-        () -> "run " + task.run() + " replaces " + before + " with the older " + after);
+    
     if (creators.contains(task.run()) && (before == null || way == Way.BATCH)) {
       return;
     }
@@ -102,6 +96,7 @@ final class PlanChecker implements Checker {
         check(edit, way, plan, task);
         cloud.verdict.require(
             undone == null
+                || (way == Way.WHOLE && !edit.isIn(plan))
                 || StoredPlan.of(cloud, task.owner(), undone)
                     .of(id)
                     .anyMatch(
@@ -135,8 +130,11 @@ final class PlanChecker implements Checker {
   public void stored(String path) {
     if (path.contains("/outcome-") && !path.startsWith("_state/" + Scene.DATASET + "/")) {
       RunReport report = cloud.bucket.readJson(path, RunReport.class).orElseThrow();
-      String undone = spec(report.name(), report.run()).undoes();
-      if (report.status() == RunStatus.SUCCEEDED && undone != null) {
+      String undone =
+          report.status() == RunStatus.SUCCEEDED
+              ? spec(report.name(), report.run()).undoes()
+              : null;
+      if (undone != null) {
         checkUndo(report, undone);
       }
     }
