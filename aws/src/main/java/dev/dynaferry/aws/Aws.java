@@ -32,6 +32,7 @@ import software.amazon.awssdk.services.eventbridge.model.PutEventsRequestEntry;
 import software.amazon.awssdk.services.eventbridge.model.PutEventsResultEntry;
 import software.amazon.awssdk.services.glue.GlueClient;
 import software.amazon.awssdk.services.s3.S3Client;
+import software.amazon.awssdk.services.secretsmanager.SecretsManagerClient;
 import software.amazon.awssdk.services.sqs.SqsClient;
 import software.amazon.awssdk.services.sts.StsClient;
 import software.amazon.awssdk.utils.Lazy;
@@ -75,6 +76,8 @@ public final class Aws implements Stores, Tables {
   private final Lazy<SqsClient> sqs = new Lazy<>(() -> configure(SqsClient.builder()).build());
   private final Lazy<StsClient> sts = new Lazy<>(() -> configure(StsClient.builder()).build());
   private final Lazy<GlueClient> glue = new Lazy<>(() -> configure(GlueClient.builder()).build());
+  private final Lazy<SecretsManagerClient> secrets =
+      new Lazy<>(() -> configure(SecretsManagerClient.builder()).build());
   private final Lazy<EventBridgeClient> events =
       new Lazy<>(() -> configure(EventBridgeClient.builder()).build());
   private final Map<Connection, DynamoClients> dynamo = new ConcurrentHashMap<>();
@@ -222,6 +225,20 @@ public final class Aws implements Stores, Tables {
         throw AwsErrors.ofEntry(what, "events:PutEvents", result.errorCode(), true);
       }
     }
+  }
+
+  /** The current text of a secret in Secrets Manager. */
+  public String secret(String arn) {
+    String text =
+        AwsErrors.call(
+                "read the secret " + arn,
+                "secretsmanager:GetSecretValue",
+                () -> secrets.getValue().getSecretValue(call -> call.secretId(arn)))
+            .secretString();
+    if (text == null || text.isEmpty()) {
+      throw Failure.failed("Cannot use the secret %s: it holds no text", arn);
+    }
+    return text;
   }
 
   /** The id of the caller's own account. */

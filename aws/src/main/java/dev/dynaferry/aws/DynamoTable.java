@@ -34,6 +34,21 @@ final class DynamoTable extends TableAdministration {
             "Scan",
             requests.scan(options, segment, totalSegments, start, limit),
             (client, raw) -> client.scan(call -> call.tableName(name).overrideConfiguration(raw)));
+    return page(reply, options);
+  }
+
+  @Override
+  public Page query(ScanOptions options, Item partitionKey, @Nullable Item start, int limit) {
+    ItemReply reply =
+        exchange(
+            "query",
+            "Query",
+            requests.query(options, partitionKey, start, limit),
+            (client, raw) -> client.query(call -> call.tableName(name).overrideConfiguration(raw)));
+    return page(reply, options);
+  }
+
+  private static Page page(ItemReply reply, ScanOptions options) {
     int examined = Math.max(reply.examined, reply.items.size());
     double units =
         reply.units.orElseGet(

@@ -1,6 +1,7 @@
 package dev.dynaferry.aws;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import dev.dynaferry.base.Failure;
@@ -73,20 +74,48 @@ final class ItemRequests {
         out -> {
           out.writeNumberField("Segment", segment);
           out.writeNumberField("TotalSegments", segments);
-          out.writeNumberField("Limit", limit);
-          out.writeBooleanField("ConsistentRead", options.consistentRead());
-          text(out, "IndexName", options.indexName());
-          text(out, "FilterExpression", options.filterExpression());
-          text(out, "ProjectionExpression", options.projectionExpression());
-          text(out, "Select", options.select());
-          placeholders(
-              out,
-              options.names(),
-              options.values() == null ? Map.of() : options.values().attributes());
-          if (start != null) {
-            item(out, "ExclusiveStartKey", start);
-          }
+          page(out, options, Map.of(), Map.of(), start, limit);
         });
+  }
+
+  byte[] query(ScanOptions options, Item partitionKey, @Nullable Item start, int limit) {
+    String name = partitionKey.attributes().firstKey();
+    return body(
+        out -> {
+          out.writeStringField("KeyConditionExpression", "#_partition=:_partition");
+          page(
+              out,
+              options,
+              Map.of("#_partition", name),
+              Map.of(":_partition", requireNonNull(partitionKey.get(name))),
+              start,
+              limit);
+        });
+  }
+
+  private static void page(
+      JsonGenerator out,
+      ScanOptions options,
+      Map<String, String> ownNames,
+      Map<String, Value> ownValues,
+      @Nullable Item start,
+      int limit)
+      throws IOException {
+    out.writeNumberField("Limit", limit);
+    out.writeBooleanField("ConsistentRead", options.consistentRead());
+    text(out, "IndexName", options.indexName());
+    text(out, "FilterExpression", options.filterExpression());
+    text(out, "ProjectionExpression", options.projectionExpression());
+    text(out, "Select", options.select());
+    Map<String, String> names = new LinkedHashMap<>(options.names());
+    names.putAll(ownNames);
+    Map<String, Value> values =
+        new LinkedHashMap<>(options.values() == null ? Map.of() : options.values().attributes());
+    values.putAll(ownValues);
+    placeholders(out, names, values);
+    if (start != null) {
+      item(out, "ExclusiveStartKey", start);
+    }
   }
 
   byte[] get(Item key) {

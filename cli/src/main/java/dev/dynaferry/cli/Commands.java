@@ -4,7 +4,9 @@ import dev.dynaferry.base.Failure;
 import dev.dynaferry.base.Lists;
 import dev.dynaferry.base.Suggestions;
 import dev.dynaferry.cli.command.Subcommand;
+import dev.dynaferry.cli.command.read.CountCommand;
 import dev.dynaferry.cli.command.read.ExportCommand;
+import dev.dynaferry.cli.command.read.HeadCommand;
 import dev.dynaferry.cli.command.read.RunCommand;
 import dev.dynaferry.cli.command.read.SchemaCommand;
 import dev.dynaferry.cli.command.read.TablesCommand;
@@ -18,12 +20,14 @@ import dev.dynaferry.cli.command.setup.CheckCommand;
 import dev.dynaferry.cli.command.setup.TrustPolicyCommand;
 import dev.dynaferry.cli.command.write.ApplyCommand;
 import dev.dynaferry.cli.command.write.CopyCommand;
+import dev.dynaferry.cli.command.write.DeleteCommand;
 import dev.dynaferry.cli.command.write.DiffCommand;
 import dev.dynaferry.cli.command.write.LoadCommand;
 import dev.dynaferry.cli.command.write.RestoreCommand;
 import dev.dynaferry.cli.command.write.SendCommand;
 import dev.dynaferry.cli.command.write.TruncateCommand;
 import dev.dynaferry.cli.command.write.UndoCommand;
+import dev.dynaferry.cli.command.write.UpdateCommand;
 import dev.dynaferry.item.InvalidRecord;
 import java.util.Comparator;
 import java.util.List;
@@ -52,10 +56,14 @@ final class Commands {
       List.of(
           new Entry(READ, "tables", TablesCommand.class),
           new Entry(READ, "schema", SchemaCommand.class),
+          new Entry(READ, "head", HeadCommand.class),
+          new Entry(READ, "count", CountCommand.class),
           new Entry(READ, "export", ExportCommand.class),
           new Entry(READ, "run", RunCommand.class),
           new Entry(WRITE, "load", LoadCommand.class),
           new Entry(WRITE, "copy", CopyCommand.class),
+          new Entry(WRITE, "update", UpdateCommand.class),
+          new Entry(WRITE, "delete", DeleteCommand.class),
           new Entry(WRITE, "diff", DiffCommand.class),
           new Entry(WRITE, "apply", ApplyCommand.class),
           new Entry(WRITE, "undo", UndoCommand.class),

@@ -11,7 +11,7 @@ import dev.dynaferry.engine.Step;
 import dev.dynaferry.engine.budget.Pacer;
 import dev.dynaferry.item.KeySchema;
 import dev.dynaferry.item.PlanLine;
-import dev.dynaferry.plan.PlanRules;
+import dev.dynaferry.plan.KeyRules;
 import dev.dynaferry.plan.PlannedKey;
 import dev.dynaferry.sink.table.RecordApplier;
 import dev.dynaferry.sink.table.Write;
@@ -36,7 +36,7 @@ public record Destination(Table table, StageResult<PreparedTable> prepared, Targ
     return line -> target.undo() && (line.before() != null || !found.created());
   }
 
-  WindowWriter writer(PlanRules rules, PreparedTable found, Step step) {
+  WindowWriter writer(KeyRules rules, PreparedTable found, Step step) {
     KeySchema key = found.state().definition().key();
     Pacer pacer = step.pacer(budget(found));
     Host host = step.view().host();
@@ -56,7 +56,7 @@ public record Destination(Table table, StageResult<PreparedTable> prepared, Targ
   }
 
   private boolean goesUnguarded(
-      PlannedKey planned, PlanRules rules, PreparedTable found, Step step) {
+      PlannedKey planned, KeyRules rules, PreparedTable found, Step step) {
     PlanLine line = planned.line();
     Write record = requireNonNull(planned.record());
     if (line == null) {

@@ -10,7 +10,7 @@ import dev.dynaferry.item.InvalidRecord;
 import dev.dynaferry.item.Item;
 import dev.dynaferry.item.KeySchema;
 import dev.dynaferry.item.PlanLine;
-import dev.dynaferry.plan.PlanRules;
+import dev.dynaferry.plan.KeyRules;
 import dev.dynaferry.plan.PlannedKey;
 import dev.dynaferry.table.Table;
 import java.util.List;
@@ -33,7 +33,7 @@ final class GuardedWriter {
 
   private final Table table;
   private final KeySchema key;
-  private final PlanRules rules;
+  private final KeyRules rules;
   private final Pacer pacer;
   private final Host host;
   private final int callsAtOnce;
@@ -46,7 +46,7 @@ final class GuardedWriter {
   private volatile boolean surprised;
 
   GuardedWriter(
-      Table table, KeySchema key, PlanRules rules, Pacer pacer, Host host, int callsAtOnce) {
+      Table table, KeySchema key, KeyRules rules, Pacer pacer, Host host, int callsAtOnce) {
     this.table = table;
     this.key = key;
     this.rules = rules;
@@ -158,6 +158,10 @@ final class GuardedWriter {
       return;
     }
     try {
+      if (change.uncertain && !rules.isRepeatable() && !line.reversed().isShownBy(stored)) {
+        throw new InvalidRecord(
+            "an earlier try may have applied it, and someone else has changed the item since");
+      }
       change.approximate = Objects.equals(stored, line.before());
       PlanLine next = change.approximate ? line : rules.planAgain(change.planned, stored);
       if (next == null) {

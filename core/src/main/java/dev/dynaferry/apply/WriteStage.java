@@ -18,8 +18,8 @@ import dev.dynaferry.engine.sort.SortedSequence;
 import dev.dynaferry.item.PlanLine;
 import dev.dynaferry.plan.KeepRejectsStage;
 import dev.dynaferry.plan.KeyPlanner;
+import dev.dynaferry.plan.KeyRules;
 import dev.dynaferry.plan.PlanFiles;
-import dev.dynaferry.plan.PlanRules;
 import dev.dynaferry.plan.PlanSummary;
 import dev.dynaferry.plan.PlanTally;
 import dev.dynaferry.plan.PlannedKey;
@@ -46,7 +46,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record WriteStage(
     Destination destination,
-    StageResult<PlanRules> rules,
+    StageResult<KeyRules> rules,
     StageResult<List<SortedSequence>> input,
     StageResult<List<SortedSequence>> storedItems,
     boolean surplus,
@@ -134,7 +134,7 @@ public record WriteStage(
     prepared.checkStillThere(destination.table(), false);
     step.beforeChange();
     step.expect(task.expected());
-    PlanRules planRules = rules.of(view);
+    KeyRules planRules = rules.of(view);
     KeyPlanner planner = new KeyPlanner(task.slice(), planRules, view);
 
     WriteWindows windows =
@@ -142,7 +142,7 @@ public record WriteStage(
             task.size(),
             planner::isFinished,
             key ->
-                (key.line() != null || planRules.basis() == PlanRules.Basis.UNREAD)
+                (key.line() != null || !planRules.readsItems())
                     && surplus == (key.origin() == PlannedKey.Origin.SURPLUS));
     WindowWriter writer = destination.writer(planRules, prepared, step);
     Predicate<PlanLine> stored = destination.storedLines(prepared);

@@ -27,7 +27,7 @@ public final class Suggestions {
     return word.replaceAll("[\\s_-]", "").toLowerCase(Locale.ROOT);
   }
 
-  private static Optional<String> nearest(String word, Collection<String> known) {
+  public static Optional<String> nearest(String word, Collection<String> known) {
     String folded = fold(word);
     if (folded.length() > LONGEST_WORD) {
       return Optional.empty();

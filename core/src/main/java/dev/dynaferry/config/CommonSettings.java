@@ -85,7 +85,12 @@ final class CommonSettings {
           CONCURRENCY,
           MEMORY_MB,
           JAVA_TOOL_OPTIONS,
-          MAX_DELETES);
+          MAX_DELETES,
+          TransformSettings.RENAME,
+          TransformSettings.WHERE,
+          TransformSettings.SET,
+          TransformSettings.REMOVE,
+          TransformSettings.ONLY_COLUMNS);
 
   private CommonSettings() {}
 

@@ -71,6 +71,11 @@ public record ConfigRules(Problems problems) {
           "%s, whose operation is always %s, but changes are both PUTs and DELETEs; set its operation to fme_db_operation"
               .formatted(start, target.operation()));
     }
+    if (target.hasQueue() && target.transform().where() != null) {
+      problems.add(
+          start
+              + ", whose where would leave an item that stops passing it in the table; move the where to the dataset");
+    }
     if (!target.hasQueue() && !dataset.format().isLossless()) {
       problems.add(
           "%s, which loads the snapshot, but %s does not keep every type; set format to parquet or dynamodb-json"

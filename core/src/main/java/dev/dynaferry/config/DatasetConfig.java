@@ -1,5 +1,7 @@
 package dev.dynaferry.config;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.dynaferry.base.Amount;
 import dev.dynaferry.config.schedule.Crontab;
 import dev.dynaferry.table.Connection;
@@ -34,8 +36,14 @@ public record DatasetConfig(
     boolean changes,
     @Nullable String sendTo,
     Amount maxReadUnits,
-    @Nullable Integer keepSnapshots) {
+    @Nullable Integer keepSnapshots,
+    TransformSettings transform) {
   public static final String ONCE = "@once";
+
+  public DatasetConfig {
+    transform =
+        requireNonNullElse(transform, TransformSettings.NONE); // Earlier releases' runs have none.
+  }
 
   /** Reads the keys of a config's entry. All problems come as one BAD_INPUT failure. */
   public static DatasetConfig of(Map<String, ?> keys) {
@@ -72,6 +80,7 @@ public record DatasetConfig(
         changes,
         sendTo,
         maxReadUnits,
-        keepSnapshots);
+        keepSnapshots,
+        transform);
   }
 }

@@ -172,7 +172,8 @@ final class DatasetSettings {
         entry.get(CHANGES),
         entry.find(SEND_TO).orElse(null),
         entry.get(MAX_READ_UNITS),
-        entry.find(KEEP_SNAPSHOTS).filter(kept -> kept != KEEP_ALL).orElse(null));
+        entry.find(KEEP_SNAPSHOTS).filter(kept -> kept != KEEP_ALL).orElse(null),
+        TransformSettings.read(entry));
   }
 
   private static List<String> globs(ConfigNode node) {

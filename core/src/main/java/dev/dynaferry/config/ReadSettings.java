@@ -1,5 +1,8 @@
 package dev.dynaferry.config;
 
+import static java.util.Objects.requireNonNullElse;
+
+import dev.dynaferry.base.Lists;
 import dev.dynaferry.item.Type;
 import java.util.List;
 import java.util.Map;
@@ -9,15 +12,37 @@ import org.jspecify.annotations.Nullable;
  * How a target reads its records.
  *
  * @param columns types by attribute name
- * @param rename attribute names by the names in the input
- * @param onlyColumns empty for all
  */
 public record ReadSettings(
     Map<String, Type> columns,
-    Map<String, String> rename,
-    List<String> onlyColumns,
+    TransformSettings transform,
     @Nullable String encoding,
     @Nullable Character decimalSeparator) {
   public static final ReadSettings NONE =
-      new ReadSettings(Map.of(), Map.of(), List.of(), null, null);
+      new ReadSettings(Map.of(), TransformSettings.NONE, null, null);
+
+  public ReadSettings {
+    transform =
+        requireNonNullElse(transform, TransformSettings.NONE); // Earlier releases' runs have none.
+  }
+
+  /**
+   * These settings, for a reader that must not drop an attribute whatever {@code only_columns}
+   * says.
+   */
+  public ReadSettings keeping(@Nullable String name) {
+    return name == null || transform.onlyColumns().isEmpty()
+        ? this
+        : with(
+            new TransformSettings(
+                transform.rename(),
+                transform.where(),
+                transform.set(),
+                transform.remove(),
+                Lists.join(transform.onlyColumns(), List.of(name))));
+  }
+
+  public ReadSettings with(TransformSettings other) {
+    return new ReadSettings(columns, other, encoding, decimalSeparator);
+  }
 }

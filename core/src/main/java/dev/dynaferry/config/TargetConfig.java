@@ -11,6 +11,7 @@ import dev.dynaferry.table.Index;
 import dev.dynaferry.table.TableDefinition;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -54,6 +55,17 @@ public record TargetConfig(
   /** Reads the values given for each {@link Flag}, by its name: {@code --partition-key}. */
   public static TargetConfig fromFlags(Map<String, List<String>> flags) {
     return Settings.readTarget(Map.of(), flags);
+  }
+
+  public TransformSettings transform() {
+    return read.transform();
+  }
+
+  /** The attributes by which a record finds its item, and is judged against it. */
+  public List<String> identifying(KeySchema tableKey) {
+    return Stream.of(tableKey.names(), matchColumns, Stream.ofNullable(versionAttribute).toList())
+        .flatMap(List::stream)
+        .toList();
   }
 
   public boolean hasQueue() {

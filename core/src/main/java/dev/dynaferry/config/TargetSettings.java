@@ -122,18 +122,6 @@ final class TargetSettings {
               new Flag(
                   "--column", "NAME:TYPE", "A type for a CSV or plain JSON column: zip:S.", true),
               (earlier, text) -> FlagValues.pair(earlier, text, ':', "zip:S"));
-  static final Setting<Map<String, String>> RENAME =
-      Setting.keyed(
-              "rename",
-              "",
-              "Attribute names by the input's names: `{Preis: price}`.",
-              node -> Values.map(node, Values::text))
-          .withFlag(
-              new Flag(
-                  "--rename", "OLD=NEW", "Stores a column under another name: Preis=price.", true),
-              (earlier, text) -> FlagValues.pair(earlier, text, '=', "Preis=price"));
-  static final Setting<List<String>> ONLY_COLUMNS =
-      Setting.of("only_columns", "NAME,...", "all", "The attributes to keep.", Values::names);
   static final Setting<String> ENCODING =
       Setting.of(
           "encoding",
@@ -191,8 +179,6 @@ final class TargetSettings {
           MATCH_COLUMNS,
           VERSION_ATTRIBUTE,
           COLUMNS,
-          RENAME,
-          ONLY_COLUMNS,
           ENCODING,
           DECIMAL_SEPARATOR,
           MAX_REJECTS,
@@ -226,8 +212,7 @@ final class TargetSettings {
             entry.find(VERSION_ATTRIBUTE).orElse(null),
             new ReadSettings(
                 entry.find(COLUMNS).orElse(Map.of()),
-                entry.find(RENAME).orElse(Map.of()),
-                entry.find(ONLY_COLUMNS).orElse(List.of()),
+                TransformSettings.read(entry),
                 entry.find(ENCODING).orElse(null),
                 entry.find(DECIMAL_SEPARATOR).orElse(null)),
             entry.get(MAX_REJECTS),
@@ -264,8 +249,7 @@ final class TargetSettings {
     keys.put(MATCH_COLUMNS.key(), target.matchColumns());
     keys.put(VERSION_ATTRIBUTE.key(), target.versionAttribute());
     keys.put(COLUMNS.key(), target.read().columns());
-    keys.put(RENAME.key(), target.read().rename());
-    keys.put(ONLY_COLUMNS.key(), target.read().onlyColumns());
+    keys.putAll(target.transform().keys());
     keys.put(ENCODING.key(), target.read().encoding());
     keys.put(DECIMAL_SEPARATOR.key(), target.read().decimalSeparator());
     keys.put(MAX_REJECTS.key(), target.maxRejects());

@@ -32,6 +32,15 @@ public record DeleteFilesStage(StageResult<FileStore> store, StageResult<List<St
         });
   }
 
+  /**
+   * A scan's checkpoint holds the source's key of one item, which may be masked everywhere else.
+   */
+  public static DeleteFilesStage ofCheckpoints(String stage) {
+    return new DeleteFilesStage(
+        RunView::store,
+        view -> List.of(new RunPaths(view.run().owner()).checkpoints(view.run().id(), stage)));
+  }
+
   @Override
   public boolean writes() {
     return true;

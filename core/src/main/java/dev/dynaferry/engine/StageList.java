@@ -18,6 +18,7 @@ import java.util.function.Predicate;
 public final class StageList {
   private final Map<String, Stage<?>> stages = new LinkedHashMap<>();
   private final IdentityHashMap<Stage<?>, String> names = new IdentityHashMap<>();
+  private Consumer<RunView> resumeCheck = run -> {};
   private BiPredicate<String, RunView> isStale = (name, run) -> false;
 
   /** A name that is taken gets a suffix, as when a job reads a second input. */
@@ -52,6 +53,17 @@ public final class StageList {
    */
   public void repeatOnResume(Stage<?> stage, Predicate<RunView> when) {
     isStale = (name, run) -> name.equals(nameOf(stage)) && when.test(run);
+  }
+
+  /**
+   * Adds a check that throws a {@code Failure} if a run must not be resumed. A job has at most one.
+   */
+  public void checkOnResume(Consumer<RunView> check) {
+    resumeCheck = check;
+  }
+
+  void checkResumable(RunView run) {
+    resumeCheck.accept(run);
   }
 
   boolean isStale(String name, RunView run) {

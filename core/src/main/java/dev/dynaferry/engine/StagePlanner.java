@@ -76,6 +76,9 @@ final class StagePlanner {
     if (latest.isEmpty()) {
       return plan(0, stages.names(), Tally.NONE);
     }
+    if (attempt.number() > 1) {
+      stages.checkResumable(newView());
+    }
     StagePlan plan = latest.get();
     if (plan.round() == view.round(plan.stage())) {
       dispatch(plan, journal.latestSteps(run.id(), plan.folder()));

@@ -64,7 +64,15 @@ final class TaskRunner {
 
   /** Takes a step, unless it has been taken, and leads on from it. False if the run is complete. */
   private boolean advanceTask(TaskMessage.StepId id) {
-    Checkpoint before = journal.checkpoint(run.id(), id.folder(), id.task(), id.number());
+    // A finished task's steps may have been deleted since this message was sent.
+    Checkpoint before =
+        store
+            .readJson(path(id), Checkpoint.class)
+            .or(
+                () ->
+                    store.readJson(
+                        paths.finished(run.id(), id.folder(), id.task()), Checkpoint.class))
+            .orElseGet(() -> journal.checkpoint(run.id(), id.folder(), id.task(), id.number()));
     Optional<Checkpoint> after =
         before.finished()
             ? Optional.of(before)

@@ -16,7 +16,7 @@ import java.util.List;
 
 /** Stages the item that each key's records make, so that an input can take the place of a table. */
 public record FoldStage(
-    StageResult<List<SortedSequence>> records, PlanRules rules, boolean ofOneTable)
+    StageResult<List<SortedSequence>> records, KeyRules rules, boolean ofOneTable)
     implements Stage<FoldStage.Task> {
   record Task(RangeSlice slice, PlanSummary found, List<SortedFile> files) {}
 

@@ -114,7 +114,7 @@ final class FoldedItem implements OperationRules.Stored, AutoCloseable {
         last.key(),
         ItemLimits.size(item),
         last.position(),
-        last.byDefault(),
+        last.standing(),
         null);
   }
 

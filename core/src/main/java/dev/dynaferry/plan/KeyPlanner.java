@@ -27,12 +27,12 @@ public final class KeyPlanner {
 
   private final Merge records;
   private final Merge stored;
-  private final PlanRules rules;
+  private final KeyRules rules;
   private final Host host;
   private @Nullable Write previous;
   private @Nullable SortEntry previousPlace;
 
-  public KeyPlanner(RangeSlice slice, PlanRules rules, RunView view) {
+  public KeyPlanner(RangeSlice slice, KeyRules rules, RunView view) {
     this.records = slice.openRecords(view);
     this.stored = slice.openStored(view);
     this.rules = rules;
@@ -46,7 +46,7 @@ public final class KeyPlanner {
   /** Plans the next key, which there must be. Unread, each of its records comes by itself. */
   public PlannedKey next(Listener listener) {
     SortEntry key = requireNonNull(SortEntry.first(records.peek(), stored.peek()));
-    if (rules.basis() == PlanRules.Basis.UNREAD) {
+    if (!rules.readsItems()) {
       Write record = requireNonNull(nextRecord(key, listener));
       return new PlannedKey(key, null, record, PlannedKey.Origin.ONE_RECORD, Counts.NONE);
     }

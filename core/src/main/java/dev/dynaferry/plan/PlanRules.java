@@ -26,18 +26,14 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How a key's records and its stored item make a line of a plan.
+ * Folds each key's records into its stored item, or into none.
  *
  * @param matchColumns by which UPDATEs and DELETEs have found their item; none for the key
  * @param force whether a line of an earlier plan applies to an item that it does not expect
- * @param compared the attributes in which two items can differ; empty for all
  */
 public record PlanRules(
-    Basis basis,
-    OperationRules operations,
-    List<String> matchColumns,
-    boolean force,
-    List<String> compared) {
+    Basis basis, OperationRules operations, List<String> matchColumns, boolean force)
+    implements KeyRules {
   /** What the stored items mean for the records. */
   public enum Basis {
     /** Records apply to them, and those with no record stay. */
@@ -50,13 +46,13 @@ public record PlanRules(
     UNREAD
   }
 
-  /**
-   * Plans one key.
-   *
-   * @param records gives its records in order, and then null
-   * @param rejects takes each record that is rejected, with the reason
-   */
-  PlannedKey plan(
+  @Override
+  public boolean readsItems() {
+    return basis != Basis.UNREAD;
+  }
+
+  @Override
+  public PlannedKey plan(
       SortEntry place,
       Supplier<@Nullable Write> records,
       @Nullable Item stored,
@@ -127,11 +123,7 @@ public record PlanRules(
     }
   }
 
-  /**
-   * A key's line for what is stored now, after someone else has written it; null if it needs none.
-   *
-   * @throws InvalidRecord if its record is now rejected
-   */
+  @Override
   public @Nullable PlanLine planAgain(PlannedKey earlier, @Nullable Item stored) {
     Deque<Write> records = new ArrayDeque<>();
     if (earlier.origin() != Origin.SURPLUS) {
@@ -173,12 +165,7 @@ public record PlanRules(
     if (made == null || stored == null || made.equals(stored)) {
       return made;
     }
-    if (basis == Basis.REPLACED && !operations.isNewer(made, stored)) {
-      return stored;
-    }
-    return compared.isEmpty()
-        ? made
-        : stored.whileParsed(old -> old.without(compared).with(made.only(compared)).compact());
+    return basis == Basis.REPLACED && !operations.isNewer(made, stored) ? stored : made;
   }
 
   /** Applies one key's records in turn. */

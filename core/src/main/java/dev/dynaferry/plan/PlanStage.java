@@ -26,7 +26,7 @@ import java.util.List;
 public record PlanStage(
     StageResult<List<SortedSequence>> records,
     StageResult<List<SortedSequence>> stored,
-    StageResult<PlanRules> rules,
+    StageResult<KeyRules> rules,
     StageResult<Boolean> needed,
     boolean ofOneTable,
     boolean savesLines)
@@ -66,7 +66,7 @@ public record PlanStage(
   @Override
   public Next<Task> step(Task task, Step step) {
     RunView view = step.view();
-    PlanRules planRules = rules.of(view);
+    KeyRules planRules = rules.of(view);
     KeyPlanner planner = new KeyPlanner(task.slice(), planRules, view);
     String path = folder(view) + view.host().uniqueName() + PlanFiles.EXTENSION;
     SortEntry place = null;

@@ -16,7 +16,7 @@ import java.util.function.Consumer;
 
 /** Adds up planned keys to a {@link PlanSummary}. */
 public final class PlanTally implements KeyPlanner.Listener {
-  private final PlanRules rules;
+  private final KeyRules rules;
   private final boolean ofOneTable;
   private final int mostSamples;
   private final Consumer<Reject> rejects;
@@ -32,7 +32,7 @@ public final class PlanTally implements KeyPlanner.Listener {
   private long repeats;
 
   /** A tally that keeps up to {@code mostSamples} lines to show. */
-  public PlanTally(PlanRules rules, boolean ofOneTable, int mostSamples, Consumer<Reject> rejects) {
+  public PlanTally(KeyRules rules, boolean ofOneTable, int mostSamples, Consumer<Reject> rejects) {
     this.mostSamples = mostSamples;
     this.rules = rules;
     this.ofOneTable = ofOneTable;
@@ -52,7 +52,7 @@ public final class PlanTally implements KeyPlanner.Listener {
       if (samples.size() < mostSamples) {
         samples.add(LineSample.of(line));
       }
-    } else if (record != null && rules.basis() == PlanRules.Basis.UNREAD) {
+    } else if (record != null && !rules.readsItems()) {
       writes =
           writes.plus(
               record.operation() == Operation.DELETE ? Counts.ofDeleted(1) : Counts.ofWritten(1));
@@ -73,6 +73,10 @@ public final class PlanTally implements KeyPlanner.Listener {
 
   @Override
   public void repeated(Write earlier, Write later) {
+    if (earlier.standing() == Write.Standing.FILTERED
+        || later.standing() == Write.Standing.FILTERED) {
+      return;
+    }
     if (ofOneTable || (later.line() == null && !later.change().equals(earlier.change()))) {
       repeats++;
       if (repeatSamples.size() < RecordIntake.REASONS_SHOWN) {

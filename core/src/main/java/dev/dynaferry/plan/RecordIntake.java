@@ -13,6 +13,7 @@ import dev.dynaferry.sink.table.Write;
 import dev.dynaferry.source.Connector;
 import dev.dynaferry.source.InputRecord;
 import dev.dynaferry.source.ReadStage;
+import dev.dynaferry.source.RecordTransform;
 import dev.dynaferry.source.Reject;
 import dev.dynaferry.source.Sink;
 import dev.dynaferry.source.Source;
@@ -25,6 +26,7 @@ import java.util.function.ToLongFunction;
 public record RecordIntake(
     StageResult<RecordCheck> checks, StageResult<List<String>> matchColumns, long toleratedRejects)
     implements Sink<RecordIntake.Result> {
+
   static final int REASONS_SHOWN = 5;
 
   /** Reading goes on this far past {@code max_rejects}, so that one pass shows many mistakes. */
@@ -77,24 +79,36 @@ public record RecordIntake(
     }
   }
 
+  /**
+   * How records are to be read.
+   *
+   * @param transforms gives what is to happen to them, after their reader has renamed those of a
+   *     file
+   * @param strict whether a name of that transform which no record has stops the run
+   */
+  public record Reading(
+      ReadSettings settings,
+      List<String> matchColumns,
+      StageResult<RecordTransform> transforms,
+      boolean strict) {}
+
   /** Adds the stages that read a connector's records for a surveyed table. */
   public static StageResult<Result> read(
       StageList stages,
       Connector input,
-      ReadSettings settings,
-      List<String> matchColumns,
+      Reading reading,
       StageResult<TargetSurvey> survey,
-      Function<TargetSurvey, RecordCheck> check,
+      StageResult<RecordCheck> check,
       long toleratedRejects) {
+    ReadSettings settings = reading.settings();
+    List<String> matchColumns = reading.matchColumns();
     Source<?> source =
         input.open(stages, survey.map(found -> found.contextFor(input, settings, matchColumns)));
     RecordIntake sink =
         new RecordIntake(
-            survey.map(check),
-            survey.map(found -> found.unlessKey(matchColumns)),
-            toleratedRejects);
-    return stages
-        .add(source.scans() ? "read-table" : "read", new ReadStage<>(source, sink))
+            check, survey.map(found -> found.unlessKey(matchColumns)), toleratedRejects);
+    return new ReadStage<>(source, reading.transforms(), sink)
+        .addWithNameCheck(stages, source.scans() ? "read-table" : "read", reading.strict())
         .states()
         .map(Result::sum);
   }
@@ -136,7 +150,16 @@ public record RecordIntake(
 
     @Override
     public void add(InputRecord record) {
-      check.sort(record, step.view().host(), this::stage, this::reject);
+      if (record instanceof InputRecord.Parsed parsed
+          && parsed.state() == InputRecord.State.FILTERED) {
+        check.sort(
+            record,
+            step.view().host(),
+            write -> stage(write.asFiltered()),
+            reject -> step.count(Counts.ofFiltered(1).plus(Counts.ofRead(1))));
+      } else {
+        check.sort(record, step.view().host(), this::stage, this::reject);
+      }
     }
 
     @Override

@@ -14,14 +14,15 @@ import org.jspecify.annotations.Nullable;
 
 /** The staged form of a checked record. */
 public final class StagedWrite {
-  private static final byte NAMED = 0;
-  private static final byte BY_DEFAULT = 1;
-  private static final byte PLAN_LINE = 2;
+  /** Any other kind is the number of a {@link Write.Standing}. */
+  private static final byte PLAN_LINE = -1;
+
   private static final byte[] NO_IMAGE = {};
 
   private StagedWrite() {}
 
   /** Its kind and size, and then parts that each start with their length. */
+  @SuppressWarnings("EnumOrdinal") // Staged files do not outlast a run's format version.
   public static SortEntry encode(Write write, long order) {
     PlanLine line = write.line();
     List<byte[]> parts = new ArrayList<>();
@@ -40,12 +41,13 @@ public final class StagedWrite {
     }
     ByteBuffer value =
         ByteBuffer.allocate(size)
-            .put(line != null ? PLAN_LINE : write.byDefault() ? BY_DEFAULT : NAMED)
+            .put(line != null ? PLAN_LINE : (byte) write.standing().ordinal())
             .putInt(write.size());
     parts.forEach(part -> value.putInt(part.length).put(part));
     return SortEntry.of(write.key(), order, value.array());
   }
 
+  @SuppressWarnings("EnumOrdinal")
   public static Write decode(SortEntry entry) {
     ByteBuffer value = ByteBuffer.wrap(entry.value());
     byte kind = value.get();
@@ -69,7 +71,7 @@ public final class StagedWrite {
         key,
         size,
         position,
-        kind == BY_DEFAULT,
+        Write.Standing.values()[kind],
         null);
   }
 

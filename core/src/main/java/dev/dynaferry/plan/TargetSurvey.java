@@ -1,12 +1,18 @@
 package dev.dynaferry.plan;
 
 import dev.dynaferry.config.ReadSettings;
+import dev.dynaferry.config.TargetConfig;
+import dev.dynaferry.config.TransformSettings;
+import dev.dynaferry.expression.Scope;
 import dev.dynaferry.item.Type;
 import dev.dynaferry.source.Connector;
 import dev.dynaferry.source.ReadOptions;
+import dev.dynaferry.source.RecordTransform;
 import dev.dynaferry.table.Table;
 import dev.dynaferry.table.TableDefinition;
 import dev.dynaferry.table.TableState;
+import dev.dynaferry.transform.Transform;
+import dev.dynaferry.transform.Transformer;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -50,6 +56,17 @@ public record TargetSurvey(
     return Set.copyOf(matchColumns).equals(Set.copyOf(definition.key().names()))
         ? List.of()
         : matchColumns;
+  }
+
+  /** What is to happen to the input's records, on their way to this table. */
+  public RecordTransform transformFor(
+      TargetConfig target, TransformSettings settings, RecordTransform.Use use, Scope scope) {
+    TableState source = input.table();
+    return new RecordTransform(
+        new Transformer(new Transform(settings, target.identifying(definition.key())), scope),
+        use,
+        target.operation(),
+        source == null ? null : source.definition().key());
   }
 
   /** How a connector is to read its input for this table. */

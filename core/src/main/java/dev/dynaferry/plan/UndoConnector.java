@@ -10,7 +10,6 @@ import dev.dynaferry.item.Change;
 import dev.dynaferry.item.PlanLine;
 import dev.dynaferry.source.Connector;
 import dev.dynaferry.source.InputRecord;
-import dev.dynaferry.source.Sink;
 import dev.dynaferry.source.Source;
 import dev.dynaferry.store.FileInfo;
 import dev.dynaferry.store.FileStore;
@@ -56,7 +55,7 @@ public record UndoConnector(String folder) implements Connector, Source<UndoConn
   }
 
   @Override
-  public Stage.Next<Share> read(Share share, Step step, Sink.Receiver<?> receiver) {
+  public Stage.Next<Share> read(Share share, Step step, Source.Reader receiver) {
     FileStore store = step.view().store();
     List<String> left = share.folders();
     String last = share.last();

@@ -33,6 +33,6 @@ public interface Connector {
   /** Whether its records are the items of one table, of which none can stand in for another. */
   boolean isOneTable();
 
-  /** Adds any stages that must come before reading, and gives the transformed records. */
+  /** Adds any stages that must come before reading, and gives the records. */
   Source<?> open(StageList stages, StageResult<Context> context);
 }

@@ -15,7 +15,20 @@ public sealed interface InputRecord {
   }
 
   /** A record that was read. It has not been checked against the table. */
-  record Parsed(Change change, String position) implements InputRecord {}
+  record Parsed(Change change, String position, State state) implements InputRecord {
+    public Parsed(Change change, String position) {
+      this(change, position, State.READ);
+    }
+  }
+
+  /** How far a record has come through the transform. */
+  enum State {
+    READ,
+    /** It is in its final form, as a stored reject's record is. */
+    TRANSFORMED,
+    /** It did not pass {@code where}, and goes on only to be compared with an item that does. */
+    FILTERED
+  }
 
   /**
    * A record that could not be read.

@@ -38,7 +38,7 @@ public record ReadOptions(
         key,
         matchColumns,
         knownTypes,
-        Transform.of(settings, Lists.join(key.names(), matchColumns)));
+        new Transform(settings.transform(), Lists.join(key.names(), matchColumns)));
   }
 
   /** These options for one file: a snapshot's schema types what {@code columns} does not. */
@@ -53,10 +53,7 @@ public record ReadOptions(
                 transform.renamed(name),
                 requireNonNullElse(declaredType(transform.renamed(name)), type)));
     return new ReadOptions(
-        new ReadSettings(columns, settings.rename(), settings.onlyColumns(), null, '.'),
-        key,
-        matchColumns,
-        knownTypes);
+        new ReadSettings(columns, settings.transform(), null, '.'), key, matchColumns, knownTypes);
   }
 
   /** The type that {@code columns} gives an attribute, under its own name or its input's. */
@@ -65,16 +62,22 @@ public record ReadOptions(
     if (type != null || settings.columns().isEmpty()) {
       return type;
     }
-    for (Map.Entry<String, String> rename : settings.rename().entrySet()) {
-      if (rename.getValue().equals(name) && !settings.rename().containsValue(rename.getKey())) {
+    for (Map.Entry<String, String> rename : transform.rename().entrySet()) {
+      if (rename.getValue().equals(name) && !transform.rename().containsValue(rename.getKey())) {
         return settings.columns().get(rename.getKey());
       }
     }
     return null;
   }
 
-  /** The type that the table gives an attribute. A sample of nulls says nothing. */
+  /**
+   * The type that the table gives an attribute. A sample of nulls says nothing, nor does a value
+   * that {@code set} replaces.
+   */
   public @Nullable Type tableType(String name) {
+    if (transform.sets(name)) {
+      return null;
+    }
     for (KeyAttribute attribute : key.attributes()) {
       if (attribute.name().equals(name)) {
         return attribute.type();
@@ -87,8 +90,8 @@ public record ReadOptions(
   /** The names in the input under which a record's key or match columns may stand. */
   public List<String> identifyingInputNames() {
     List<String> names = new ArrayList<>();
-    for (String name : Lists.join(key.names(), matchColumns)) {
-      Stream.concat(settings.rename().keySet().stream(), Stream.of(name))
+    for (String name : transform.sourcesOf(Lists.join(key.names(), matchColumns))) {
+      Stream.concat(transform.rename().keySet().stream(), Stream.of(name))
           .filter(inputName -> transform.renamed(inputName).equals(name))
           .forEach(names::add);
     }

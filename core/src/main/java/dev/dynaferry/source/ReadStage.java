@@ -1,21 +1,73 @@
 package dev.dynaferry.source;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.dynaferry.base.Failure;
 import dev.dynaferry.base.Json;
+import dev.dynaferry.engine.CheckStage;
 import dev.dynaferry.engine.RunView;
 import dev.dynaferry.engine.Stage;
+import dev.dynaferry.engine.StageList;
 import dev.dynaferry.engine.StageResult;
 import dev.dynaferry.engine.Step;
+import dev.dynaferry.engine.run.Counts;
+import dev.dynaferry.engine.run.RunReport;
+import dev.dynaferry.engine.run.Tally;
+import dev.dynaferry.transform.NameSearch;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
-/** Moves the records of any source into any sink. */
-public record ReadStage<C, S>(Source<C> source, Sink<S> sink) implements Stage<ReadStage.Task> {
-  /** The source's cursor and the sink's state. */
-  public record Task(JsonNode cursor, JsonNode state) {}
+/**
+ * Moves the records of any source into any sink.
+ *
+ * @param transforms what happens to them on the way; null for nothing
+ */
+public record ReadStage<C, S>(
+    Source<C> source, @Nullable StageResult<RecordTransform> transforms, Sink<S> sink)
+    implements Stage<ReadStage.Task> {
+  /** The source's cursor, the sink's state, and which of the transform's names the records have. */
+  public record Task(JsonNode cursor, JsonNode state, NameSearch.Findings names) {}
+
+  public ReadStage(Source<C> source, Sink<S> sink) {
+    this(source, null, sink);
+  }
 
   /** What each task left in the sink. */
   public StageResult<List<S>> states() {
     return gather(task -> List.of(sinkState(task)));
+  }
+
+  /**
+   * Adds this stage, and one that warns of the transform's names which no record has.
+   *
+   * @param strict whether such a name stops the run, unless only {@code where} has it
+   */
+  public ReadStage<C, S> addWithNameCheck(StageList stages, String name, boolean strict) {
+    stages.add(name, this);
+    stages.add(
+        "check-names",
+        new CheckStage(
+            run -> {
+              NameSearch.Findings all =
+                  run.results(this).stream()
+                      .map(Task::names)
+                      .reduce(NameSearch.Findings.NONE, NameSearch.Findings::plus);
+              if (!all.any()) {
+                return Tally.NONE;
+              }
+              List<NameSearch.Unknown> unknown =
+                  new NameSearch(requireNonNull(transforms).of(run).transformer().transform(), all)
+                      .unknown();
+              List<String> messages = unknown.stream().map(NameSearch.Unknown::message).toList();
+              if (strict && !unknown.stream().allMatch(NameSearch.Unknown::onlyFilters)) {
+                throw Failure.badInput(
+                    "Cannot go on, since a name seems misspelt. Nothing was changed.\n  "
+                        + String.join("\n  ", messages));
+              }
+              return unknown.isEmpty() ? Tally.NONE : Tally.NONE.with(RunReport.WARNINGS, messages);
+            }));
+    return this;
   }
 
   @Override
@@ -26,16 +78,46 @@ public record ReadStage<C, S>(Source<C> source, Sink<S> sink) implements Stage<R
   @Override
   public List<Task> plan(RunView run) {
     return source.split(run).stream()
-        .map(cursor -> new Task(Json.tree(cursor), Json.tree(sink.empty())))
+        .map(
+            cursor ->
+                new Task(Json.tree(cursor), Json.tree(sink.empty()), NameSearch.Findings.NONE))
         .toList();
   }
 
   @Override
   public Next<Task> step(Task task, Step step) {
+    RecordTransform transform = transforms == null ? null : transforms.of(step.view());
+    NameSearch names =
+        transform == null
+            ? null
+            : new NameSearch(transform.transformer().transform(), task.names());
     try (Sink.Receiver<S> receiver = sink.open(sinkState(task), step)) {
       C cursor = Json.fromTree(task.cursor(), source, Source.class);
-      Next<C> left = source.read(cursor, step, receiver);
-      Task next = new Task(Json.tree(left.state()), Json.tree(receiver.finish()));
+      Next<C> left =
+          source.read(
+              cursor,
+              step,
+              new Source.Reader() {
+                @Override
+                public void add(InputRecord read) {
+                  InputRecord record = transform == null ? read : transform.apply(read, names);
+                  if (record == null) {
+                    step.count(Counts.ofFiltered(1).plus(Counts.ofRead(1)));
+                  } else {
+                    receiver.add(record);
+                  }
+                }
+
+                @Override
+                public boolean wantsMore() {
+                  return receiver.wantsMore();
+                }
+              });
+      Task next =
+          new Task(
+              Json.tree(left.state()),
+              Json.tree(receiver.finish()),
+              names == null ? task.names() : names.findings());
       return new Next<>(next, left.finished() || !receiver.wantsMore());
     }
   }

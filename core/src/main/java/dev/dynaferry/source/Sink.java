@@ -9,13 +9,7 @@ import dev.dynaferry.engine.Step;
  */
 public interface Sink<S> {
   /** Takes the records of one step. Nothing counts that {@link #finish} has not named. */
-  interface Receiver<S> extends AutoCloseable {
-    void add(InputRecord record);
-
-    /** False once reading on would be of no use. */
-    default boolean wantsMore() {
-      return true;
-    }
+  interface Receiver<S> extends Source.Reader, AutoCloseable {
 
     S finish();
 

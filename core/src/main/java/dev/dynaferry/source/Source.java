@@ -12,11 +12,21 @@ import java.util.List;
  */
 public interface Source<C> {
 
+  /** Takes a source's records. */
+  interface Reader {
+    void add(InputRecord record);
+
+    /** False once reading on would be of no use. */
+    default boolean wantsMore() {
+      return true;
+    }
+  }
+
   /** The first cursor of each task, in the order of the records. None means nothing to read. */
   List<C> split(RunView run);
 
   /** Gives records to a receiver until the step's time is up, and says where to go on. */
-  Stage.Next<C> read(C cursor, Step step, Sink.Receiver<?> receiver);
+  Stage.Next<C> read(C cursor, Step step, Source.Reader receiver);
 
   /** Whether reading uses a table's read budget. */
   default boolean scans() {

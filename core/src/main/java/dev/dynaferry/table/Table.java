@@ -54,6 +54,11 @@ public interface Table {
   /** Reads up to {@code limit} items, ignoring the limit and segments in the options. */
   Page scan(ScanOptions options, int segment, int totalSegments, @Nullable Item start, int limit);
 
+  /**
+   * As {@link #scan}, of the items with one partition key. The options name no index and no filter.
+   */
+  Page query(ScanOptions options, Item partitionKey, @Nullable Item start, int limit);
+
   /** A consistent read. */
   Lookup get(Item key);
 

@@ -1,53 +1,127 @@
 package dev.dynaferry.transform;
 
-import dev.dynaferry.base.Lists;
-import dev.dynaferry.config.ReadSettings;
+import dev.dynaferry.base.Failure;
+import dev.dynaferry.base.Suggestions;
+import dev.dynaferry.config.TransformSettings;
+import dev.dynaferry.expression.Assignment;
+import dev.dynaferry.expression.AttributePath;
+import dev.dynaferry.expression.Expression;
 import dev.dynaferry.item.Change;
 import dev.dynaferry.item.InvalidRecord;
 import dev.dynaferry.item.Item;
+import dev.dynaferry.item.KeyAttribute;
 import dev.dynaferry.item.KeySchema;
+import dev.dynaferry.item.Type;
 import dev.dynaferry.item.Value;
+import dev.dynaferry.table.Index;
+import dev.dynaferry.table.TableDefinition;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
+import java.util.SortedSet;
 import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Renames a record's attributes, and leaves out the unwanted ones. Every job and the Writer use
- * this one. A reader of text asks it name by name, because a value's type depends on its final
- * name.
+ * What happens to each record between its source and its sink: {@code rename}, {@code where},
+ * {@code set}, {@code remove} and {@code only_columns}. Every job and the Writer use this one.
  *
- * @param rename final names by the names in the input
- * @param kept the final names to keep; empty for all
+ * <p>This class knows what follows from the settings alone, and a {@link Transformer} applies them.
+ * A reader of files renames for itself, because a value's type depends on its final name.
  */
-public record Transform(Map<String, String> rename, Set<String> kept) {
-  /** A target's transform. {@code only_columns} never drops the attributes that find an item. */
-  public static Transform of(ReadSettings settings, List<String> identifying) {
-    List<String> only = settings.onlyColumns();
-    return new Transform(
-        settings.rename(), only.isEmpty() ? Set.of() : Set.copyOf(Lists.join(only, identifying)));
+public final class Transform {
+  final TransformSettings settings;
+  final @Nullable Expression where;
+  final List<Assignment> assignments;
+  final List<AttributePath> removed;
+
+  /** Empty for all. */
+  final List<AttributePath> kept;
+
+  final List<String> identifying;
+  final boolean readsWholeItem;
+  private final Set<String> needed = new HashSet<>();
+
+  /** {@code only_columns} never drops the {@code identifying} attributes, which find an item. */
+  public Transform(TransformSettings settings, List<String> identifying) {
+    this.settings = settings;
+    this.identifying = identifying;
+    this.where = settings.where() == null ? null : Expression.parse(settings.where());
+    this.assignments =
+        settings.set().stream()
+            .flatMap(text -> Assignment.parse(text).stream())
+            .sorted(Comparator.comparing(Assignment::target, AttributePath::lastFirst))
+            .toList();
+    this.removed = paths(settings.remove()).distinct().sorted(AttributePath::lastFirst).toList();
+    this.kept =
+        settings.onlyColumns().isEmpty()
+            ? List.of()
+            : Stream.concat(
+                    paths(settings.onlyColumns()), identifying.stream().map(AttributePath::of))
+                .toList();
+    this.readsWholeItem = expressions().anyMatch(Expression::readsWholeItem);
+    Stream.concat(kept.stream(), expressions().flatMap(each -> each.reads().stream()))
+        .forEach(path -> needed.add(path.root()));
   }
 
-  /** Transforms a whole item. Throws {@link InvalidRecord} if two attributes would get one name. */
-  public Item apply(Item item) {
-    return rename.isEmpty() && kept.isEmpty() ? item : Item.wrap(kept(renamed(item.attributes())));
+  private static Stream<AttributePath> paths(List<String> entries) {
+    return entries.stream().flatMap(entry -> AttributePath.meantBy(entry).stream());
+  }
+
+  Stream<Expression> expressions() {
+    return Stream.concat(Stream.ofNullable(where), assignments.stream().map(Assignment::value));
+  }
+
+  public boolean isEmpty() {
+    return settings.isEmpty();
+  }
+
+  /** Whether every value comes out as it went in, under whichever name. */
+  public boolean keepsValues() {
+    return assignments.isEmpty() && removed.isEmpty() && kept.isEmpty();
+  }
+
+  /** Whether, names apart, it only leaves out what it would leave out again a second time. */
+  public boolean onlyNarrows() {
+    return where == null && assignments.isEmpty() && !namesListElements();
+  }
+
+  /** Whether {@code remove} or {@code only_columns} moves a list's elements up. */
+  boolean namesListElements() {
+    return Stream.concat(removed.stream(), kept.stream()).anyMatch(AttributePath::hasIndex);
+  }
+
+  public boolean needsMaskKey() {
+    return expressions().anyMatch(Expression::needsMaskKey);
+  }
+
+  /** Final names by the names in the input. */
+  public Map<String, String> rename() {
+    return settings.rename();
   }
 
   public String renamed(String name) {
-    return rename.getOrDefault(name, name);
+    return rename().getOrDefault(name, name);
   }
 
+  /** Throws {@link InvalidRecord} if two different values would get one name. */
   public SortedMap<String, Value> renamed(SortedMap<String, Value> attributes) {
-    if (rename.isEmpty()) {
+    if (rename().isEmpty()) {
       return attributes;
     }
     SortedMap<String, Value> renamed = new TreeMap<>();
     attributes.forEach(
         (name, value) -> {
-          if (renamed.put(renamed(name), value) != null) {
+          Value other = renamed.put(renamed(name), value);
+          if (other != null && !other.equals(value)) {
             throw new InvalidRecord(
                 "after rename, two attributes are named " + InvalidRecord.quote(renamed(name)));
           }
@@ -55,8 +129,16 @@ public record Transform(Map<String, String> rename, Set<String> kept) {
     return renamed;
   }
 
+  /** The final names of the attributes that the settings speak of. */
+  public SortedSet<String> names() {
+    SortedSet<String> names = new TreeSet<>(needed);
+    removed.forEach(path -> names.add(path.root()));
+    return names;
+  }
+
+  /** Whether a reader must pass on an attribute: it is to be kept, or an expression reads it. */
   public boolean keeps(String name) {
-    return kept.isEmpty() || kept.contains(name);
+    return kept.isEmpty() || readsWholeItem || needed.contains(name);
   }
 
   public SortedMap<String, Value> kept(SortedMap<String, Value> attributes) {
@@ -64,13 +146,48 @@ public record Transform(Map<String, String> rename, Set<String> kept) {
       return attributes;
     }
     SortedMap<String, Value> some = new TreeMap<>(attributes);
-    some.keySet().retainAll(kept);
+    some.keySet().removeIf(name -> !keeps(name));
     return some;
+  }
+
+  /** The expression that gives an attribute its whole value, if there is one. */
+  private Optional<Expression> valueOf(String name) {
+    return assignments.stream()
+        .filter(each -> each.target().equals(AttributePath.of(name)))
+        .map(Assignment::value)
+        .findFirst();
+  }
+
+  public boolean sets(String name) {
+    return valueOf(name).isPresent();
+  }
+
+  /** Whether an attribute can come out with another value than it had, or not at all. */
+  public boolean alters(String name) {
+    return replaced().anyMatch(path -> path.root().equals(name))
+        || (!kept.isEmpty() && !kept.contains(AttributePath.of(name)));
+  }
+
+  /** The attributes, by their final names, from which some others get their values. */
+  public List<String> sourcesOf(List<String> names) {
+    return names.stream()
+        .flatMap(
+            name ->
+                valueOf(name)
+                    .map(value -> value.reads().stream().map(AttributePath::root))
+                    .orElse(Stream.of(name)))
+        .distinct()
+        .toList();
+  }
+
+  /** The names in the input of the attributes that make up a table's key. */
+  public List<String> inputNames(KeySchema key) {
+    return sourcesOf(key.names()).stream().map(this::inputName).toList();
   }
 
   /** The name that an attribute has in the input: the first of those renamed to it, or its own. */
   private String inputName(String name) {
-    return rename.keySet().stream()
+    return rename().keySet().stream()
         .filter(input -> renamed(input).equals(name))
         .min(Comparator.naturalOrder())
         .orElse(name);
@@ -78,7 +195,7 @@ public record Transform(Map<String, String> rename, Set<String> kept) {
 
   /** Undoes the renames. Throws {@link InvalidRecord} if no input gives this record. */
   public Change reverse(Change change) {
-    if (rename.isEmpty()) {
+    if (rename().isEmpty()) {
       return change;
     }
     Map<String, Value> attributes = new HashMap<>();
@@ -97,8 +214,86 @@ public record Transform(Map<String, String> rename, Set<String> kept) {
     return input;
   }
 
-  /** The names in the input of a table's key attributes. */
-  public List<String> inputNames(KeySchema key) {
-    return key.names().stream().map(this::inputName).toList();
+  /** The keys and indexes of a table, as they are in its transformed items. */
+  public TableDefinition applyTo(TableDefinition table) {
+    UnaryOperator<KeyAttribute> attribute =
+        old ->
+            new KeyAttribute(
+                renamed(old.name()),
+                valueOf(renamed(old.name()))
+                    .flatMap(Expression::type)
+                    .filter(Type::isScalarKey)
+                    .orElse(old.type()));
+    KeyAttribute sortKey = table.key().sortKey();
+    return new TableDefinition(
+        new KeySchema(
+            attribute.apply(table.key().partitionKey()),
+            sortKey == null ? null : attribute.apply(sortKey)),
+        table.indexes().stream()
+            .map(
+                index ->
+                    new Index(
+                        index.name(),
+                        index.type(),
+                        index.partitionKey().stream().map(attribute).toList(),
+                        index.sortKey().stream().map(attribute).toList(),
+                        index.projection(),
+                        index.included().stream().map(this::renamed).toList(),
+                        index.capacity()))
+            .toList(),
+        table.capacity());
+  }
+
+  /** The values of which an attribute, by its final name, must have one to pass; empty for any. */
+  public Optional<Set<Value>> valuesOf(String name) {
+    return Optional.ofNullable(where).flatMap(condition -> condition.valuesOf(name));
+  }
+
+  /** Refuses a transform that would give a stored item another key. */
+  public void refuseChanging(KeySchema key) {
+    for (String name : key.names()) {
+      if (alters(name) || rename().containsKey(name) || rename().containsValue(name)) {
+        throw Failure.badInput(
+            "Cannot update %s: it is part of the key, which DynamoDB never changes. `dynaferry copy` can give items another key",
+            InvalidRecord.quote(name));
+      }
+    }
+  }
+
+  /** The paths that {@code set} reads within a mask. */
+  Stream<AttributePath> masked() {
+    return assignments.stream().flatMap(each -> each.value().masked().stream());
+  }
+
+  /** The paths that {@code set} and {@code remove} name. */
+  Stream<AttributePath> replaced() {
+    return Stream.concat(assignments.stream().map(Assignment::target), removed.stream());
+  }
+
+  /** Whether {@code only_columns} may keep some of what is at a path. */
+  boolean mayKeep(AttributePath path) {
+    // Once an element of a list is removed, a later one can take a place that is kept.
+    AttributePath reach =
+        replaced()
+            .filter(other -> other.steps().get(other.steps().size() - 1) instanceof Integer)
+            .map(element -> element.first(element.steps().size() - 1))
+            .filter(list -> list.covers(path))
+            .min(Comparator.comparingInt(list -> list.steps().size()))
+            .orElse(path);
+    return kept.isEmpty() || kept.stream().anyMatch(reach::overlaps);
+  }
+
+  /** Refuses to put a mask beside its original, unless {@code set} names that too. */
+  public void refuseLeaks() {
+    for (AttributePath path : masked().toList()) {
+      if (mayKeep(path) && replaced().noneMatch(other -> other.covers(path))) {
+        throw Failure.badInput(
+            "Cannot mask %1$s: its original would still be in the output. Remove it, or keep it on purpose with the set \"%1$s = %1$s\"%2$s",
+            path,
+            Suggestions.nearest(path.toString(), replaced().map(Object::toString).toList())
+                .map(nearest -> ". Or did you mean " + nearest + "?")
+                .orElse(""));
+      }
+    }
   }
 }

@@ -25,6 +25,7 @@ class ArchitectureTest {
           "store",
           "queue",
           "table",
+          "expression",
           "config",
           "transform",
           "engine.run",
@@ -48,6 +49,7 @@ class ArchitectureTest {
           "sink.replica",
           "plan",
           "apply",
+          "job.look",
           "job.send",
           "job.load",
           "job.export");

@@ -81,8 +81,8 @@ public class ConfigTest {
         .isEqualTo(
             new ReadSettings(
                 Map.of("zip", Type.S, "tags", Type.SS),
-                Map.of("Preis", "price"),
-                List.of(),
+                new TransformSettings(
+                    Map.of("Preis", "price"), null, List.of(), List.of(), List.of()),
                 null,
                 ','));
   }
@@ -109,7 +109,8 @@ public class ConfigTest {
                 false,
                 null,
                 Amount.HALF,
-                null));
+                null,
+                TransformSettings.NONE));
   }
 
   @ParameterizedTest

@@ -263,6 +263,22 @@ public abstract class TableContract {
   }
 
   @Test
+  void queriesOnePartitionInPages() {
+    Table table = created();
+    List<Item> partition =
+        IntStream.range(0, 3).mapToObj(n -> item("{'id':'#a :b','n':" + n + "}")).toList();
+    table.writeBatch(keys(3), List.of());
+    table.writeBatch(partition, List.of());
+    Item id = item("{'id':'#a :b'}");
+    Table.Page first = table.query(ScanOptions.CONSISTENT, id, null, 2);
+    Table.Page second = table.query(ScanOptions.CONSISTENT, id, first.next(), 2);
+    assertThat(first.items()).containsExactlyElementsOf(partition.subList(0, 2));
+    assertThat(second.items()).containsExactly(partition.get(2));
+    assertThat(second.next()).isNull();
+    assertThat(first.units()).isPositive();
+  }
+
+  @Test
   void endsAPageAtAboutOneMegabyteAndChargesBySize() {
     Table table = created();
     String filler = "'v':'" + "x".repeat(100_000) + "'";

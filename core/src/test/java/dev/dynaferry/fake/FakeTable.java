@@ -111,6 +111,20 @@ public final class FakeTable implements Table {
   }
 
   @Override
+  public synchronized Page query(
+      ScanOptions options, Item partitionKey, @Nullable Item start, int limit) {
+    TableLife table = open();
+    KeySchema key = table.definition.key();
+    TableRules.checkKey(new KeySchema(key.partitionKey(), null), partitionKey);
+    StoredItems partition = new StoredItems(key);
+    table.items.all().stream()
+        .filter(item -> item.only(List.of(key.partitionKey().name())).equals(partitionKey))
+        .forEach(partition::put);
+    return partition.scan(
+        new ScanView(table.definition, options, item -> true), 0, 1, start, limit);
+  }
+
+  @Override
   public synchronized Lookup get(Item key) {
     TableLife table = open();
     TableRules.checkKey(table.definition.key(), key);

@@ -24,6 +24,7 @@ import dev.dynaferry.fake.FakeHost;
 import dev.dynaferry.fake.FakeStores;
 import dev.dynaferry.fake.FakeTable;
 import dev.dynaferry.fake.FakeTables;
+import dev.dynaferry.fake.MaskKeys;
 import dev.dynaferry.format.Manifest;
 import dev.dynaferry.item.Item;
 import dev.dynaferry.item.PlainJson;
@@ -117,7 +118,7 @@ class StoredFormatsTest {
   private void load(LoadSpec spec) {
     run(
         spec.target().name(),
-        LoadJobs.stages(tables, stores),
+        LoadJobs.stages(tables, stores, MaskKeys.FIXED),
         spec.request(host.uniqueName(), host.now()));
   }
 
@@ -161,13 +162,20 @@ class StoredFormatsTest {
                 List.of("mail")));
     DirectQueue queue =
         new DirectQueue(
-            new QueueWriter(REPLICA, 1, tables, bucket, host), bucket, "sending.json", host);
+            new QueueWriter(REPLICA, 1, tables, bucket, host, MaskKeys.FIXED),
+            bucket,
+            "sending.json",
+            host);
 
     RunReport report =
         run(
             "data",
             ExportJob.stages(
-                tables, stores, Catalog.NONE, new SendTarget(bucket, queue, LoadSpec.HERE, true)),
+                tables,
+                stores,
+                MaskKeys.FIXED,
+                Catalog.NONE,
+                new SendTarget(bucket, queue, LoadSpec.HERE, true)),
             new ExportSpec(dataset, "Source", "s3://bucket", null, REPLICA, false, false)
                 .request("next", host.now(), true));
 
@@ -195,7 +203,7 @@ class StoredFormatsTest {
     String state = "_state/sink/runs/" + truncation.id();
     bucket.delete(List.of(state + "/outcome-1.json", state + "/announced-1"));
     LocalQueue queue = new LocalQueue();
-    Engine engine = engine("sink", LoadJobs.stages(tables, stores), queue);
+    Engine engine = engine("sink", LoadJobs.stages(tables, stores, MaskKeys.FIXED), queue);
     bucket.put(
         "_state/sink/leases/-.json",
         Json.bytes(
@@ -237,7 +245,9 @@ class StoredFormatsTest {
     host.sleep(Duration.ofHours(1));
 
     new Inbox(earlier.specAs(LoadSpec.class).target(), LoadSpec.HERE, bucket, stores)
-        .sweep(engine("sink", LoadJobs.stages(tables, stores), new LocalQueue()), host.now());
+        .sweep(
+            engine("sink", LoadJobs.stages(tables, stores, MaskKeys.FIXED), new LocalQueue()),
+            host.now());
 
     assertThat(runs.since(host.now().minus(Duration.ofHours(2))))
         .extracting(run -> run.specAs(LoadSpec.class).upload())
@@ -258,7 +268,8 @@ class StoredFormatsTest {
             .map(body -> new QueueWriter.Delivery(host.uniqueName(), "group", body, 1, host.now()))
             .toList();
 
-    new QueueWriter(REPLICA, 1, tables, bucket, host).write(messages, host.now().plusSeconds(900));
+    new QueueWriter(REPLICA, 1, tables, bucket, host, MaskKeys.FIXED)
+        .write(messages, host.now().plusSeconds(900));
 
     assertThat(tables.table("Replica").items())
         .containsExactlyInAnyOrderElementsOf(ITEMS.subList(1, 5));

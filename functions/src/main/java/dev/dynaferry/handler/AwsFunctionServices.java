@@ -7,6 +7,7 @@ import dev.dynaferry.base.SystemHost;
 import dev.dynaferry.config.Workers;
 import dev.dynaferry.config.deploy.Deployment;
 import dev.dynaferry.engine.Tuning;
+import dev.dynaferry.expression.MaskKey;
 import dev.dynaferry.queue.MessageQueue;
 import dev.dynaferry.sink.snapshot.Catalog;
 import dev.dynaferry.store.Stores;
@@ -14,11 +15,13 @@ import dev.dynaferry.table.Tables;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** The services that a function's environment points to. */
 final class AwsFunctionServices implements FunctionServices {
   private final Aws aws;
   private final Map<String, String> environment;
+  private volatile @Nullable MaskKey maskKey;
 
   AwsFunctionServices(Map<String, String> environment) {
     Map<String, String> variables = new HashMap<>(environment);
@@ -55,6 +58,16 @@ final class AwsFunctionServices implements FunctionServices {
   @Override
   public MessageQueue queue(String url) {
     return aws.queue(url);
+  }
+
+  @Override
+  public MaskKey maskKey() {
+    MaskKey known = maskKey;
+    if (known == null) {
+      known = new MaskKey(aws.secret(environment.getOrDefault(Deployment.MASK_SECRET, "")));
+      maskKey = known;
+    }
+    return known;
   }
 
   @Override

@@ -52,7 +52,8 @@ final class FunctionParts {
     Tables tables = services.tables();
     Stores stores = services.stores();
     if (deployment.dataset() == null) {
-      return new Engine(deployment.name(), engineServices(), LoadJobs.stages(tables, stores));
+      return new Engine(
+          deployment.name(), engineServices(), LoadJobs.stages(tables, stores, services::maskKey));
     }
     String queue = deployment.targetQueueUrl();
     String database = deployment.glueDatabase();
@@ -66,7 +67,9 @@ final class FunctionParts {
                 deployment.place(),
                 target().connection().roleArn() == null);
     return new Engine(
-        deployment.name(), engineServices(), ExportJob.stages(tables, stores, catalog, recipient));
+        deployment.name(),
+        engineServices(),
+        ExportJob.stages(tables, stores, services::maskKey, catalog, recipient));
   }
 
   Inbox inbox() {

@@ -3,6 +3,7 @@ package dev.dynaferry.handler;
 import dev.dynaferry.base.Host;
 import dev.dynaferry.config.Workers;
 import dev.dynaferry.engine.Tuning;
+import dev.dynaferry.expression.MaskKey;
 import dev.dynaferry.queue.MessageQueue;
 import dev.dynaferry.sink.snapshot.Catalog;
 import dev.dynaferry.store.Stores;
@@ -22,6 +23,9 @@ public interface FunctionServices {
   Catalog catalog(String database);
 
   MessageQueue queue(String url);
+
+  /** The stack's own. */
+  MaskKey maskKey();
 
   /** Makes a received message come back after this long. */
   void changeVisibility(String queueUrl, String receipt, Duration delay);

@@ -34,7 +34,12 @@ public final class WriterHandler extends JsonHandler {
     TargetConfig target = parts.target();
     this.writer =
         new QueueWriter(
-            target, target.workers().concurrency(), services.tables(), parts.bucket, parts.host);
+            target,
+            target.workers().concurrency(),
+            services.tables(),
+            parts.bucket,
+            parts.host,
+            services::maskKey);
   }
 
   @Override

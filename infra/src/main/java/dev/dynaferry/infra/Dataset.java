@@ -4,6 +4,7 @@ import dev.dynaferry.config.DatasetConfig;
 import dev.dynaferry.config.Format;
 import dev.dynaferry.config.deploy.Access;
 import dev.dynaferry.config.deploy.Deployment;
+import dev.dynaferry.job.export.ExportJob;
 import dev.dynaferry.store.StorageLayout;
 import java.util.List;
 import java.util.Map;
@@ -66,7 +67,10 @@ public final class Dataset extends Construct {
     }
 
     Grants scanner = functions.taskWorker(Worker.Kind.SCANNER).grants();
-    scanner.useTable(config.connection(), Access.scannerActions(), Access.resources(config));
+    scanner.useTable(config.connection(), Access.scannerActions(config), Access.resources(config));
+    if (ExportJob.needsMaskKey(config, deployment.target())) {
+      scanner.readSecret(shared.maskKeyArn());
+    }
     if (database != null) {
       scanner.updateCatalog(database);
     }

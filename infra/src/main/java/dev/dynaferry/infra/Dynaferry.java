@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 import software.amazon.awscdk.ArnComponents;
 import software.amazon.awscdk.CfnOutput;
 import software.amazon.awscdk.Duration;
+import software.amazon.awscdk.RemovalPolicy;
 import software.amazon.awscdk.Stack;
 import software.amazon.awscdk.Token;
 import software.amazon.awscdk.services.glue.CfnDatabase;
@@ -23,6 +24,8 @@ import software.amazon.awscdk.services.iam.Role;
 import software.amazon.awscdk.services.iam.ServicePrincipal;
 import software.amazon.awscdk.services.lambda.Code;
 import software.amazon.awscdk.services.s3.IBucket;
+import software.amazon.awscdk.services.secretsmanager.Secret;
+import software.amazon.awscdk.services.secretsmanager.SecretStringGenerator;
 import software.amazon.awscdk.services.sqs.Queue;
 import software.amazon.awscdk.services.sqs.QueueEncryption;
 import software.constructs.Construct;
@@ -37,6 +40,7 @@ public final class Dynaferry extends Construct {
   private final Monitoring monitoring;
   private final Queue missedEvents;
   private final Role schedulerRole;
+  private final Secret maskKey;
   private final @Nullable String databaseName;
   private final List<DatasetConfig> datasets = new ArrayList<>();
   private final List<TargetConfig> targets = new ArrayList<>();
@@ -90,6 +94,14 @@ public final class Dynaferry extends Construct {
                             Map.of("aws:SourceAccount", Stack.of(this).getAccount()))))
             .build();
     Grants.allow(schedulerRole, "sqs:SendMessage", missedEvents.getQueueArn());
+    maskKey =
+        Secret.Builder.create(this, "MaskKey")
+            .description(
+                "Dynaferry: the key of hash() and fake_email(). Another one changes every mask")
+            .generateSecretString(
+                SecretStringGenerator.builder().passwordLength(64).excludePunctuation(true).build())
+            .removalPolicy(RemovalPolicy.RETAIN)
+            .build();
     output("Bucket", bucket.getBucketName(), "Holds snapshots, backups, rejects and inboxes");
   }
 
@@ -108,6 +120,10 @@ public final class Dynaferry extends Construct {
   /** Keeps the schedule and upload events that a Planner could not be given, or failed on. */
   Queue missedEvents() {
     return missedEvents;
+  }
+
+  String maskKeyArn() {
+    return maskKey.getSecretArn();
   }
 
   Role schedulerRole() {

@@ -89,6 +89,10 @@ final class Grants {
         List.of(queue.getQueueArn()));
   }
 
+  Grants readSecret(String arn) {
+    return allow(List.of("secretsmanager:GetSecretValue"), List.of(arn));
+  }
+
   Grants putEvents() {
     document.addStatements(
         statement(List.of("events:PutEvents"), List.of(arn("events", null, "event-bus/default")))

@@ -9,6 +9,7 @@ import dev.dynaferry.config.deploy.Deployment;
 import dev.dynaferry.store.StorageLayout;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import software.amazon.awscdk.CfnResource;
 import software.amazon.awscdk.Duration;
 import software.amazon.awscdk.RemovalPolicy;
@@ -45,7 +46,8 @@ final class RunFunctions {
     this.layout = new StorageLayout(name);
     this.workers = workers;
     this.tasks = tasks;
-    this.environment = deployment.toEnvironment();
+    this.environment = new TreeMap<>(deployment.toEnvironment());
+    environment.put(Deployment.MASK_SECRET, shared.maskKeyArn());
     this.logs =
         LogGroup.Builder.create(scope, "Logs")
             .retention(RetentionDays.THREE_MONTHS)

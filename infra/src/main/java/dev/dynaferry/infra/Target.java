@@ -13,6 +13,7 @@ import dev.dynaferry.engine.run.RunPaths;
 import dev.dynaferry.engine.run.RunRequest;
 import dev.dynaferry.store.StorageLayout;
 import dev.dynaferry.table.Connection;
+import dev.dynaferry.transform.Transform;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -80,6 +81,8 @@ public final class Target extends Construct {
             .grants()
             .writeAndDelete(tableLane)
             .readVersions(layout.inbox() + "*")
+            // A command can bring masks of its own.
+            .readSecret(shared.maskKeyArn())
             .useTable(config.connection(), Access.loaderActions(config), Access.resources(config));
     if (records != null) {
       addWriter(functions.worker(Worker.Kind.WRITER), records);
@@ -192,6 +195,9 @@ public final class Target extends Construct {
         .read(sentByDatasets())
         .write(layout.rejects() + "*", layout.bookmarks() + "*", layout.writerError())
         .useTable(config.connection(), Access.writerActions(config), Access.resources(config));
+    if (new Transform(config.transform(), List.of()).needsMaskKey()) {
+      writer.grants().readSecret(shared.maskKeyArn());
+    }
     shared.monitoring().watchAge(this, queues.queue(), name);
     shared
         .monitoring()

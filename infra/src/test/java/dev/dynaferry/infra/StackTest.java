@@ -58,6 +58,10 @@ class StackTest {
                         + " takes globs. Only ListTables, which has no resource, and KMS through DynamoDB use *.")
                 .build(),
             NagPackSuppression.builder()
+                .id("AwsSolutions-SMG4")
+                .reason("Rotating the mask key would change every mask.")
+                .build(),
+            NagPackSuppression.builder()
                 .id("AwsSolutions-S1")
                 .reason(
                     "Access logs would record every checkpoint. Who needs them passes in a bucket.")
@@ -287,6 +291,9 @@ class StackTest {
                     && rule.has("AbortIncompleteMultipartUpload"));
     assertThat(synthesized.all("S3::Bucket").values())
         .extracting(bucket -> bucket.get("DeletionPolicy").asText())
+        .containsExactly("Retain");
+    assertThat(synthesized.all("SecretsManager::Secret").values())
+        .extracting(secret -> secret.get("DeletionPolicy").asText())
         .containsExactly("Retain");
   }
 

@@ -15,6 +15,7 @@ import dev.dynaferry.store.FileStore;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Predicate;
 
@@ -95,6 +96,9 @@ public record StoredRun(FileStore store, Run run) {
   private static String action(LoadSpec load) {
     if (load.mode() != LoadSpec.Mode.WRITE) {
       return load.mode() == LoadSpec.Mode.DIFF ? "diff" : "dry run";
+    }
+    if (load.edit() != null) {
+      return load.edit().name().toLowerCase(Locale.ROOT);
     }
     if (load.replay() != null) {
       return load.undoes() == null ? "apply" : "undo";

@@ -31,12 +31,12 @@ public abstract class AwsCommand extends Subcommand {
       description = "In place of AWS's own. Default: AWS_ENDPOINT_URL.")
   @Nullable String endpoint;
 
-  AwsContext.Flags connection() {
-    return new AwsContext.Flags(region, endpoint, profile);
-  }
-
   @Override
   public Session session(Console console) {
-    return new Session(console, connection(), null, null);
+    return session(console, null, null);
+  }
+
+  protected Session session(Console console, @Nullable String workDir, @Nullable String stack) {
+    return new Session(console, new AwsContext.Flags(region, endpoint, profile), workDir, stack);
   }
 }

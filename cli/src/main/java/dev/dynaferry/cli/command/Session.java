@@ -7,6 +7,7 @@ import dev.dynaferry.base.Failure;
 import dev.dynaferry.cli.backend.AwsContext;
 import dev.dynaferry.cli.backend.RunBackend;
 import dev.dynaferry.cli.backend.local.LocalBackend;
+import dev.dynaferry.cli.backend.local.LocalMaskKey;
 import dev.dynaferry.cli.backend.local.WorkFolder;
 import dev.dynaferry.cli.backend.stack.StackBackend;
 import dev.dynaferry.cli.backend.stack.StackClient;
@@ -15,8 +16,10 @@ import dev.dynaferry.cli.console.Console;
 import dev.dynaferry.cli.console.Shell;
 import dev.dynaferry.cli.console.Words;
 import dev.dynaferry.config.deploy.Access;
+import dev.dynaferry.expression.MaskKey;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** What one command works with. Each part is made when it is first needed. */
@@ -75,6 +78,11 @@ public final class Session {
 
   public WorkFolder workFolder() {
     return new WorkFolder(requireNonNullElse(workDir, WorkFolder.DEFAULT), shell(), aws());
+  }
+
+  /** The key of masks that this process applies. */
+  public Supplier<MaskKey> maskKey() {
+    return new LocalMaskKey(workFolder(), console);
   }
 
   public RunBackend backend() {

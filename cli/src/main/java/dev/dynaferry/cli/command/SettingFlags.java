@@ -105,6 +105,20 @@ public final class SettingFlags {
     return new LinkedHashMap<>(given);
   }
 
+  /** Those of them that stand for some keys. */
+  public Map<String, List<String>> givenFor(List<String> keys) {
+    Map<String, List<String>> flags = given();
+    flags.keySet().removeAll(givenBut(keys).keySet());
+    return flags;
+  }
+
+  /** Those of them that stand for any other key. */
+  public Map<String, List<String>> givenBut(List<String> keys) {
+    Map<String, List<String>> flags = given();
+    keys.forEach(key -> flags.remove("--" + key.replace('_', '-')));
+    return flags;
+  }
+
   /**
    * The flags that were given, with one more and the default concurrency, for a dataset or target
    * that no config describes.

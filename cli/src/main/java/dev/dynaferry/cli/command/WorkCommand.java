@@ -26,6 +26,6 @@ public abstract class WorkCommand extends AwsCommand {
 
   @Override
   public Session session(Console console) {
-    return new Session(console, connection(), workDir, stack);
+    return session(console, workDir, stack);
   }
 }

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 public record CommandResult(ObjectNode json, int exitCode, @Nullable String resumable) {
   private static final List<String> UNITS = List.of("read_units", "write_units");
   static final List<String> COUNTS =
-      List.of("read", "written", "deleted", "unchanged", "rejected", "duplicates");
+      List.of("read", "written", "deleted", "unchanged", "rejected", "duplicates", "filtered");
 
   public static CommandResult of(RunReport report) {
     return new CommandResult(

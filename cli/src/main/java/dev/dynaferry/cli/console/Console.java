@@ -1,6 +1,7 @@
 package dev.dynaferry.cli.console;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.dynaferry.base.Failure;
@@ -9,7 +10,9 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PrintStream;
+import java.util.Locale;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** A command's output. Results go to stdout; progress, questions and errors go to stderr. */
 public final class Console {
@@ -22,6 +25,8 @@ public final class Console {
   private PrintStream results;
   private boolean resultsAreShown;
   private boolean agreed;
+  private @Nullable Listing listing;
+  private volatile boolean outputClosed;
   private volatile boolean asking;
 
   public Console(Shell shell, boolean json) {
@@ -47,9 +52,32 @@ public final class Console {
       data.transferTo(shell.out());
       shell.out().flush();
     } catch (IOException e) {
+      // Java gives no error number, and every system's words for EPIPE name the pipe.
+      outputClosed = String.valueOf(e.getMessage()).toLowerCase(Locale.ROOT).contains("pipe");
       throw new Failure(
           Failure.Kind.FAILED, "Cannot copy to standard output: " + e.getMessage(), e);
     }
+  }
+
+  /** Begins a list on stdout, which the command's report then ends, even that of a failure. */
+  public Listing listing(String field) {
+    listing = new Listing(this, field, json);
+    return listing;
+  }
+
+  /** Prints the outcome of a command that has begun a listing, and gives its exit code. */
+  public int endListing(CommandResult outcome, String lastLine) {
+    Listing open = requireNonNull(listing);
+    listing = null;
+    if (!outputClosed) {
+      open.end(outcome.json(), lastLine);
+    }
+    return end(outcome, "");
+  }
+
+  void print(String text) {
+    copyOut(
+        new ByteArrayInputStream((shell.showsOutput() ? harmless(text) : text).getBytes(UTF_8)));
   }
 
   /** Prints a line on stdout as it is, with or without {@code --json}. */
@@ -72,7 +100,20 @@ public final class Console {
    * @param runFlags what a later command needs to find the run
    */
   public int report(CommandResult outcome, String runFlags) {
-    result(outcome.json(), ResultText.of(outcome.json(), runFlags));
+    if (listing != null) {
+      return endListing(outcome, "");
+    }
+    if (!outputClosed) {
+      result(outcome.json(), ResultText.of(outcome.json(), runFlags));
+    }
+    return end(outcome, runFlags);
+  }
+
+  /** Whoever has closed the output has had enough of it, and that is no failure. */
+  private int end(CommandResult outcome, String runFlags) {
+    if (outputClosed) {
+      return 0;
+    }
     if (outcome.error() != null) {
       tell(outcome.error());
     }

@@ -33,6 +33,7 @@ final class ResultText {
           "reject_samples",
           "repeat_samples",
           "repeated_rows",
+          RunReport.WARNINGS,
           "added",
           "changed",
           "target",
@@ -103,6 +104,9 @@ final class ResultText {
                   + " the key of an earlier row, with other values"));
       report.path("repeat_samples").forEach(sample -> rows.add(List.of("", sample.asText())));
     }
+    report
+        .path(RunReport.WARNINGS)
+        .forEach(warning -> rows.add(List.of("warning", warning.asText())));
     report.path("reject_samples").forEach(sample -> rows.add(List.of("reject", sample.asText())));
     if (Set.of("apply", "undo").contains(report.path("action").asText())
         && report.path("rejected").asLong() > 0) {
@@ -184,7 +188,7 @@ final class ResultText {
         + action
         + (Set.of("send", "copy").contains(action)
             ? " to "
-            : Set.of("apply", "undo").contains(action) ? " on " : " of ")
+            : Set.of("apply", "undo", "delete").contains(action) ? " on " : " of ")
         + name
         + " "
         + ending

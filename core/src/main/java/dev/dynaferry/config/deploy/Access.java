@@ -57,8 +57,10 @@ public final class Access {
     return List.of("table/" + target.table());
   }
 
-  public static List<String> scannerActions() {
-    return actions("DescribeTable", "Scan");
+  public static List<String> scannerActions(DatasetConfig dataset) {
+    return dataset.transform().where() == null
+        ? actions("DescribeTable", "Scan")
+        : actions("DescribeTable", "Scan", "Query");
   }
 
   public static List<String> writerActions(TargetConfig target) {
@@ -74,7 +76,7 @@ public final class Access {
   /** These include the Writer's, so they are all that a target's role in another account needs. */
   public static List<String> loaderActions(TargetConfig target) {
     List<String> actions = writerActions(target);
-    actions.addAll(actions("Scan", "BatchGetItem"));
+    actions.addAll(actions("Scan", "Query", "BatchGetItem"));
     List<Index> indexes = requireNonNullElse(target.indexes(), List.of());
     if (indexes.stream().anyMatch(index -> index.type() == Index.Scope.GLOBAL)) {
       actions.addAll(actions("UpdateTable"));

@@ -43,6 +43,9 @@ public record Deployment(
   /** Set to {@code true} to let a function under SAM reach real AWS. */
   public static final String ALLOW_REAL_AWS = "DYNAFERRY_ALLOW_REAL_AWS";
 
+  /** The ARN of the secret that holds the stack's mask key. */
+  public static final String MASK_SECRET = "DYNAFERRY_MASK_SECRET";
+
   private static final String STACK = "DYNAFERRY_STACK";
   private static final String BUCKET = "DYNAFERRY_BUCKET";
   private static final String SETTINGS = "DYNAFERRY_SETTINGS";
@@ -58,12 +61,9 @@ public record Deployment(
     return dataset != null ? dataset.name() : requireNonNull(target).name();
   }
 
-  /** The account and Region of the target's table. BAD_INPUT if release 0.1.0 made the stack. */
+  /** The account and Region of the target's table. */
   public String place() {
-    if (targetPlace == null) {
-      throw earlierRelease(stack);
-    }
-    return targetPlace;
+    return requireNonNull(targetPlace);
   }
 
   /**
@@ -87,7 +87,7 @@ public record Deployment(
     putIfSet(variables, "JAVA_TOOL_OPTIONS", options);
     variables.put(
         SETTINGS,
-        new PackedSettings(withoutTable(dataset), withoutTable(target))
+        new PackedSettings(PackedSettings.FORMAT, withoutTable(dataset), withoutTable(target))
             .pack(name(), options == null ? 0 : options.getBytes(UTF_8).length));
     return variables;
   }
@@ -104,11 +104,12 @@ public record Deployment(
           ALLOW_REAL_AWS);
     }
     String packed = require(variables, SETTINGS);
-    if (packed.startsWith("{")) {
-      // Release 0.1.0 wrote plain JSON.
+    // Release 0.1.0 wrote plain JSON.
+    PackedSettings settings =
+        packed.startsWith("{") ? null : PackedSettings.unpack(packed, SETTINGS);
+    if (settings == null || settings.format() < PackedSettings.FORMAT) {
       throw earlierRelease(require(variables, STACK));
     }
-    PackedSettings settings = PackedSettings.unpack(packed, SETTINGS);
     return new Deployment(
         require(variables, STACK),
         require(variables, BUCKET),

@@ -15,7 +15,10 @@ import java.util.zip.GZIPOutputStream;
 import org.jspecify.annotations.Nullable;
 
 /** A function's dataset and target, as the text of one environment variable. */
-record PackedSettings(@Nullable JsonNode dataset, @Nullable JsonNode target) {
+record PackedSettings(int format, @Nullable JsonNode dataset, @Nullable JsonNode target) {
+  /** Raised when settings move, since an earlier stack's would be read as absent. */
+  static final int FORMAT = 1;
+
   /** What Lambda's 4 KB leave, after the longest values that the other variables can have. */
   private static final int MAX_BYTES = 2600;
 
@@ -38,7 +41,7 @@ record PackedSettings(@Nullable JsonNode dataset, @Nullable JsonNode target) {
     if (excess > 0) {
       throw Failure.badInput(
           "Cannot deploy %s: even compressed, its settings are %s bytes too long for "
-              + "Lambda's 4 KB of environment; shorten scan_kwargs, tables, columns, rename or "
+              + "Lambda's 4 KB of environment; shorten scan_kwargs, tables, columns, rename, where, set or "
               + "java_tool_options",
           name, excess);
     }

@@ -1,11 +1,13 @@
 package dev.dynaferry.config.syntax;
 
+import dev.dynaferry.base.Lists;
 import dev.dynaferry.item.InvalidRecord;
 import dev.dynaferry.table.Index;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Turns the values of flags that hold lists and maps into what a config would have. */
@@ -67,5 +69,21 @@ public final class FlagValues {
     }
     indexes.add(ConfigNode.of(index));
     return new ConfigNode.Sequence(indexes);
+  }
+
+  /** One more element of a list. */
+  public static ConfigNode element(@Nullable ConfigNode earlier, String text) {
+    List<ConfigNode> before =
+        earlier instanceof ConfigNode.Sequence list
+            ? list.elements()
+            : Stream.ofNullable(earlier).toList();
+    return new ConfigNode.Sequence(Lists.join(before, List.of(ConfigNode.of(text))));
+  }
+
+  /** Some more elements of a list, with commas between them. */
+  public static ConfigNode elements(@Nullable ConfigNode earlier, String text) {
+    return new ConfigNode.Sequence(
+        Lists.join(
+            earlier == null ? List.of() : Values.list(earlier), Values.list(ConfigNode.of(text))));
   }
 }

@@ -11,20 +11,22 @@ import org.jspecify.annotations.Nullable;
  *
  * @param defaultText the default, as a config would spell it or else in words; empty for none
  * @param description what it means, in Markdown
+ * @param flagsAdd whether its flags add to what a config has, and do not replace it
  */
 public record Setting<T>(
     String key,
     String defaultText,
     String description,
     Function<ConfigNode, T> reader,
-    List<Spelling> spellings) {
+    List<Spelling> spellings,
+    boolean flagsAdd) {
   /** A flag, and how to lay one of its values over what earlier flags gave the setting. */
   record Spelling(Flag flag, BiFunction<@Nullable ConfigNode, String, ConfigNode> add) {}
 
   /** A setting with no flag yet. */
   public static <T> Setting<T> keyed(
       String key, String defaultText, String description, Function<ConfigNode, T> reader) {
-    return new Setting<>(key, defaultText, description, reader, List.of());
+    return new Setting<>(key, defaultText, description, reader, List.of(), false);
   }
 
   /** A setting whose flag is its key with dashes, and takes the same text. */
@@ -51,7 +53,13 @@ public record Setting<T>(
         defaultText,
         description,
         reader,
-        Lists.join(spellings, List.of(new Spelling(flag, add))));
+        Lists.join(spellings, List.of(new Spelling(flag, add))),
+        flagsAdd);
+  }
+
+  /** For a setting such as a mask, which no flag may take away in passing. */
+  public Setting<T> addingToKey() {
+    return new Setting<>(key, defaultText, description, reader, spellings, true);
   }
 
   public List<Flag> flags() {

@@ -56,7 +56,7 @@ public final class SettingValues {
     fromFlagsAlone = values.isEmpty();
     Set<String> known = new LinkedHashSet<>();
     for (Setting<?> setting : settings) {
-      ConfigNode value = null;
+      ConfigNode value = setting.flagsAdd() ? values.get(setting.key()) : null;
       for (Setting.Spelling spelling : setting.spellings()) {
         String flag = spelling.flag().name();
         known.add(flag);

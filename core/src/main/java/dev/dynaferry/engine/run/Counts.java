@@ -17,48 +17,53 @@ public record Counts(
     long unchanged,
     long rejected,
     long duplicates,
+    long filtered,
     double readUnits,
     double writeUnits) {
   public static final Counts NONE = ofRead(0);
 
   public static Counts ofRead(long records) {
-    return new Counts(records, 0, 0, 0, 0, 0, 0, 0, 0, 0);
+    return new Counts(records, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0);
   }
 
   public static Counts ofWritten(long records) {
-    return new Counts(0, records, 0, 0, 0, 0, 0, 0, 0, 0);
+    return new Counts(0, records, 0, 0, 0, 0, 0, 0, 0, 0, 0);
   }
 
   public static Counts ofAdded(long records) {
-    return new Counts(0, records, records, 0, 0, 0, 0, 0, 0, 0);
+    return new Counts(0, records, records, 0, 0, 0, 0, 0, 0, 0, 0);
   }
 
   public static Counts ofChanged(long records) {
-    return new Counts(0, records, 0, records, 0, 0, 0, 0, 0, 0);
+    return new Counts(0, records, 0, records, 0, 0, 0, 0, 0, 0, 0);
   }
 
   public static Counts ofDeleted(long records) {
-    return new Counts(0, 0, 0, 0, records, 0, 0, 0, 0, 0);
+    return new Counts(0, 0, 0, 0, records, 0, 0, 0, 0, 0, 0);
   }
 
   public static Counts ofUnchanged(long records) {
-    return new Counts(0, 0, 0, 0, 0, records, 0, 0, 0, 0);
+    return new Counts(0, 0, 0, 0, 0, records, 0, 0, 0, 0, 0);
   }
 
   public static Counts ofRejected(long records) {
-    return new Counts(0, 0, 0, 0, 0, 0, records, 0, 0, 0);
+    return new Counts(0, 0, 0, 0, 0, 0, records, 0, 0, 0, 0);
   }
 
   public static Counts ofDuplicates(long records) {
-    return new Counts(0, 0, 0, 0, 0, 0, 0, records, 0, 0);
+    return new Counts(0, 0, 0, 0, 0, 0, 0, records, 0, 0, 0);
+  }
+
+  public static Counts ofFiltered(long records) {
+    return new Counts(0, 0, 0, 0, 0, 0, 0, 0, records, 0, 0);
   }
 
   public static Counts ofReadUnits(double units) {
-    return new Counts(0, 0, 0, 0, 0, 0, 0, 0, units, 0);
+    return new Counts(0, 0, 0, 0, 0, 0, 0, 0, 0, units, 0);
   }
 
   public static Counts ofWriteUnits(double units) {
-    return new Counts(0, 0, 0, 0, 0, 0, 0, 0, 0, units);
+    return new Counts(0, 0, 0, 0, 0, 0, 0, 0, 0, 0, units);
   }
 
   public Counts plus(Counts other) {
@@ -71,6 +76,7 @@ public record Counts(
         unchanged + other.unchanged,
         rejected + other.rejected,
         duplicates + other.duplicates,
+        filtered + other.filtered,
         readUnits + other.readUnits,
         writeUnits + other.writeUnits);
   }
@@ -86,6 +92,7 @@ public record Counts(
         unchanged,
         rejected,
         duplicates,
+        filtered,
         other.readUnits,
         other.writeUnits);
   }

@@ -107,7 +107,7 @@ public record RunPaths(String owner) {
     return tasks(attempt.run()) + "dispatched/" + attempt.number() + "-" + plan;
   }
 
-  String checkpoints(String run, String stage) {
+  public String checkpoints(String run, String stage) {
     return tasks(run) + stage + "/steps/";
   }
 

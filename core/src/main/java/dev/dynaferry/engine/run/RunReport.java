@@ -42,6 +42,9 @@ public record RunReport(
   /** The detail that names an earlier run which left the table half changed. */
   public static final String UNFINISHED_RUN = "unfinished_run";
 
+  /** The detail that lists what seems amiss, and has not stopped the run. */
+  public static final String WARNINGS = "warnings";
+
   /** Whether it failed or was cancelled. */
   public boolean isStopped() {
     return status == RunStatus.FAILED || status == RunStatus.CANCELLED;

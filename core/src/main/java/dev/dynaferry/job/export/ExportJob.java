@@ -12,6 +12,7 @@ import dev.dynaferry.engine.run.Run;
 import dev.dynaferry.engine.run.Runs;
 import dev.dynaferry.engine.sort.CompactStage;
 import dev.dynaferry.engine.sort.SortedFile;
+import dev.dynaferry.expression.MaskKey;
 import dev.dynaferry.format.Manifest;
 import dev.dynaferry.job.load.LoadSpec;
 import dev.dynaferry.sink.replica.Replica;
@@ -30,38 +31,58 @@ import dev.dynaferry.sink.snapshot.RowSink;
 import dev.dynaferry.sink.snapshot.SchemaChoice;
 import dev.dynaferry.sink.snapshot.SnapshotContents;
 import dev.dynaferry.sink.snapshot.SnapshotFolder;
+import dev.dynaferry.source.MaskKeyStage;
 import dev.dynaferry.source.ReadStage;
+import dev.dynaferry.source.RecordTransform;
 import dev.dynaferry.source.file.Inputs;
 import dev.dynaferry.source.table.TableScan;
 import dev.dynaferry.source.table.TableSource;
 import dev.dynaferry.store.Stores;
 import dev.dynaferry.table.Tables;
+import dev.dynaferry.transform.Transform;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiPredicate;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Scans a table into a snapshot and sends it on: {@code export}, {@code run} and schedules. */
 public final class ExportJob {
+  private static final String SCAN = "scan";
+
   private final StageList stages = new StageList();
   private final ExportSpec spec;
   private final DatasetConfig dataset;
   private final TableScan source;
   private final SnapshotFolder snapshots;
+  private final MaskKeyStage masks;
 
-  private ExportJob(Run run, Tables tables, Stores stores) {
+  private ExportJob(Run run, Tables tables, Stores stores, Supplier<MaskKey> keys) {
     this.spec = run.specAs(ExportSpec.class);
     this.dataset = spec.dataset();
     this.source = TableScan.of(tables.open(dataset.connection(), spec.table()), dataset);
     this.snapshots = new SnapshotFolder(stores.open(spec.root()), run.name(), spec.file());
+    this.masks = MaskKeyStage.add(stages, needsMaskKey(dataset, spec.target()), keys);
+  }
+
+  /** A replica's own masks count too: its items are of use only under one key. */
+  public static boolean needsMaskKey(DatasetConfig dataset, @Nullable TargetConfig target) {
+    return new Transform(dataset.transform(), List.of()).needsMaskKey()
+        || (target != null
+            && target.hasQueue()
+            && new Transform(target.transform(), List.of()).needsMaskKey());
   }
 
   /** The stages of each run of a dataset. {@code route} leads to its {@code send_to} target. */
   public static Function<Run, StageList> stages(
-      Tables tables, Stores stores, Catalog catalog, @Nullable SendTarget route) {
+      Tables tables,
+      Stores stores,
+      Supplier<MaskKey> keys,
+      Catalog catalog,
+      @Nullable SendTarget route) {
     return run -> {
-      ExportJob job = new ExportJob(run, tables, stores);
+      ExportJob job = new ExportJob(run, tables, stores, keys);
       TargetConfig target = job.spec.target();
       if (target == null) {
         job.export(catalog, () -> {});
@@ -92,8 +113,8 @@ public final class ExportJob {
   /** Publishes a snapshot, and sends its changes to a queue, after any that the last run left. */
   private void replicate(Catalog catalog, Replica replica) {
     var found = inspect();
-    var definition = found.map(seen -> seen.table().definition());
-    var identity = replica.inspect(stages);
+    var definition = found.map(seen -> seen.definition());
+    var identity = replica.inspect(stages, definition, masks::fingerprint, spec.full());
     stages.add(
         "send-earlier",
         new SendChangesStage(
@@ -113,7 +134,7 @@ public final class ExportJob {
     stages.add(
         "send",
         new SendChangesStage("sent", replica, run -> Optional.of(run.run().id()), definition));
-    replica.noteSent(stages, identity);
+    replica.noteSent(stages, identity, definition, masks::fingerprint);
     tidy(found, true);
   }
 
@@ -136,13 +157,21 @@ public final class ExportJob {
             outboxFor);
     boolean merges = contents.isIndexed() || !dataset.uniqueKeys().isEmpty();
     StageResult<RowIdentity> rows =
-        found.map(
-            seen ->
-                RowIdentity.of(seen.table().definition().key(), dataset.uniqueKeys(), targetKey));
+        found.map(seen -> RowIdentity.of(seen.definition().key(), dataset.uniqueKeys(), targetKey));
     RowSink sink =
-        new RowSink(spec.table(), rows, merges && dataset.scan().projectionExpression() != null);
+        new RowSink(
+            spec.table(),
+            rows,
+            merges
+                && (dataset.scan().projectionExpression() != null
+                    || !dataset.transform().isEmpty()));
     var items = new TableSource(source, found.map(seen -> Optional.of(seen.table())));
-    var scanned = stages.add("scan", new ReadStage<>(items, sink)).states();
+    StageResult<RecordTransform> transforms =
+        run ->
+            RecordTransform.forOutput(
+                dataset.transform(), found.of(run).table().definition().key(), masks.scope(run));
+    var scanned =
+        new ReadStage<>(items, transforms, sink).addWithNameCheck(stages, SCAN, true).states();
     var schema =
         stages.act(
             "schema",
@@ -173,7 +202,16 @@ public final class ExportJob {
                 .filter(index -> index.identity().equals(rows.of(run)));
     var sorted = CompactStage.addRounds(stages, "compact", staged);
     var merge =
-        new MergeStage(sorted, layout, previous, run -> sendsAll.test(run, previous.of(run)));
+        new MergeStage(
+            sorted,
+            layout,
+            previous,
+            run -> sendsAll.test(run, previous.of(run)),
+            found.map(
+                seen ->
+                    dataset.uniqueKeys().isEmpty()
+                        && seen.definition().key().names().stream()
+                            .anyMatch(new Transform(dataset.transform(), List.of())::sets)));
     var ranges = stages.add("merge", merge).ranges();
     return run ->
         new PublishStage.Written(
@@ -221,6 +259,9 @@ public final class ExportJob {
     if (spec.file() == null) {
       Retention retention = new Retention(snapshots, found, dataset.keepSnapshots(), hasOutbox);
       stages.add("prune", new DeleteFilesStage(run -> snapshots.store(), retention::obsolete));
+    }
+    if (!dataset.transform().isEmpty()) {
+      stages.add("forget-cursors", DeleteFilesStage.ofCheckpoints(SCAN));
     }
     stages.add("clean", DeleteFilesStage.ofStagedFiles());
   }

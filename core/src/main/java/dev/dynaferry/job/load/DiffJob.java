@@ -3,6 +3,7 @@ package dev.dynaferry.job.load;
 import static java.util.Objects.requireNonNull;
 
 import dev.dynaferry.base.Failure;
+import dev.dynaferry.config.TransformSettings;
 import dev.dynaferry.engine.CheckStage;
 import dev.dynaferry.engine.RunView;
 import dev.dynaferry.engine.StageList;
@@ -13,6 +14,7 @@ import dev.dynaferry.engine.sort.CompactStage;
 import dev.dynaferry.engine.sort.HashRange;
 import dev.dynaferry.engine.sort.Merge;
 import dev.dynaferry.engine.sort.SortedSequence;
+import dev.dynaferry.expression.MaskKey;
 import dev.dynaferry.item.KeySchema;
 import dev.dynaferry.item.Type;
 import dev.dynaferry.plan.FoldStage;
@@ -23,17 +25,18 @@ import dev.dynaferry.plan.StagedWrite;
 import dev.dynaferry.plan.TargetSurvey;
 import dev.dynaferry.sink.table.TargetDefinitions;
 import dev.dynaferry.source.Connector;
+import dev.dynaferry.source.MaskKeyStage;
 import dev.dynaferry.source.file.FileConnector;
 import dev.dynaferry.source.file.InputFiles;
 import dev.dynaferry.source.table.TableScan;
 import dev.dynaferry.store.Stores;
 import dev.dynaferry.table.TableDefinition;
 import dev.dynaferry.table.Tables;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 
 /**
  * Compares two inputs, with no table. The second takes the table's place, so the plan turns it into
@@ -41,19 +44,21 @@ import java.util.TreeMap;
  *
  * @param spec the first input, and how both are read
  */
-public record DiffJob(LoadSpec spec, InputFiles other, Tables tables, Stores stores) {
+public record DiffJob(
+    LoadSpec spec, InputFiles other, Tables tables, Stores stores, Supplier<MaskKey> keys) {
   public StageList stages() {
     StageList stages = new StageList();
     Connector first = spec.connector(tables, stores);
     Connector second = new FileConnector(other, stores);
     LoadChecks checks = new LoadChecks("compare the two sources");
+    MaskKeyStage masks = MaskKeyStage.add(stages, spec.target().transform(), keys);
     var survey =
         stages.act("survey", TargetSurvey.class, step -> survey(first.inspect(), second.inspect()));
-    LoadSpec unrenamed =
-        LoadSpec.ofFiles(spec.target().with(Collections.singletonMap("rename", null)), other)
+    LoadSpec asItIs =
+        LoadSpec.ofFiles(spec.target().with(TransformSettings.NONE.keys()), other)
             .withMode(spec.mode());
-    InputStages firstSide = new InputStages(stages, spec, first, checks);
-    InputStages secondSide = new InputStages(stages, unrenamed, second, checks);
+    InputStages firstSide = new InputStages(stages, spec, first, checks, masks);
+    InputStages secondSide = new InputStages(stages, asItIs, second, checks, masks);
     // A CSV file takes its types from the other side, as it would from a table.
     StageResult<List<SortedSequence>> records;
     StageResult<List<SortedSequence>> otherRecords;
@@ -88,8 +93,8 @@ public record DiffJob(LoadSpec spec, InputFiles other, Tables tables, Stores sto
               return new Tally(
                   Counts.ofRead(-SortedSequence.entries(otherRecords.of(run))), Map.of());
             }));
-    new ReviewStages(stages, spec, first, checks)
-        .diff(records, CompactStage.addRounds(stages, "compact-target", items.items()));
+    new ReviewStages(stages, spec, first, checks, masks)
+        .diff(survey, records, CompactStage.addRounds(stages, "compact-target", items.items()));
     return stages;
   }
 

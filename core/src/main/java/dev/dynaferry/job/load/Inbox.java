@@ -113,6 +113,7 @@ public record Inbox(TargetConfig target, String place, FileStore bucket, Stores 
             null,
             null,
             null,
+            null,
             path,
             arrival,
             place)

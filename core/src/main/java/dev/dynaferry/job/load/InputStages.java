@@ -1,6 +1,7 @@
 package dev.dynaferry.job.load;
 
 import dev.dynaferry.base.Failure;
+import dev.dynaferry.config.ReadSettings;
 import dev.dynaferry.config.TableHandling;
 import dev.dynaferry.config.TargetConfig;
 import dev.dynaferry.engine.StageList;
@@ -19,13 +20,17 @@ import dev.dynaferry.sink.table.RecordCheck;
 import dev.dynaferry.sink.table.RecordRules;
 import dev.dynaferry.sink.table.Write;
 import dev.dynaferry.source.Connector;
+import dev.dynaferry.source.MaskKeyStage;
+import dev.dynaferry.source.RecordTransform;
+import dev.dynaferry.transform.Transform;
 import java.util.List;
 import java.util.function.Function;
 
 /**
  * The stages that read and check a load's records. Each method adds some, and gives their result.
  */
-record InputStages(StageList stages, LoadSpec spec, Connector input, LoadChecks checks) {
+record InputStages(
+    StageList stages, LoadSpec spec, Connector input, LoadChecks checks, MaskKeyStage masks) {
   /** Reads records that are to be applied to the items that the table has. */
   StageResult<RecordIntake.Result> additions(StageResult<TargetSurvey> survey) {
     TargetConfig target = spec.target();
@@ -84,14 +89,38 @@ record InputStages(StageList stages, LoadSpec spec, Connector input, LoadChecks 
       Function<TargetSurvey, RecordCheck> check,
       long tolerated,
       String rule) {
+    boolean compares = spec.mode() == LoadSpec.Mode.DIFF;
+    boolean copies = spec.source() != null && !compares;
+    ReadSettings settings = spec.readSettings();
+    if (copies) {
+      stages.check(
+          "refuse-leaks",
+          run ->
+              new Transform(
+                      settings.transform(),
+                      spec.target().identifying(survey.of(run).definition().key()))
+                  .refuseLeaks());
+    }
+    StageResult<RecordTransform> transforms =
+        run ->
+            survey
+                .of(run)
+                .transformFor(
+                    spec.target(),
+                    settings.transform(),
+                    compares ? RecordTransform.Use.COMPARE : RecordTransform.Use.WRITE,
+                    masks.scope(run));
     var read =
         RecordIntake.read(
             stages,
             input,
-            spec.readSettings(),
-            spec.target().matchColumns(),
+            new RecordIntake.Reading(
+                settings.keeping(spec.target().versionAttribute()),
+                spec.target().matchColumns(),
+                transforms,
+                copies),
             survey,
-            check,
+            survey.map(check),
             tolerated);
     stages.add(
         "keep-invalid",

@@ -8,29 +8,38 @@ import dev.dynaferry.engine.StageList;
 import dev.dynaferry.engine.StageResult;
 import dev.dynaferry.engine.run.Run;
 import dev.dynaferry.engine.sort.SortedSequence;
+import dev.dynaferry.expression.MaskKey;
+import dev.dynaferry.item.Operation;
 import dev.dynaferry.plan.DefinitionChoice;
 import dev.dynaferry.plan.DroppedTable;
+import dev.dynaferry.plan.EditRules;
+import dev.dynaferry.plan.KeyRules;
 import dev.dynaferry.plan.LoadChecks;
 import dev.dynaferry.plan.Loss;
 import dev.dynaferry.plan.MatchStage;
-import dev.dynaferry.plan.PlanRules;
 import dev.dynaferry.plan.PlanRules.Basis;
 import dev.dynaferry.plan.PlanStage;
 import dev.dynaferry.plan.PlanSummary;
 import dev.dynaferry.plan.RecordIntake;
 import dev.dynaferry.plan.TargetSurvey;
+import dev.dynaferry.sink.table.RecordRules;
 import dev.dynaferry.source.Connector;
+import dev.dynaferry.source.MaskKeyStage;
+import dev.dynaferry.source.RecordTransform;
 import dev.dynaferry.store.Stores;
 import dev.dynaferry.table.TableSettings;
 import dev.dynaferry.table.Tables;
+import dev.dynaferry.transform.Transformer;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Supplier;
 
 /**
  * The jobs that write a table, or compare with one. Each is a source, read into a plan, which is
  * then applied or only shown. {@code load}, {@code copy}, {@code truncate}, {@code restore}, {@code
  * apply} and {@code undo} differ in their source alone, and take the job of their table handling.
+ * {@code update} and {@code delete} read the table itself.
  *
  * <p>Others go on writing while a run stands still. So a job that backs up scans again when it is
  * resumed before its table is prepared, and keeps its conflicts only after that.
@@ -44,7 +53,7 @@ public final class LoadJobs {
   private final TableStages table;
   private final ReviewStages review;
 
-  private LoadJobs(LoadSpec spec, Tables tables, Stores stores) {
+  private LoadJobs(LoadSpec spec, Tables tables, Stores stores, Supplier<MaskKey> keys) {
     this.spec = spec;
     this.target = spec.target();
     this.input = spec.connector(tables, stores);
@@ -53,14 +62,16 @@ public final class LoadJobs {
             (spec.mode() == LoadSpec.Mode.DIFF ? "compare with" : "load")
                 + " table "
                 + target.table());
-    this.read = new InputStages(stages, spec, input, checks);
+    MaskKeyStage masks = MaskKeyStage.add(stages, target.transform(), keys);
+    this.read = new InputStages(stages, spec, input, checks, masks);
     this.table = new TableStages(stages, spec, tables.open(target.connection(), target.table()));
-    this.review = new ReviewStages(stages, spec, input, checks);
+    this.review = new ReviewStages(stages, spec, input, checks, masks);
   }
 
   /** The stages of each run of a target. */
-  public static Function<Run, StageList> stages(Tables tables, Stores stores) {
-    return run -> new LoadJobs(run.specAs(LoadSpec.class), tables, stores).build();
+  public static Function<Run, StageList> stages(
+      Tables tables, Stores stores, Supplier<MaskKey> keys) {
+    return run -> new LoadJobs(run.specAs(LoadSpec.class), tables, stores, keys).build();
   }
 
   private StageList build() {
@@ -75,6 +86,8 @@ public final class LoadJobs {
         spec.restore() == null ? DefinitionChoice.ofTarget(target) : DefinitionChoice.ofSource();
     if (spec.mode() == LoadSpec.Mode.DIFF) {
       diff();
+    } else if (spec.edit() != null) {
+      edit(existing, spec.edit() == LoadSpec.Edit.DELETE);
     } else {
       switch (target.tableHandling()) {
         case USE_EXISTING -> add(existing);
@@ -83,6 +96,7 @@ public final class LoadJobs {
         case DROP_AND_CREATE -> drop(newTable.ifDroppable());
       }
     }
+
     stages.add("clean", DeleteFilesStage.ofStagedFiles());
     return stages;
   }
@@ -100,7 +114,7 @@ public final class LoadJobs {
     var stored =
         table.readItemsOf(
             records, survey, survey.map(found -> found.table().filter(any -> target.undo())));
-    StageResult<PlanRules> rules =
+    StageResult<KeyRules> rules =
         survey.map(
             found ->
                 spec.rules(
@@ -110,7 +124,10 @@ public final class LoadJobs {
     PlanStage plan = review.plan(records, stored.sorted(), rules, planned);
     var loss =
         table.loss(
-            survey, stored, run -> plan.summary(run).writes().deleted(), review.deleteLimits());
+            survey,
+            stored::total,
+            run -> plan.summary(run).writes().deleted(),
+            review.deleteLimits());
     StageResult<List<String>> conflicts =
         run -> Lists.join(matches.rejectFiles().of(run), plan.rejectFiles().of(run));
     if (review.decide(survey, plan::summary, conflicts, loss).isEmpty()) {
@@ -133,7 +150,7 @@ public final class LoadJobs {
     var survey = table.survey(input, choice, typeSample());
     var records = read.sort(read.replacements(survey).map(RecordIntake.Result::staged));
     var stored = table.scan(survey, survey.map(TargetSurvey::table));
-    StageResult<PlanRules> rules = run -> spec.rules(Basis.REPLACED, List.of());
+    StageResult<KeyRules> rules = run -> spec.rules(Basis.REPLACED, List.of());
     PlanStage plan = review.plan(records, stored.sorted(), rules);
     AskStage question =
         review
@@ -184,7 +201,53 @@ public final class LoadJobs {
   private void diff() {
     var survey = table.survey(input, DefinitionChoice.existing(target, ""), typeSample());
     var records = read.sort(read.items(survey).map(RecordIntake.Result::staged));
-    review.diff(records, table.scan(survey, survey.map(TargetSurvey::table)).sorted());
+    review.diff(survey, records, table.scanPartitions(survey, null).sorted());
+  }
+
+  /**
+   * Updates or deletes the stored items that pass {@code where}. All are planned before any is
+   * written.
+   */
+  private void edit(DefinitionChoice choice, boolean deletes) {
+    var survey = table.survey(input, choice, 0);
+    StageResult<Transformer> transformer = run -> review.transformer(survey.of(run), run);
+    stages.check(
+        "refuse-key-changes",
+        run -> transformer.of(run).transform().refuseChanging(survey.of(run).definition().key()));
+    var stored =
+        table.scanPartitions(
+            survey,
+            run ->
+                new RecordTransform(
+                    transformer.of(run),
+                    RecordTransform.Use.SELECT,
+                    null,
+                    survey.of(run).definition().key()));
+    StageResult<KeyRules> rules =
+        run ->
+            new EditRules(
+                transformer.of(run),
+                deletes
+                    ? null
+                    : new RecordRules(
+                        target, survey.of(run).definition(), List.of(), () -> Operation.PUT));
+    PlanStage plan = review.plan(run -> List.of(), stored.sorted(), rules);
+    var loss =
+        table.loss(
+            survey,
+            run -> Optional.empty(),
+            run -> plan.summary(run).writes().deleted(),
+            review.deleteLimits());
+    if (review.decide(survey, plan::summary, plan.rejectFiles(), loss).isPresent()) {
+      review.keep(plan::summary, plan.rejectFiles());
+      table.write(
+          table.prepare(survey, run -> Optional.empty()),
+          rules,
+          run -> List.of(),
+          stored.sorted(),
+          plan::summary,
+          run -> true);
+    }
   }
 
   private int typeSample() {

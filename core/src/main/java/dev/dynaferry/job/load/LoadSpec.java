@@ -7,6 +7,8 @@ import dev.dynaferry.config.ReadSettings;
 import dev.dynaferry.config.TargetConfig;
 import dev.dynaferry.engine.run.Admission;
 import dev.dynaferry.engine.run.RunRequest;
+import dev.dynaferry.item.Value;
+import dev.dynaferry.plan.KeyRules;
 import dev.dynaferry.plan.PlanRules;
 import dev.dynaferry.plan.UndoConnector;
 import dev.dynaferry.sink.table.OperationRules;
@@ -14,14 +16,19 @@ import dev.dynaferry.source.Connector;
 import dev.dynaferry.source.file.FileConnector;
 import dev.dynaferry.source.file.InputFiles;
 import dev.dynaferry.source.table.TableConnector;
+import dev.dynaferry.source.table.TableLookup;
 import dev.dynaferry.source.table.TableScan;
 import dev.dynaferry.store.StorageLayout;
 import dev.dynaferry.store.Stores;
 import dev.dynaferry.table.Connection;
 import dev.dynaferry.table.TableSettings;
 import dev.dynaferry.table.Tables;
+import dev.dynaferry.transform.Transform;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,6 +38,7 @@ import org.jspecify.annotations.Nullable;
  * @param maxReadUnits the budget of each scan
  * @param restore set if the input is a backup
  * @param replay set if the input is a plan
+ * @param edit set if it has no input, and changes the table's own items
  * @param review what a person gets to see of its own plan; null for nothing
  * @param upload the path in the inbox that started it
  * @param arrival which version of that path, and how it was heard of
@@ -45,6 +53,7 @@ public record LoadSpec(
     Amount maxReadUnits,
     @Nullable Restore restore,
     @Nullable Replay replay,
+    @Nullable Edit edit,
     @Nullable Review review,
     @Nullable String upload,
     @Nullable Arrival arrival,
@@ -61,6 +70,12 @@ public record LoadSpec(
     DRY_RUN,
     /** Reports how the input and the table differ. */
     DIFF
+  }
+
+  /** What happens to the stored items that pass the target's {@code where}. */
+  public enum Edit {
+    UPDATE,
+    DELETE
   }
 
   /** A table to copy. */
@@ -112,10 +127,19 @@ public record LoadSpec(
   }
 
   public static LoadSpec ofTable(TargetConfig target, SourceTable source) {
+    return ofNothing(target).with(draft -> draft.source = source);
+  }
+
+  public static LoadSpec ofEdit(TargetConfig target, Edit edit) {
+    return ofNothing(target).with(draft -> draft.edit = edit);
+  }
+
+  /** Empties the table of a target that truncates. It asks nobody, and has no limits. */
+  public static LoadSpec ofNothing(TargetConfig target) {
     return new LoadSpec(
         target,
         null,
-        source,
+        null,
         Mode.WRITE,
         List.of(),
         Amount.HALF,
@@ -124,141 +148,73 @@ public record LoadSpec(
         null,
         null,
         null,
+        null,
         HERE);
   }
 
-  /** Empties the table of a target that truncates. It asks nobody, and has no limits. */
-  public static LoadSpec ofNothing(TargetConfig target) {
-    return new LoadSpec(
-        target, null, null, Mode.WRITE, List.of(), Amount.HALF, null, null, null, null, null, HERE);
-  }
-
   public LoadSpec withMode(Mode other) {
-    return new LoadSpec(
-        target,
-        files,
-        source,
-        other,
-        deleteLimits,
-        maxReadUnits,
-        restore,
-        replay,
-        review,
-        upload,
-        arrival,
-        place);
+    return with(draft -> draft.mode = other);
   }
 
   public LoadSpec withDeleteLimits(List<Amount> limits) {
-    return new LoadSpec(
-        target,
-        files,
-        source,
-        mode,
-        limits,
-        maxReadUnits,
-        restore,
-        replay,
-        review,
-        upload,
-        arrival,
-        place);
+    return with(draft -> draft.deleteLimits = limits);
   }
 
   public LoadSpec withMaxReadUnits(Amount units) {
-    return new LoadSpec(
-        target,
-        files,
-        source,
-        mode,
-        deleteLimits,
-        units,
-        restore,
-        replay,
-        review,
-        upload,
-        arrival,
-        place);
+    return with(draft -> draft.maxReadUnits = units);
   }
 
   public LoadSpec withRestore(Restore how) {
-    return new LoadSpec(
-        target,
-        files,
-        source,
-        mode,
-        deleteLimits,
-        maxReadUnits,
-        how,
-        replay,
-        review,
-        upload,
-        arrival,
-        place);
+    return with(draft -> draft.restore = how);
   }
 
   public LoadSpec withReplay(Replay how) {
-    return new LoadSpec(
-        target,
-        files,
-        source,
-        mode,
-        deleteLimits,
-        maxReadUnits,
-        restore,
-        how,
-        review,
-        upload,
-        arrival,
-        place);
+    return with(draft -> draft.replay = how);
   }
 
   public LoadSpec withReview(Review what) {
-    return new LoadSpec(
-        target,
-        files,
-        source,
-        mode,
-        deleteLimits,
-        maxReadUnits,
-        restore,
-        replay,
-        what,
-        upload,
-        arrival,
-        place);
+    return with(draft -> draft.review = what);
   }
 
   public LoadSpec withFiles(@Nullable InputFiles others) {
-    return new LoadSpec(
-        target,
-        others,
-        source,
-        mode,
-        deleteLimits,
-        maxReadUnits,
-        restore,
-        replay,
-        review,
-        upload,
-        arrival,
-        place);
+    return with(draft -> draft.files = others);
   }
 
   public LoadSpec at(String where) {
+    return with(draft -> draft.place = where);
+  }
+
+  /** The parts of a spec that a copy may have otherwise. */
+  private final class Draft {
+    @Nullable InputFiles files = files();
+    @Nullable SourceTable source = source();
+    Mode mode = mode();
+    List<Amount> deleteLimits = deleteLimits();
+    Amount maxReadUnits = maxReadUnits();
+    @Nullable Restore restore = restore();
+    @Nullable Replay replay = replay();
+    @Nullable Edit edit = edit();
+    @Nullable Review review = review();
+    String place = place();
+  }
+
+  private LoadSpec with(Consumer<Draft> change) {
+    Draft draft = new Draft();
+    change.accept(draft);
     return new LoadSpec(
         target,
-        files,
-        source,
-        mode,
-        deleteLimits,
-        maxReadUnits,
-        restore,
-        replay,
-        review,
+        draft.files,
+        draft.source,
+        draft.mode,
+        draft.deleteLimits,
+        draft.maxReadUnits,
+        draft.restore,
+        draft.replay,
+        draft.edit,
+        draft.review,
         upload,
         arrival,
-        where);
+        draft.place);
   }
 
   /** A request for an unattended load, which waits its turn and then goes on whatever it finds. */
@@ -295,7 +251,29 @@ public record LoadSpec(
     return source == null
         ? new FileConnector(requireNonNullElse(files, InputFiles.NONE), stores)
         : new TableConnector(
-            TableScan.consistent(tables.open(source.connection(), source.name()), maxReadUnits));
+            TableScan.consistent(tables.open(source.connection(), source.name()), maxReadUnits)
+                .narrowedTo(name -> sourcePartitions(name, tables)));
+  }
+
+  /** In a diff, an item may have left its source partition and still have the same key here. */
+  private Optional<Set<Value>> sourcePartitions(String sourceName, Tables tables) {
+    String name = new Transform(target.transform(), List.of()).renamed(sourceName);
+    return partitions(name)
+        .filter(
+            any ->
+                mode != Mode.DIFF
+                    || TableLookup.find(tables.open(target.connection(), target.table()))
+                        .filter(table -> table.definition().key().names().contains(name))
+                        .isPresent());
+  }
+
+  /**
+   * The only values of a partition key that are of use. A diff needs both sides of each key that
+   * either passes.
+   */
+  Optional<Set<Value>> partitions(String name) {
+    Transform transform = new Transform(target.transform(), List.of());
+    return mode == Mode.DIFF && transform.sets(name) ? Optional.empty() : transform.valuesOf(name);
   }
 
   boolean hasSource() {
@@ -307,22 +285,20 @@ public record LoadSpec(
   }
 
   /** How the load's records make a plan, given what the stored items mean for them. */
-  PlanRules rules(PlanRules.Basis basis, List<String> matchColumns) {
+  KeyRules rules(PlanRules.Basis basis, List<String> matchColumns) {
     return new PlanRules(
         basis,
         new OperationRules(
             target.versionAttribute(), restore != null && restore.missingOnly(), !target.undo()),
         matchColumns,
-        replay != null && replay.force(),
-        mode == Mode.DIFF ? target.read().onlyColumns() : List.of());
+        replay != null && replay.force());
   }
 
-  /** A diff reads whole items, since {@code only_columns} limits what it compares on both sides. */
+  /**
+   * A diff reads whole items, since {@code remove} and {@code only_columns} limit what it compares
+   * on both sides.
+   */
   ReadSettings readSettings() {
-    ReadSettings read = target.read();
-    return mode == Mode.DIFF
-        ? new ReadSettings(
-            read.columns(), read.rename(), List.of(), read.encoding(), read.decimalSeparator())
-        : read;
+    return mode == Mode.DIFF ? target.read().with(target.transform().keepingAll()) : target.read();
   }
 }

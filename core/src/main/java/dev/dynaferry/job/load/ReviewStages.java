@@ -10,7 +10,9 @@ import dev.dynaferry.engine.StageList;
 import dev.dynaferry.engine.StageResult;
 import dev.dynaferry.engine.run.Tally;
 import dev.dynaferry.engine.sort.SortedSequence;
+import dev.dynaferry.plan.DiffRules;
 import dev.dynaferry.plan.KeepRejectsStage;
+import dev.dynaferry.plan.KeyRules;
 import dev.dynaferry.plan.LoadChecks;
 import dev.dynaferry.plan.Loss;
 import dev.dynaferry.plan.PlanRules;
@@ -19,24 +21,28 @@ import dev.dynaferry.plan.PlanSummary;
 import dev.dynaferry.plan.RecordIntake;
 import dev.dynaferry.plan.TargetSurvey;
 import dev.dynaferry.source.Connector;
+import dev.dynaferry.source.MaskKeyStage;
 import dev.dynaferry.table.TableDefinition;
+import dev.dynaferry.transform.Transform;
+import dev.dynaferry.transform.Transformer;
 import java.util.List;
 import java.util.Optional;
 
 /** The stages that make a load's plan, check it, and show it. */
-record ReviewStages(StageList stages, LoadSpec spec, Connector input, LoadChecks checks) {
+record ReviewStages(
+    StageList stages, LoadSpec spec, Connector input, LoadChecks checks, MaskKeyStage masks) {
 
   PlanStage plan(
       StageResult<List<SortedSequence>> records,
       StageResult<List<SortedSequence>> stored,
-      StageResult<PlanRules> rules) {
+      StageResult<KeyRules> rules) {
     return plan(records, stored, rules, run -> true);
   }
 
   PlanStage plan(
       StageResult<List<SortedSequence>> records,
       StageResult<List<SortedSequence>> stored,
-      StageResult<PlanRules> rules,
+      StageResult<KeyRules> rules,
       StageResult<Boolean> needed) {
     PlanStage plan =
         stages.add(
@@ -60,7 +66,8 @@ record ReviewStages(StageList stages, LoadSpec spec, Connector input, LoadChecks
     boolean keepsKeys =
         source != null
             && source.key().equals(survey.definition().key())
-            && spec.target().read().rename().isEmpty();
+            && spec.target().transform().rename().isEmpty()
+            && spec.target().transform().set().isEmpty();
     return survey.existing() != null
         || records.puts() < records.valid()
         || spec.target().versionAttribute() != null
@@ -70,10 +77,27 @@ record ReviewStages(StageList stages, LoadSpec spec, Connector input, LoadChecks
   }
 
   /** Reports how records differ from stored items. */
-  void diff(StageResult<List<SortedSequence>> records, StageResult<List<SortedSequence>> stored) {
-    PlanStage plan = plan(records, stored, run -> spec.rules(PlanRules.Basis.COMPARED, List.of()));
+  void diff(
+      StageResult<TargetSurvey> survey,
+      StageResult<List<SortedSequence>> records,
+      StageResult<List<SortedSequence>> stored) {
+    PlanStage plan =
+        plan(
+            records,
+            stored,
+            run ->
+                new DiffRules(
+                    spec.rules(PlanRules.Basis.COMPARED, List.of()),
+                    transformer(survey.of(run), run)));
     keepConflicts(plan.rejectFiles());
     stages.add("preview", new CheckStage(run -> plan.summary(run).asDiff()));
+  }
+
+  /** The target's whole transform, for the table's own items. */
+  Transformer transformer(TargetSurvey survey, RunView run) {
+    return new Transformer(
+        new Transform(spec.target().transform(), survey.definition().key().names()),
+        masks.scope(run));
   }
 
   /** Those that stop the load, and the one past which it asks. */

@@ -10,6 +10,7 @@ import dev.dynaferry.base.Amount;
 import dev.dynaferry.base.Lists;
 import dev.dynaferry.config.TargetConfig;
 import dev.dynaferry.engine.CheckStage;
+import dev.dynaferry.engine.RunView;
 import dev.dynaferry.engine.StageList;
 import dev.dynaferry.engine.StageResult;
 import dev.dynaferry.engine.run.Tally;
@@ -18,16 +19,17 @@ import dev.dynaferry.engine.sort.SortedSequence;
 import dev.dynaferry.item.KeySchema;
 import dev.dynaferry.plan.DefinitionChoice;
 import dev.dynaferry.plan.ItemSink;
+import dev.dynaferry.plan.KeyRules;
 import dev.dynaferry.plan.LookUpStage;
 import dev.dynaferry.plan.Loss;
 import dev.dynaferry.plan.MatchStage;
-import dev.dynaferry.plan.PlanRules;
 import dev.dynaferry.plan.PlanSummary;
 import dev.dynaferry.plan.RecordIntake;
 import dev.dynaferry.plan.SurveyStage;
 import dev.dynaferry.plan.TargetSurvey;
 import dev.dynaferry.source.Connector;
 import dev.dynaferry.source.ReadStage;
+import dev.dynaferry.source.RecordTransform;
 import dev.dynaferry.source.table.CountStage;
 import dev.dynaferry.source.table.TableScan;
 import dev.dynaferry.source.table.TableSource;
@@ -37,12 +39,19 @@ import dev.dynaferry.table.TableState;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** The stages that reach a load's table. Each method adds some, and gives their result. */
 final class TableStages {
   /** The table's items, as they were staged and in few enough sequences to merge. */
-  record StoredItems(
-      ReadStage<?, ItemSink.Staged> scan, StageResult<List<SortedSequence>> sorted) {}
+  record StoredItems(ReadStage<?, ItemSink.Staged> scan, StageResult<List<SortedSequence>> sorted) {
+    /** How many items the table has, if all were read. */
+    Optional<Long> total(RunView run) {
+      return run.results(scan).isEmpty()
+          ? Optional.empty()
+          : Optional.of(SortedSequence.entries(sorted.of(run)));
+    }
+  }
 
   private final StageList stages;
   private final LoadSpec spec;
@@ -61,7 +70,8 @@ final class TableStages {
             && target.matchColumns().isEmpty()
             && spec.mode() != LoadSpec.Mode.DIFF
             && spec.restore() == null
-            && spec.replay() == null;
+            && spec.replay() == null
+            && spec.edit() == null;
     this.reads =
         TableScan.consistent(table, spec.maxReadUnits())
             .advising(
@@ -95,7 +105,23 @@ final class TableStages {
 
   /** Reads every item, unless {@code wanted} is empty. */
   StoredItems scan(StageResult<TargetSurvey> survey, StageResult<Optional<TableState>> wanted) {
-    var scan = addScan("scan-target", survey, wanted);
+    return sorted(addScan("scan-target", survey, wanted));
+  }
+
+  /**
+   * Reads the items of those partitions that {@code where} leaves, and of them the ones that {@code
+   * selection} does.
+   */
+  StoredItems scanPartitions(
+      StageResult<TargetSurvey> survey, @Nullable StageResult<RecordTransform> selection) {
+    TableSource items =
+        new TableSource(reads.narrowedTo(spec::partitions), survey.map(TargetSurvey::table));
+    return sorted(
+        new ReadStage<>(items, selection, ItemSink.byKey(keyOf(survey)))
+            .addWithNameCheck(stages, "scan-target", false));
+  }
+
+  private StoredItems sorted(ReadStage<?, ItemSink.Staged> scan) {
     return new StoredItems(
         scan, CompactStage.addRounds(stages, "compact-target", scan.states().map(ItemSink::files)));
   }
@@ -138,10 +164,10 @@ final class TableStages {
    */
   StageResult<Loss> loss(
       StageResult<TargetSurvey> survey,
-      StoredItems stored,
+      StageResult<Optional<Long>> known,
       StageResult<Long> removed,
       List<Amount> limits) {
-    StageResult<Boolean> scanned = run -> !run.results(stored.scan()).isEmpty();
+
     CountStage count =
         stages.add(
             "count-target",
@@ -150,7 +176,7 @@ final class TableStages {
                 survey.map(TargetSurvey::table),
                 run -> {
                   long enough = Loss.itemsToClear(removed.of(run), limits);
-                  return scanned.of(run)
+                  return known.of(run).isPresent()
                           || survey
                               .of(run)
                               .table()
@@ -160,12 +186,7 @@ final class TableStages {
                       : enough;
                 },
                 !target.undo()));
-    return run ->
-        new Loss(
-            removed.of(run),
-            scanned.of(run)
-                ? Long.valueOf(SortedSequence.entries(stored.sorted().of(run)))
-                : count.total(run).orElse(null));
+    return run -> new Loss(removed.of(run), known.of(run).or(() -> count.total(run)).orElse(null));
   }
 
   void checkDroppable(StageResult<TargetSurvey> survey) {
@@ -205,7 +226,7 @@ final class TableStages {
    */
   void write(
       PrepareTableStage prepare,
-      StageResult<PlanRules> rules,
+      StageResult<KeyRules> rules,
       StageResult<List<SortedSequence>> records,
       StageResult<List<SortedSequence>> stored,
       StageResult<PlanSummary> plan,

@@ -2,12 +2,19 @@ package dev.dynaferry.job.send;
 
 import dev.dynaferry.base.Amount;
 import dev.dynaferry.base.Failure;
+import dev.dynaferry.base.Host;
+import dev.dynaferry.base.Lists;
+import dev.dynaferry.config.ReadSettings;
 import dev.dynaferry.config.TargetConfig;
+import dev.dynaferry.config.TransformSettings;
 import dev.dynaferry.engine.StageList;
 import dev.dynaferry.engine.StageResult;
 import dev.dynaferry.engine.Step;
 import dev.dynaferry.engine.sort.CompactStage;
+import dev.dynaferry.expression.MaskKey;
+import dev.dynaferry.expression.Scope;
 import dev.dynaferry.item.Change;
+import dev.dynaferry.item.InvalidRecord;
 import dev.dynaferry.item.Item;
 import dev.dynaferry.item.Type;
 import dev.dynaferry.plan.KeepRejectsStage;
@@ -20,6 +27,10 @@ import dev.dynaferry.sink.table.RecordRules;
 import dev.dynaferry.sink.table.TargetDefinitions;
 import dev.dynaferry.sink.table.Write;
 import dev.dynaferry.source.Connector;
+import dev.dynaferry.source.InputRecord;
+import dev.dynaferry.source.MaskKeyStage;
+import dev.dynaferry.source.RecordTransform;
+import dev.dynaferry.source.Reject;
 import dev.dynaferry.source.table.TableScan;
 import dev.dynaferry.store.FileStore;
 import dev.dynaferry.store.StorageLayout;
@@ -27,26 +38,48 @@ import dev.dynaferry.table.Table;
 import dev.dynaferry.table.TableDefinition;
 import dev.dynaferry.table.TableState;
 import dev.dynaferry.transform.Transform;
+import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /**
  * The job of {@code send}: files are read as a load of the target would read them, and then put on
  * its queue. It runs in the caller's process, and its state lasts no longer than that.
  *
  * @param bucket the stack's, which gets the rejects and any large records
+ * @param own what the sender does to the records before the Writer's own transform
  */
 public record SendJob(
-    TargetConfig target, Connector input, Table table, FileStore bucket, MessageQueue queue) {
+    TargetConfig target,
+    TransformSettings own,
+    Connector input,
+    Table table,
+    FileStore bucket,
+    MessageQueue queue,
+    Supplier<MaskKey> keys) {
   public static final String KIND = "send";
+
+  private static final MaskKey TRIAL_KEY = new MaskKey("trial");
 
   public StageList stages() {
     StageList stages = new StageList();
     var survey = stages.act("survey", TargetSurvey.class, this::survey);
+    MaskKeyStage masks = MaskKeyStage.add(stages, own, keys);
+    StageResult<RecordTransform> transforms =
+        run ->
+            survey.of(run).transformFor(target, own, RecordTransform.Use.WRITE, masks.scope(run));
     var read =
         RecordIntake.read(
-            stages, input, target.read(), List.of(), survey, this::asWriterTakesIt, Long.MAX_VALUE);
+            stages,
+            input,
+            new RecordIntake.Reading(readSettings(), List.of(), transforms, false),
+            survey,
+            run -> asWriterTakesIt(survey.of(run), run.run().created()),
+            Long.MAX_VALUE);
     var records =
         CompactStage.addRounds(stages, "compact-input", read.map(RecordIntake.Result::staged));
     stages.act(
@@ -98,20 +131,82 @@ public record SendJob(
    * Reading renames a record, and the Writer will do so again, so its names are changed back. All
    * records are staged under one key, which keeps them in the order of the input.
    */
-  private RecordCheck asWriterTakesIt(TargetSurvey survey) {
+  private RecordCheck asWriterTakesIt(TargetSurvey survey, Instant now) {
     RecordRules rules = RecordRules.ofQueue(target, survey.definition());
     Transform transform = transform();
+    // The stack's mask key is not for the sender to know, and any other gives the same types.
+    Scope trial = new Scope(now, () -> TRIAL_KEY);
+    RecordTransform writers =
+        survey.transformFor(target, target.transform(), RecordTransform.Use.WRITE, trial);
     Item oneKey = Item.of(Map.of());
-    return (change, position) -> {
-      Write checked = rules.check(change, position);
-      Change sent = transform.reverse(change);
-      return new Write(
-          checked.operation(), sent.item(), sent.remove(), oneKey, checked.size(), position);
-    };
+    RecordCheck check =
+        (change, position) -> {
+          InputRecord transformed = writers.apply(new InputRecord.Parsed(change, position), null);
+          if (transformed instanceof InputRecord.Invalid invalid) {
+            throw new InvalidRecord(invalid.reason());
+          }
+          if (transformed instanceof InputRecord.Parsed parsed) {
+            rules.check(parsed.change(), position);
+          }
+          Change sent = transform.reverse(change);
+          return new Write(
+              rules.operationOf(change), sent.item(), sent.remove(), oneKey, 0, position);
+        };
+    return target.transform().withoutRename().isEmpty() ? check : new RawRejects(check, transform);
+  }
+
+  /**
+   * A reject's {@code record} is never transformed again, and these have yet to meet the Writer's
+   * transform. So they are kept as input.
+   */
+  private record RawRejects(RecordCheck rules, Transform writers) implements RecordCheck {
+    @Override
+    public Write check(Change change, String position) {
+      return rules.check(change, position);
+    }
+
+    @Override
+    public void sort(
+        InputRecord record, Host clock, Consumer<Write> valid, Consumer<Reject> invalid) {
+      rules.sort(record, clock, valid, reject -> invalid.accept(raw(reject)));
+    }
+
+    private Reject raw(Reject reject) {
+      return reject.source() instanceof InputRecord.Parsed parsed
+          ? Reject.of(
+              new InputRecord.Invalid(reject.reason(), parsed.position(), asInput(parsed.change())),
+              reject.time())
+          : reject;
+    }
+
+    private String asInput(Change change) {
+      try {
+        return writers.reverse(change).json();
+      } catch (InvalidRecord e) {
+        return change.json(); // Its name is what is wrong with it, as the reason says.
+      }
+    }
+  }
+
+  /** Records are read under the table's names, and with all that either transform needs. */
+  private ReadSettings readSettings() {
+    TransformSettings writers = target.transform();
+    Map<String, String> rename = new HashMap<>(writers.rename());
+    own.rename().forEach((from, to) -> rename.put(from, transform().renamed(to)));
+    List<String> only =
+        own.onlyColumns().isEmpty() && !writers.onlyColumns().isEmpty()
+            ? List.copyOf(transform().names())
+            : own.onlyColumns();
+    return target
+        .read()
+        .with(
+            new TransformSettings(
+                rename, own.where(), Lists.join(writers.set(), own.set()), own.remove(), only))
+        .keeping(target.versionAttribute());
   }
 
   private Transform transform() {
-    return Transform.of(target.read(), List.of());
+    return new Transform(target.transform(), List.of());
   }
 
   /** Keeps the staged rejects as one file of the bucket, and gives how many files they were. */

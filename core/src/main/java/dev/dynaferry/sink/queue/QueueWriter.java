@@ -8,6 +8,8 @@ import dev.dynaferry.base.Host;
 import dev.dynaferry.config.TargetConfig;
 import dev.dynaferry.engine.budget.Pacer;
 import dev.dynaferry.engine.run.Counts;
+import dev.dynaferry.expression.MaskKey;
+import dev.dynaferry.expression.Scope;
 import dev.dynaferry.sink.table.OperationRules;
 import dev.dynaferry.sink.table.RecordApplier;
 import dev.dynaferry.sink.table.RecordRules;
@@ -16,6 +18,7 @@ import dev.dynaferry.sink.table.Write;
 import dev.dynaferry.sink.table.WriteBundle;
 import dev.dynaferry.source.InputRecord;
 import dev.dynaferry.source.ReadOptions;
+import dev.dynaferry.source.RecordTransform;
 import dev.dynaferry.source.Reject;
 import dev.dynaferry.source.file.json.RecordParser;
 import dev.dynaferry.store.FileStore;
@@ -24,6 +27,8 @@ import dev.dynaferry.table.Table;
 import dev.dynaferry.table.TableDefinition;
 import dev.dynaferry.table.TableState;
 import dev.dynaferry.table.Tables;
+import dev.dynaferry.transform.Transform;
+import dev.dynaferry.transform.Transformer;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
@@ -36,6 +41,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Applies the messages of a target's record queue to its table. */
@@ -54,6 +60,7 @@ public final class QueueWriter {
   private final Table table;
   private final FileStore store;
   private final Host host;
+  private final Supplier<MaskKey> maskKey;
 
   /**
    * A delivered message.
@@ -71,7 +78,14 @@ public final class QueueWriter {
   public record Handled(List<Delivery> unfinished, Counts counts, @Nullable Failure failure) {}
 
   /** One of at most {@code writers} that share the target's budget. */
-  public QueueWriter(TargetConfig target, int writers, Tables tables, FileStore store, Host host) {
+  public QueueWriter(
+      TargetConfig target,
+      int writers,
+      Tables tables,
+      FileStore store,
+      Host host,
+      Supplier<MaskKey> maskKey) {
+    this.maskKey = maskKey;
     this.target = target;
     this.writers = writers;
     this.table = tables.open(target.connection(), target.table());
@@ -99,11 +113,13 @@ public final class QueueWriter {
   }
 
   /** A message that has been read, and whose invalid records are stored as rejects. */
-  private record Opened(Delivery delivery, WriteBundle bundle, int invalid, Bookmark earlier) {}
+  private record Opened(
+      Delivery delivery, WriteBundle bundle, int invalid, int filtered, Bookmark earlier) {}
 
   /** The work of one invocation. */
   private final class Batch {
     private final RecordParser parser;
+    private final Transform transform;
     private final RecordRules rules;
     private final RecordApplier applier;
     private final Pacer pacer;
@@ -117,7 +133,12 @@ public final class QueueWriter {
       this.pacer = pacer;
       this.parser =
           new RecordParser(
-              new ReadOptions(target.read(), definition.key(), List.of(), definition.keyTypes()));
+              new ReadOptions(
+                  target.read().keeping(target.versionAttribute()),
+                  definition.key(),
+                  List.of(),
+                  definition.keyTypes()));
+      this.transform = new Transform(target.transform(), target.identifying(definition.key()));
       this.rules = RecordRules.ofQueue(target, definition);
       OperationRules operations = new OperationRules(target.versionAttribute(), false, false);
       this.applier =
@@ -172,7 +193,12 @@ public final class QueueWriter {
                   .plus(applied.get())
                   .plus(message.earlier().counts())
                   .plus(Counts.ofRejected(message.invalid()))
-                  .plus(Counts.ofRead((long) message.invalid() + message.bundle().writes().size()));
+                  .plus(Counts.ofFiltered(message.filtered()))
+                  .plus(
+                      Counts.ofRead(
+                          (long) message.invalid()
+                              + message.filtered()
+                              + message.bundle().writes().size()));
         }
       }
     }
@@ -201,8 +227,21 @@ public final class QueueWriter {
           repeat ? Bookmark.read(store, target.name(), delivery.id()) : Bookmark.NONE;
       List<Write> writes = new ArrayList<>();
       List<Reject> rejects = new ArrayList<>();
-      for (InputRecord record : records(delivery)) {
-        rules.sort(record, host, write -> writes.add(write.compact()), rejects::add);
+      // Every try at a message has the same now(), and so makes the same records.
+      RecordTransform transforms =
+          new RecordTransform(
+              new Transformer(transform, new Scope(delivery.sent(), maskKey)),
+              RecordTransform.Use.WRITE,
+              target.operation(),
+              null);
+      int filtered = 0;
+      for (InputRecord read : records(delivery)) {
+        InputRecord record = transforms.apply(read, null);
+        if (record == null) {
+          filtered++;
+        } else {
+          rules.sort(record, host, write -> writes.add(write.compact()), rejects::add);
+        }
       }
       log.add(0, rejects.stream().filter(reject -> !log.has(reject.position())).toList());
       writes.removeIf(write -> earlier.positions().contains(write.position()));
@@ -210,6 +249,7 @@ public final class QueueWriter {
           delivery,
           new WriteBundle(delivery.group(), writes, log, repeat),
           rejects.size(),
+          filtered,
           earlier);
     }
 

@@ -7,40 +7,63 @@ import dev.dynaferry.format.Manifest;
 import dev.dynaferry.item.InvalidRecord;
 import dev.dynaferry.source.table.TableLookup;
 import dev.dynaferry.source.table.TableScan;
+import dev.dynaferry.table.TableDefinition;
 import dev.dynaferry.table.TableState;
+import dev.dynaferry.transform.Transform;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** An export's table, and the snapshot that was the latest when its run began. */
+/**
+ * An export's table, and the snapshot that was the latest when its run began.
+ *
+ * @param definition the table's, as it is in the transformed items
+ */
 public record ExportSurvey(
-    TableState table, @Nullable String previousRun, long previousSequence, long previousItems) {
+    TableState table,
+    TableDefinition definition,
+    @Nullable String previousRun,
+    long previousSequence,
+    long previousItems) {
   /** Finds both, and before a first snapshot tries the settings on a sample. */
   public static ExportSurvey take(
       TableScan source, DatasetConfig dataset, SnapshotFolder snapshots, Step step) {
     TableState state = TableLookup.describe(source.table(), "table");
+    TableDefinition definition =
+        new Transform(dataset.transform(), List.of()).applyTo(state.definition());
+    Transform transform = new Transform(dataset.transform(), definition.key().names());
+    transform.refuseLeaks();
     Manifest previous = snapshots.latest().orElse(null);
     if (previous != null) {
-      return new ExportSurvey(state, previous.run(), previous.sequence(), previous.itemCount());
+      return new ExportSurvey(
+          state, definition, previous.run(), previous.sequence(), previous.itemCount());
     }
-    checkAttributes(source, dataset, state, step);
-    return new ExportSurvey(state, null, 0, 0);
+    checkAttributes(source, dataset, transform, state, step);
+    return new ExportSurvey(state, definition, null, 0, 0);
   }
 
   /** Catches a misspelt attribute, with which a snapshot would keep every duplicate. */
   private static void checkAttributes(
-      TableScan source, DatasetConfig dataset, TableState state, Step step) {
+      TableScan source, DatasetConfig dataset, Transform transform, TableState state, Step step) {
 
     Map<String, String> settings = new LinkedHashMap<>();
     dataset.uniqueKeys().forEach(name -> settings.put(name, "unique_keys"));
     if (dataset.latestBy() != null) {
       settings.put(dataset.latestBy(), "latest_by");
     }
+    settings.keySet().removeIf(transform::sets);
     if (settings.isEmpty()) {
       return;
     }
-    Set<String> seen = source.sampleTypes(state, dataset.inferSchemaSampleSize(), step).keySet();
+    Set<String> seen =
+        source.sampleTypes(state, dataset.inferSchemaSampleSize(), step).keySet().stream()
+            .map(transform::renamed)
+            .filter(name -> !transform.alters(name) || transform.sets(name))
+            .collect(Collectors.toCollection(TreeSet::new));
     settings.forEach(
         (name, setting) -> {
           if (!seen.isEmpty() && !seen.contains(name)) {

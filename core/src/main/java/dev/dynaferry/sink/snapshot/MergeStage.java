@@ -1,5 +1,6 @@
 package dev.dynaferry.sink.snapshot;
 
+import dev.dynaferry.base.Failure;
 import dev.dynaferry.base.Lists;
 import dev.dynaferry.engine.RunView;
 import dev.dynaferry.engine.Stage;
@@ -16,12 +17,18 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 
-/** Keeps each row's latest item, compares it with the last run's, and writes the files. */
+/**
+ * Keeps each row's latest item, compares it with the last run's, and writes the files.
+ *
+ * @param keysAreComputed whether two items of one row have been given one key, and must not pass
+ *     for duplicates
+ */
 public record MergeStage(
     StageResult<List<SortedSequence>> items,
     StageResult<RangeFiles.Layout> layouts,
     StageResult<Optional<ChangeIndex>> previousIndex,
-    StageResult<Boolean> sendsUnchanged)
+    StageResult<Boolean> sendsUnchanged,
+    StageResult<Boolean> keysAreComputed)
     implements Stage<MergeStage.Task> {
   /**
    * The ranges from {@code next} up to {@code end}, of {@code ranges}.
@@ -115,6 +122,11 @@ public record MergeStage(
       Item latest = null;
       for (SortEntry entry; (entry = staged.nextOf(row)) != null; items++) {
         Item item = entry.item();
+        if (latest != null && keysAreComputed.of(step.view())) {
+          throw Failure.badInput(
+              "Cannot publish %s: set gives several items the key %s. Make their keys differ, as hash() does",
+              step.view().run().name(), row.keyItem());
+        }
         duplicates += latest == null ? 0 : 1;
         latest = latest == null || recency.compare(item, latest) > 0 ? item : latest;
       }

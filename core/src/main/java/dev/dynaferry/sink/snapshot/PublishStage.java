@@ -144,7 +144,7 @@ public record PublishStage(
         data.stream().mapToLong(DataFile::items).sum(),
         data,
         table,
-        found.table().definition(),
+        found.definition(),
         null,
         Json.tree(written.layout().schema()),
         written.drift(),

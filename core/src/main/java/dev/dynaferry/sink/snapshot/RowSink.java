@@ -17,7 +17,7 @@ import java.util.Set;
 /**
  * Stages every item under its row's identity, and notes the shapes of all for the schema.
  *
- * @param checkKeys whether a projection may have left out what tells the items apart
+ * @param checkKeys whether a projection or a transform may have left out what tells the items apart
  */
 public record RowSink(String table, StageResult<RowIdentity> identities, boolean checkKeys)
     implements Sink<RowSink.Staged> {
@@ -63,8 +63,8 @@ public record RowSink(String table, StageResult<RowIdentity> identities, boolean
         !identity.uniqueKeys().isEmpty() && found.containsAll(identity.uniqueKeys());
     if (!byUniqueKeys && !found.containsAll(identity.key().names())) {
       throw Failure.badInput(
-          "Cannot tell the items of table %s apart: add its key %s to the "
-              + "ProjectionExpression in scan_kwargs",
+          "Cannot tell the items of table %s apart: keep its key %s in the "
+              + "ProjectionExpression of scan_kwargs, and through set and remove",
           table, identity.key().names());
     }
   }

@@ -21,7 +21,7 @@ public record SchemaChoice(Schema schema, JsonNode drift) {
             .map(Manifest::schema)
             .map(stored -> Json.fromTree(stored, Schema.class))
             .orElse(null);
-    Schema schema = Schema.of(found.table().definition().key(), all, before);
+    Schema schema = Schema.of(found.definition().key(), all, before);
     return new SchemaChoice(schema, Json.tree(schema.driftFrom(before)));
   }
 }

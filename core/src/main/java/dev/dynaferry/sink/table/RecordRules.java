@@ -112,7 +112,14 @@ public final class RecordRules implements RecordCheck {
     }
     boolean byDefault = target.operation() == null && change.operation() == null;
     return new Write(
-        operation, item, remove, key, ItemLimits.check(item), position, byDefault, null);
+        operation,
+        item,
+        remove,
+        key,
+        ItemLimits.check(item),
+        position,
+        byDefault ? Write.Standing.BY_DEFAULT : Write.Standing.PLAIN,
+        null);
   }
 
   private void checkRemovals(Change change) {

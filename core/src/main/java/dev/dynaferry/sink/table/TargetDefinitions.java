@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.config.TargetConfig;
-import dev.dynaferry.item.KeyAttribute;
 import dev.dynaferry.item.KeySchema;
 import dev.dynaferry.store.FileStore;
 import dev.dynaferry.store.StorageLayout;
@@ -15,7 +14,6 @@ import dev.dynaferry.table.TableState;
 import dev.dynaferry.transform.Transform;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Relates a target's definition to its source's and to its existing table's. */
@@ -30,28 +28,21 @@ public final class TargetDefinitions {
     if (source == null) {
       return target.definition(null);
     }
-    UnaryOperator<String> name = Transform.of(target.read(), List.of())::renamed;
-    UnaryOperator<KeyAttribute> attribute =
-        old -> new KeyAttribute(name.apply(old.name()), old.type());
-    KeyAttribute sortKey = source.key().sortKey();
+    TableDefinition transformed = new Transform(target.transform(), List.of()).applyTo(source);
     List<Index> indexes =
-        source.indexes().stream()
+        transformed.indexes().stream()
             .map(
                 index ->
                     new Index(
                         index.name(),
                         index.type(),
-                        index.partitionKey().stream().map(attribute).toList(),
-                        index.sortKey().stream().map(attribute).toList(),
+                        index.partitionKey(),
+                        index.sortKey(),
                         index.projection(),
-                        index.included().stream().map(name).toList(),
+                        index.included(),
                         null))
             .toList();
-    KeySchema key =
-        new KeySchema(
-            attribute.apply(source.key().partitionKey()),
-            sortKey == null ? null : attribute.apply(sortKey));
-    return target.definition(new TableDefinition(key, indexes, null));
+    return target.definition(new TableDefinition(transformed.key(), indexes, null));
   }
 
   /** The table to create for a queue, using the definition that a sending dataset stored. */

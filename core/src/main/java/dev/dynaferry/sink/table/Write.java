@@ -16,7 +16,6 @@ import org.jspecify.annotations.Nullable;
  *
  * @param key what finds its item: the primary key, or the match columns
  * @param size the item's bytes, as DynamoDB counts them
- * @param byDefault whether nobody named its operation
  * @param line set if it is a line of a plan
  */
 public record Write(
@@ -26,11 +25,28 @@ public record Write(
     Item key,
     int size,
     String position,
-    boolean byDefault,
+    Standing standing,
     @Nullable PlanLine line) {
+  /** What else decides whether a record applies. */
+  public enum Standing {
+    PLAIN,
+    /** Nobody named its operation. */
+    BY_DEFAULT,
+    /** It did not pass {@code where}, and counts only against an item that does. */
+    FILTERED
+  }
+
+  public boolean byDefault() {
+    return standing == Standing.BY_DEFAULT;
+  }
+
+  public Write asFiltered() {
+    return new Write(operation, item, remove, key, size, position, Standing.FILTERED, line);
+  }
+
   public Write(
       Operation operation, Item item, List<String> remove, Item key, int size, String position) {
-    this(operation, item, remove, key, size, position, false, null);
+    this(operation, item, remove, key, size, position, Standing.PLAIN, null);
   }
 
   public static Write ofLine(PlanLine line, int size, String position) {
@@ -42,7 +58,7 @@ public record Write(
         line.key(),
         size,
         position,
-        false,
+        Standing.PLAIN,
         line);
   }
 
@@ -60,12 +76,12 @@ public record Write(
   }
 
   public Write at(String newPosition) {
-    return new Write(operation, item, remove, key, size, newPosition, byDefault, line);
+    return new Write(operation, item, remove, key, size, newPosition, standing, line);
   }
 
   /** The same, with its item as bytes: parsed, a whole batch of messages could outgrow the heap. */
   public Write compact() {
-    return new Write(operation, item.compact(), remove, key, size, position, byDefault, line);
+    return new Write(operation, item.compact(), remove, key, size, position, standing, line);
   }
 
   /** True for UPDATE and DELETE, the only records that match columns apply to. */

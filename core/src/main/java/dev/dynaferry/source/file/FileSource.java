@@ -8,7 +8,6 @@ import dev.dynaferry.engine.Step;
 import dev.dynaferry.item.Change;
 import dev.dynaferry.source.Connector;
 import dev.dynaferry.source.InputRecord;
-import dev.dynaferry.source.Sink;
 import dev.dynaferry.source.Source;
 import dev.dynaferry.source.file.common.InputFile;
 import dev.dynaferry.source.file.common.RecordReader;
@@ -32,7 +31,7 @@ record FileSource(
   }
 
   @Override
-  public Stage.Next<FileShare> read(FileShare share, Step step, Sink.Receiver<?> receiver) {
+  public Stage.Next<FileShare> read(FileShare share, Step step, Source.Reader receiver) {
     Connector.Context target = context.of(step.view());
     ColumnTypes types = columnTypes.of(step.view());
     long bufferBytes = step.view().tuning().fileBufferBytes();
@@ -50,7 +49,7 @@ record FileSource(
     return new Stage.Next<>(left, left.isFinished());
   }
 
-  private static boolean passOne(RecordReader reader, Sink.Receiver<?> receiver) {
+  private static boolean passOne(RecordReader reader, Source.Reader receiver) {
     InputRecord record = receiver.wantsMore() ? reader.next() : null;
     if (record != null) {
       receiver.add(record);

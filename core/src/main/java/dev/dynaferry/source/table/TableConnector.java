@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.dynaferry.engine.StageList;
 import dev.dynaferry.engine.StageResult;
 import dev.dynaferry.item.Change;
-import dev.dynaferry.item.InvalidRecord;
 import dev.dynaferry.item.Item;
 import dev.dynaferry.source.Connector;
 import dev.dynaferry.source.InputRecord;
@@ -44,11 +43,6 @@ public record TableConnector(TableScan scan) implements Connector {
         scan.table().name()
             + " item "
             + requireNonNull(context.facts().definition()).key().keyOf(item);
-    try {
-      return new InputRecord.Parsed(
-          Change.of(null, context.options().transform().apply(item)), position);
-    } catch (InvalidRecord e) {
-      return new InputRecord.Invalid(e.getMessage(), position, Change.of(null, item).json());
-    }
+    return new InputRecord.Parsed(Change.of(null, item), position);
   }
 }

@@ -7,30 +7,46 @@ import dev.dynaferry.config.DatasetConfig;
 import dev.dynaferry.engine.Step;
 import dev.dynaferry.engine.budget.Pacer;
 import dev.dynaferry.engine.run.Counts;
+import dev.dynaferry.item.Change;
 import dev.dynaferry.item.Item;
+import dev.dynaferry.item.ItemLimits;
+import dev.dynaferry.item.KeyAttribute;
 import dev.dynaferry.item.Type;
+import dev.dynaferry.item.Value;
+import dev.dynaferry.source.InputRecord;
+import dev.dynaferry.source.Source;
 import dev.dynaferry.table.ScanOptions;
 import dev.dynaferry.table.Table;
 import dev.dynaferry.table.TableState;
+import dev.dynaferry.transform.Transform;
 import java.time.Duration;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 
 /**
  * How to read one table: with which options, how many items a page, and within which budget.
  *
  * @param ifDenied advice for a caller who may not read it; empty for none
+ * @param wanted for the name of the partition key, the only values that are of use; empty for any
  */
 public record TableScan(
-    Table table, ScanOptions options, int pageItems, Amount budget, String ifDenied) {
+    Table table,
+    ScanOptions options,
+    int pageItems,
+    Amount budget,
+    String ifDenied,
+    Function<String, Optional<Set<Value>>> wanted) {
   public static final int PAGE_ITEMS = 1000;
 
   public TableScan(Table table, ScanOptions options, int pageItems, Amount budget) {
-    this(table, options, pageItems, budget, "");
+    this(table, options, pageItems, budget, "", name -> Optional.empty());
   }
 
   /** Reads every item as it is now. */
@@ -39,11 +55,44 @@ public record TableScan(
   }
 
   public static TableScan of(Table table, DatasetConfig dataset) {
-    return new TableScan(table, dataset.scan(), dataset.batchSize(), dataset.maxReadUnits());
+    return new TableScan(table, dataset.scan(), dataset.batchSize(), dataset.maxReadUnits())
+        .narrowedBy(new Transform(dataset.transform(), List.of()));
   }
 
   public TableScan advising(String advice) {
-    return new TableScan(table, options, pageItems, budget, advice);
+    return new TableScan(table, options, pageItems, budget, advice, wanted);
+  }
+
+  /**
+   * Reads only the partitions whose items can pass the transform's {@code where}, if it fixes them.
+   */
+  public TableScan narrowedBy(Transform transform) {
+    return narrowedTo(name -> transform.valuesOf(transform.renamed(name)));
+  }
+
+  public TableScan narrowedTo(Function<String, Optional<Set<Value>>> values) {
+    return new TableScan(table, options, pageItems, budget, ifDenied, values);
+  }
+
+  /**
+   * The partition keys to query; empty to scan. A query's filter may not name the key, and an index
+   * has another.
+   */
+  public Optional<List<Item>> partitions(TableState state) {
+    KeyAttribute key = state.definition().key().partitionKey();
+    return wanted
+        .apply(key.name())
+        .filter(any -> options.indexName() == null && options.filterExpression() == null)
+        .map(
+            values ->
+                values.stream()
+                    .filter(
+                        value ->
+                            value.type() == key.type()
+                                && ItemLimits.size(value) > 0
+                                && ItemLimits.size(value) <= ItemLimits.MAX_PARTITION_KEY_BYTES)
+                    .map(value -> Item.of(Map.of(key.name(), value)))
+                    .toList());
   }
 
   /** Makes a read, and adds the advice if that is denied. */
@@ -62,13 +111,46 @@ public record TableScan(
   }
 
   TableScanner scanner(TableState state, Step step) {
-    return new TableScanner(this, step.pacer(unitsPerSecond(state)));
+    return new TableScanner(
+        this, step.pacer(unitsPerSecond(state)), partitions(state).orElse(null));
+  }
+
+  private TableScanner scanner(TableState state, Host host) {
+    return new TableScanner(
+        this,
+        new Pacer(host, unitsPerSecond(state), host.now().plus(Duration.ofDays(1))),
+        partitions(state).orElse(null));
+  }
+
+  /**
+   * Reads from the start for as long as more is wanted, outside any run, and gives the read units.
+   *
+   * @param firstPage how many items to ask for at first. Each later page is larger.
+   */
+  public double readWhileWanted(TableState state, int firstPage, Host host, Source.Reader reader) {
+    TableScanner scanner = scanner(state, host);
+    int parts = partitions(state).map(List::size).orElse(1);
+    double units = 0;
+    int limit = Math.min(firstPage, pageItems);
+    for (Segments left = Segments.of(0, parts, parts);
+        !left.isFinished() && reader.wantsMore();
+        limit = Math.min(4 * limit, pageItems)) {
+      Table.Page page = scanner.read(left, limit);
+      page.items().stream()
+          .takeWhile(item -> reader.wantsMore())
+          .forEach(
+              item ->
+                  item.lendParsed(
+                      parsed -> reader.add(new InputRecord.Parsed(Change.of(null, parsed), ""))));
+      units += page.units();
+      left = left.after(page);
+    }
+    return units;
   }
 
   /** Examines up to {@code size} items from across the table, outside any run. */
   public void sample(TableState state, int size, Host host, Consumer<Item> sink) {
-    Pacer pacer = new Pacer(host, unitsPerSecond(state), host.now().plus(Duration.ofHours(1)));
-    new TableScanner(this, pacer).sample(size, sink);
+    scanner(state, host).sample(size, sink);
   }
 
   /** The types, other than NULL, that each attribute has in up to {@code size} items. */

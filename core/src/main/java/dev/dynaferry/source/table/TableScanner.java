@@ -11,10 +11,16 @@ import dev.dynaferry.table.ScanOptions;
 import dev.dynaferry.table.Table;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
-/** Reads pages of one table, each small enough for about a second of the worker's budget. */
-record TableScanner(TableScan scan, Pacer pacer) {
+/**
+ * Reads pages of one table, each small enough for about a second of the worker's budget.
+ *
+ * @param partitions if set, segment number N stands for a query of the Nth of these
+ */
+record TableScanner(TableScan scan, Pacer pacer, @Nullable List<Item> partitions) {
 
   private static final int SAMPLE_SEGMENTS = 4;
 
@@ -51,8 +57,9 @@ record TableScanner(TableScan scan, Pacer pacer) {
    */
   double sample(int size, Consumer<Item> sink) {
     Deque<Segments> open = new ArrayDeque<>();
-    for (int i = 0; i < SAMPLE_SEGMENTS; i++) {
-      open.add(Segments.of(i, i + 1, SAMPLE_SEGMENTS));
+    int parts = partitions == null ? SAMPLE_SEGMENTS : partitions.size();
+    for (int i = 0; i < parts; i++) {
+      open.add(Segments.of(i, i + 1, parts));
     }
     double units = 0;
     for (int wanted = size; wanted > 0 && !open.isEmpty(); ) {
@@ -86,7 +93,11 @@ record TableScanner(TableScan scan, Pacer pacer) {
     Table.Page page =
         pacer.call(
             Math.min(limit * at.unitsPerItem(), 128),
-            () -> scan.table().scan(scan.options(), at.next(), at.total(), at.start(), limit),
+            () ->
+                partitions == null
+                    ? scan.table().scan(scan.options(), at.next(), at.total(), at.start(), limit)
+                    : scan.table()
+                        .query(scan.options(), partitions.get(at.next()), at.start(), limit),
             Table.Page::units);
     pacer.progressed();
     return page;

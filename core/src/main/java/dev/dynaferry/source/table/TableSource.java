@@ -8,7 +8,6 @@ import dev.dynaferry.engine.Tuning;
 import dev.dynaferry.item.Change;
 import dev.dynaferry.item.Item;
 import dev.dynaferry.source.InputRecord;
-import dev.dynaferry.source.Sink;
 import dev.dynaferry.source.Source;
 import dev.dynaferry.table.TableState;
 import java.util.List;
@@ -43,16 +42,19 @@ public record TableSource(
     if (table == null) {
       return List.of();
     }
-    Tuning.checkSize(table.sizeBytes(), "table " + scan.table().name());
+    Integer partitions = scan.partitions(table).map(List::size).orElse(null);
+    if (partitions == null) {
+      Tuning.checkSize(table.sizeBytes(), "table " + scan.table().name());
+    }
     return Segments.plan(
         table.sizeBytes(),
         scan.unitsPerSecond(table),
-        scan.options().totalSegments(),
+        partitions != null ? partitions : scan.options().totalSegments(),
         run.tuning());
   }
 
   @Override
-  public Stage.Next<Segments> read(Segments segments, Step step, Sink.Receiver<?> receiver) {
+  public Stage.Next<Segments> read(Segments segments, Step step, Source.Reader receiver) {
     TableState table = state.of(step.view()).orElseThrow();
     Function<Item, InputRecord> record = records.of(step.view());
     step.expect(table.itemCount());

@@ -107,12 +107,16 @@ class DeploymentTest {
   }
 
   @Test
-  void asksToDeployAgainWhereTheFirstReleaseLeftPlainJson() {
+  void asksToDeployAgainWhereAnEarlierReleaseLeftItsSettings() {
     Map<String, String> variables = new HashMap<>(renaming(Map.of()).toEnvironment());
-    variables.put("DYNAFERRY_SETTINGS", "{\"target\":{\"name\":\"Orders\"}}");
-    assertThatThrownBy(() -> Deployment.fromEnvironment(variables))
-        .hasMessage(
-            "Cannot use the stack S: an earlier release of Dynaferry deployed it. Deploy it again");
+    for (String settings :
+        List.of(
+            "{\"target\":{\"name\":\"Orders\"}}", new PackedSettings(0, null, null).pack("t", 0))) {
+      variables.put("DYNAFERRY_SETTINGS", settings);
+      assertThatThrownBy(() -> Deployment.fromEnvironment(variables))
+          .hasMessage(
+              "Cannot use the stack S: an earlier release of Dynaferry deployed it. Deploy it again");
+    }
   }
 
   @Test

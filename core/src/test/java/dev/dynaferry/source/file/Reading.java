@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.base.Json;
 import dev.dynaferry.config.ReadSettings;
+import dev.dynaferry.config.TransformSettings;
 import dev.dynaferry.item.Change;
 import dev.dynaferry.item.KeyAttribute;
 import dev.dynaferry.item.KeySchema;
@@ -59,7 +60,14 @@ public final class Reading {
 
   public ReadOptions options() {
     return new ReadOptions(
-        new ReadSettings(columns, rename, only, encoding, decimal), key, match, known);
+        new ReadSettings(
+            columns,
+            new TransformSettings(rename, null, List.of(), List.of(), only),
+            encoding,
+            decimal),
+        key,
+        match,
+        known);
   }
 
   public static InputFiles plan(Path... sources) {

@@ -118,6 +118,11 @@ final class ModelTables implements Tables {
     }
 
     @Override
+    public Page query(ScanOptions options, Item partitionKey, @Nullable Item start, int limit) {
+      return definition.query(options, partitionKey, start, limit);
+    }
+
+    @Override
     public Lookup get(Item key) {
       return definition.get(key);
     }

@@ -14,6 +14,7 @@ import dev.dynaferry.engine.sort.Merge;
 import dev.dynaferry.engine.sort.SortEntry;
 import dev.dynaferry.engine.sort.Sorter;
 import dev.dynaferry.fake.FakeHost;
+import dev.dynaferry.fake.MaskKeys;
 import dev.dynaferry.item.Item;
 import dev.dynaferry.job.export.ExportJob;
 import dev.dynaferry.job.export.ExportSpec;
@@ -161,8 +162,8 @@ final class ScaleModel implements RunObserver, MessageQueue {
             "model",
             new EngineServices(store, this, host, small, this),
             kind == Kind.COPY
-                ? LoadJobs.stages(tables, stores)
-                : ExportJob.stages(tables, stores, Catalog.NONE, null));
+                ? LoadJobs.stages(tables, stores, MaskKeys.FIXED)
+                : ExportJob.stages(tables, stores, MaskKeys.FIXED, Catalog.NONE, null));
     Run run =
         engine.start(
             kind == Kind.COPY

@@ -39,6 +39,7 @@ public final class Gateway implements AutoCloseable {
   private final Faults faults = new Faults();
   private final EventBus events = new EventBus();
   private final GlueCatalog glue = new GlueCatalog();
+  private final Secrets secrets = new Secrets();
   private final Stacks stacks = new Stacks();
   private final Functions functions = new Functions();
 
@@ -50,6 +51,7 @@ public final class Gateway implements AutoCloseable {
     services.put("sts", new TokenService(roles));
     services.put("events", events);
     services.put("glue", glue);
+    services.put("secretsmanager", secrets);
     services.put("cloudformation", stacks);
     services.put("lambda", functions);
     services.put("monitoring", new Metrics());
@@ -102,6 +104,10 @@ public final class Gateway implements AutoCloseable {
 
   public EventBus events() {
     return events;
+  }
+
+  public Secrets secrets() {
+    return secrets;
   }
 
   public GlueCatalog glue() {

@@ -1,7 +1,5 @@
 package dev.dynaferry.sandbox.simulation;
 
-import dev.dynaferry.item.Operation;
-
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -16,6 +14,7 @@ import dev.dynaferry.fake.FakeTable;
 import dev.dynaferry.format.Manifest;
 import dev.dynaferry.item.Change;
 import dev.dynaferry.item.Item;
+import dev.dynaferry.item.Operation;
 import dev.dynaferry.job.load.LoadSpec;
 import dev.dynaferry.table.TableState;
 import java.util.Collection;
@@ -284,7 +283,10 @@ final class LoadChecker implements Checker {
 
   /** None, if an earlier run's drop is still under way. */
   private List<Item> lastingItems() {
-    return table.describe().filter(state -> state.status() != TableState.Status.DELETING).isPresent()
+    return table
+            .describe()
+            .filter(state -> state.status() != TableState.Status.DELETING)
+            .isPresent()
         ? table.items()
         : List.of();
   }

@@ -6,6 +6,7 @@ import dev.dynaferry.base.Failure;
 import dev.dynaferry.engine.run.Run;
 import dev.dynaferry.engine.run.RunReport;
 import dev.dynaferry.engine.run.RunRequest;
+import dev.dynaferry.engine.run.RunStatus;
 import dev.dynaferry.engine.run.Runs;
 import dev.dynaferry.job.load.LoadSpec;
 import dev.dynaferry.job.load.UndoPlanner;
@@ -97,6 +98,19 @@ final class Operator {
       }
       settle();
     }
+  }
+
+  /** Starts a command that must not be run twice, and resumes it until it has succeeded. */
+  RunReport seeThroughOnce(LoadSpec spec) {
+    Run run =
+        new Runs(cloud.bucket, Scene.TARGET, cloud.scheduler)
+            .submit(spec.commandRequest("command", cloud.scheduler.now()));
+    cancelSometimes(() -> wake(run));
+    wake(run);
+    seeThrough(
+        () -> resumeLatest(Scene.TARGET),
+        () -> latest(Scene.TARGET).orElseThrow().status() == RunStatus.SUCCEEDED);
+    return latest(Scene.TARGET).orElseThrow();
   }
 
   /** From now on, cancels a run now and then, and at once resumes it, starts another, or waits. */

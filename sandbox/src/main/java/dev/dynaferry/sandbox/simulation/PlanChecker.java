@@ -1,11 +1,8 @@
 package dev.dynaferry.sandbox.simulation;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import dev.dynaferry.base.Json;
 import dev.dynaferry.config.TargetConfig;
 import dev.dynaferry.engine.run.RunReport;
 import dev.dynaferry.engine.run.RunStatus;
@@ -77,7 +74,7 @@ final class PlanChecker implements Checker {
     String id = Items.idOf(before == null ? now : old);
     StoredPlan plan = StoredPlan.of(cloud, task.owner(), task.run());
     String undone = spec(task.owner(), task.run()).undoes();
-    
+
     if (creators.contains(task.run()) && (before == null || way == Way.BATCH)) {
       return;
     }
@@ -148,10 +145,7 @@ final class PlanChecker implements Checker {
         .filter(each -> each.task().run().equals(undone) && isLost(each))
         .forEach(each -> open.add(each.edit().id()));
     for (String line : Rejects.lines(cloud, undo.name() + "/rejects/" + undo.run() + "/")) {
-      open.add(
-          Json.read(line.getBytes(UTF_8), JsonNode.class, "a reject")
-              .at("/record/Keys/id/S")
-              .asText());
+      open.add(Rejects.keyOf(line));
     }
     Map<String, Item> table = new HashMap<>();
     cloud.tables.table(target.table()).items().forEach(item -> table.put(Items.idOf(item), item));

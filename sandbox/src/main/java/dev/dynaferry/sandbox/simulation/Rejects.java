@@ -48,6 +48,13 @@ final class Rejects {
     return lines.size();
   }
 
+  /** The id of the item that a reject is about, if it is a line of a plan. */
+  static String keyOf(String line) {
+    return Json.read(line.getBytes(UTF_8), JsonNode.class, "a reject")
+        .at("/record/Keys/id/S")
+        .asText();
+  }
+
   static List<String> lines(Cloud cloud, String folder) {
     return cloud.bucket.list(folder).stream()
         .flatMap(

@@ -15,7 +15,9 @@ enum Scenario {
   MATCH_COLUMNS,
   CREATE_IF_NEEDED,
   DROP_AND_CREATE,
-  TRUNCATE_EXISTING;
+  TRUNCATE_EXISTING,
+  /** An {@code update} or a {@code delete}. */
+  EDIT;
 
   void play(Scene scene) {
     switch (this) {
@@ -27,6 +29,7 @@ enum Scenario {
                   Conditions.oneOf(
                       scene.random, TableHandling.TRUNCATE_EXISTING, TableHandling.DROP_AND_CREATE))
               .run();
+      case EDIT -> new EditScript(scene).run();
       case QUEUE -> new QueueScript(scene).run();
       case MATCH_COLUMNS -> new LoadScript(scene, TableHandling.USE_EXISTING, true).run();
       case USE_EXISTING, CREATE_IF_NEEDED, DROP_AND_CREATE, TRUNCATE_EXISTING ->

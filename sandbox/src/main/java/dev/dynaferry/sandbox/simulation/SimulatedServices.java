@@ -4,6 +4,7 @@ import dev.dynaferry.base.Failure;
 import dev.dynaferry.base.Host;
 import dev.dynaferry.config.Workers;
 import dev.dynaferry.engine.Tuning;
+import dev.dynaferry.expression.MaskKey;
 import dev.dynaferry.handler.FunctionServices;
 import dev.dynaferry.queue.Message;
 import dev.dynaferry.queue.MessageQueue;
@@ -106,5 +107,10 @@ final class SimulatedServices implements FunctionServices, Tables {
   @Override
   public void putEvent(String source, String detailType, String detailJson) {
     cloud.network.run(Kind.WRITE, "put an event", () -> cloud.events.add(detailJson));
+  }
+
+  @Override
+  public MaskKey maskKey() {
+    return new MaskKey("simulated");
   }
 }

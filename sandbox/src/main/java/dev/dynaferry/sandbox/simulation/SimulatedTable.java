@@ -85,6 +85,11 @@ final class SimulatedTable implements Table {
   }
 
   @Override
+  public Page query(ScanOptions options, Item partitionKey, @Nullable Item start, int limit) {
+    return call(Kind.TABLE_READ, "query", () -> table.query(options, partitionKey, start, limit));
+  }
+
+  @Override
   public Lookup get(Item key) {
     return call(Kind.TABLE_READ, "get", () -> table.get(key));
   }

@@ -85,6 +85,9 @@ public final class DeployedStack implements AutoCloseable {
     template
         .resources("AWS::Glue::Database")
         .forEach(each -> gateway.glue().createDatabase(resolver.name(each)));
+    template
+        .resources("AWS::SecretsManager::Secret")
+        .forEach(each -> gateway.secrets().generate(resolver.arn(each)));
     template.resources("AWS::SQS::Queue").stream()
         .sorted(Comparator.comparing(queue -> queue.properties().has("RedrivePolicy")))
         .forEachOrdered(

@@ -103,6 +103,7 @@ final class Resolver {
               + name;
       case "AWS::SQS::Queue", "AWS::SNS::Topic" -> regionalArn(type[1], name);
       case "AWS::Lambda::Function" -> regionalArn("lambda", "function:" + name);
+      case "AWS::SecretsManager::Secret" -> regionalArn(type[1], "secret:" + name);
       case "AWS::Logs::LogGroup" -> regionalArn("logs", "log-group:" + name + ":*");
       default -> regionalArn(type[1], type[2] + "/" + name);
     };
@@ -173,7 +174,7 @@ final class Resolver {
   private String reference(Resource resource) {
     return switch (resource.type()) {
       case "AWS::SQS::Queue" -> queueUrl(resource);
-      case "AWS::SNS::Topic" -> arn(resource);
+      case "AWS::SNS::Topic", "AWS::SecretsManager::Secret" -> arn(resource);
       default -> name(resource);
     };
   }

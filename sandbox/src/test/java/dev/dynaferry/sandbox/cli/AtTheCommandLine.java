@@ -37,6 +37,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -96,7 +97,15 @@ abstract class AtTheCommandLine {
     return "s3://" + name + "/ci";
   }
 
-  /** Runs a command whose words are separated by spaces. */
+  /** Spaces separate the words of a command, except between backticks. */
+  static List<String> words(String command) {
+    return Pattern.compile("`([^`]*)`|[^ ]+")
+        .matcher(command)
+        .results()
+        .map(word -> word.group(1) == null ? word.group() : word.group(1))
+        .toList();
+  }
+
   Result run(String command) {
     return run(command, "", false);
   }
@@ -110,13 +119,12 @@ abstract class AtTheCommandLine {
     ByteArrayOutputStream err = new ByteArrayOutputStream();
     Shell shell =
         new Shell(environment, folder, input, out, err, atTerminal, atTerminal, atTerminal);
-    return new Result(
-        Cli.run(List.of(command.split(" ")), shell), out.toString(UTF_8), err.toString(UTF_8));
+    return new Result(Cli.run(words(command), shell), out.toString(UTF_8), err.toString(UTF_8));
   }
 
   /** Starts a program in the test's folder, with no AWS settings but the sandbox's. */
   Process start(List<String> program, String command) throws IOException {
-    ProcessBuilder builder = new ProcessBuilder(Lists.join(program, List.of(command.split(" "))));
+    ProcessBuilder builder = new ProcessBuilder(Lists.join(program, words(command)));
     builder.environment().keySet().removeIf(name -> name.startsWith("AWS_"));
     builder.environment().putAll(environment);
     Process process =
@@ -255,6 +263,10 @@ abstract class AtTheCommandLine {
   }
 
   void assertHolds(String name, List<Item> expected) {
+    assertThat(new HashSet<>(itemsOf(name))).isEqualTo(new HashSet<>(expected));
+  }
+
+  List<Item> itemsOf(String name) {
     List<Item> found = new ArrayList<>();
     Item next = null;
     do {
@@ -263,7 +275,7 @@ abstract class AtTheCommandLine {
       found.addAll(page.items());
       next = page.next();
     } while (next != null);
-    assertThat(new HashSet<>(found)).isEqualTo(new HashSet<>(expected));
+    return found;
   }
 
   /** The files of the work folder whose paths have this part. */

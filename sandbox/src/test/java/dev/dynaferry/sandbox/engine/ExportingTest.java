@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.dynaferry.config.TargetConfig;
 import dev.dynaferry.engine.Tuning;
 import dev.dynaferry.engine.run.RunReport;
+import dev.dynaferry.fake.MaskKeys;
 import dev.dynaferry.format.DataFile;
 import dev.dynaferry.format.Manifest;
 import dev.dynaferry.item.Change;
@@ -252,7 +253,10 @@ class ExportingTest extends Rig {
         new SendTarget(
             store,
             new DirectQueue(
-                new QueueWriter(replica, 1, AWS, store, host), store, "sending.json", host),
+                new QueueWriter(replica, 1, AWS, store, host, MaskKeys.FIXED),
+                store,
+                "sending.json",
+                host),
             LoadSpec.HERE,
             true);
     succeeded(export(spec, recipient));

@@ -9,6 +9,7 @@ import dev.dynaferry.engine.run.RunReport;
 import dev.dynaferry.engine.run.RunRequest;
 import dev.dynaferry.engine.run.RunStatus;
 import dev.dynaferry.fake.FakeStore;
+import dev.dynaferry.fake.MaskKeys;
 import dev.dynaferry.job.load.LoadJobs;
 import dev.dynaferry.sandbox.gateway.Call;
 import dev.dynaferry.sandbox.gateway.Fault;
@@ -132,7 +133,10 @@ class LaggingAwsTest extends Rig {
     Tables tables = standIn(Tables.class, (self, method, arguments) -> lagging);
 
     assertReplaced(
-        run("sink", LoadJobs.stages(tables, AWS), spec(DROP, input).request("once", host.now())));
+        run(
+            "sink",
+            LoadJobs.stages(tables, AWS, MaskKeys.FIXED),
+            spec(DROP, input).request("once", host.now())));
     assertThat(descriptions).hasValueGreaterThan(3);
   }
 

@@ -3,6 +3,7 @@ package dev.dynaferry.sandbox.engine;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.dynaferry.base.Failure;
+import dev.dynaferry.fake.MaskKeys;
 import dev.dynaferry.sandbox.gateway.Fault;
 import dev.dynaferry.sink.queue.QueueWriter;
 import java.time.Instant;
@@ -251,7 +252,7 @@ class QueueWritingTest extends Rig {
     String body =
         "[{'fme_db_operation':'UPDATE','id':1,'x':1},{'fme_db_operation':'INSERT','id':1},{'id':2}]"
             .replace('\'', '"');
-    QueueWriter writer = new QueueWriter(target(EACH), 1, AWS, store, host);
+    QueueWriter writer = new QueueWriter(target(EACH), 1, AWS, store, host, MaskKeys.FIXED);
     Instant sent = host.now();
 
     for (int receives = 1; receives <= 2; receives++) {

@@ -23,6 +23,7 @@ import dev.dynaferry.engine.run.RunReport;
 import dev.dynaferry.engine.run.RunRequest;
 import dev.dynaferry.engine.run.RunStatus;
 import dev.dynaferry.engine.run.Runs;
+import dev.dynaferry.fake.MaskKeys;
 import dev.dynaferry.format.Manifest;
 import dev.dynaferry.item.Change;
 import dev.dynaferry.item.Item;
@@ -195,7 +196,7 @@ abstract class Rig {
   RunReport run(LoadSpec spec) {
     return run(
         spec.target().name(),
-        LoadJobs.stages(AWS, AWS),
+        LoadJobs.stages(AWS, AWS, MaskKeys.FIXED),
         spec.request(host.uniqueName(), host.now()));
   }
 
@@ -217,7 +218,7 @@ abstract class Rig {
   RunReport export(ExportSpec spec, SendTarget recipient) {
     return run(
         "data",
-        ExportJob.stages(AWS, AWS, Catalog.NONE, recipient),
+        ExportJob.stages(AWS, AWS, MaskKeys.FIXED, Catalog.NONE, recipient),
         spec.request(host.uniqueName(), host.now(), true));
   }
 
@@ -244,7 +245,7 @@ abstract class Rig {
                     new QueueWriter.Delivery(
                         host.uniqueName(), "group", body.replace('\'', '"'), 1, host.now()))
             .toList();
-    return new QueueWriter(target(settings), 1, AWS, store, host)
+    return new QueueWriter(target(settings), 1, AWS, store, host, MaskKeys.FIXED)
         .write(messages, host.now().plusSeconds(900));
   }
 

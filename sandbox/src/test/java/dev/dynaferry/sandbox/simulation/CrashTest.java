@@ -1,11 +1,8 @@
 package dev.dynaferry.sandbox.simulation;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.amazonaws.services.lambda.runtime.RequestStreamHandler;
 import dev.dynaferry.base.Failure;
-import java.io.ByteArrayInputStream;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -21,20 +18,9 @@ class CrashTest {
   /** A message that was sent twice has a count of its own. */
   @Test
   void aLoadKnowsARepeatedStepWhateverTheQueueCounts() {
-    Tampering alwaysFirst =
-        new Tampering() {
-          @Override
-          public RequestStreamHandler worker(RequestStreamHandler intact) {
-            return (input, output, context) -> {
-              String event =
-                  new String(input.readAllBytes(), UTF_8)
-                      .replaceAll("(ReceiveCount\":\")\\d+", "$11");
-              intact.handleRequest(
-                  new ByteArrayInputStream(event.getBytes(UTF_8)), output, context);
-            };
-          }
-        };
+    Tampering alwaysFirst = Interceptor.withEveryReceiveTheFirst(Tampering.NONE);
     crashEverywhere(Scenario.USE_EXISTING, alwaysFirst, Long.MAX_VALUE);
+    crashEverywhere(Scenario.EDIT, alwaysFirst, Long.MAX_VALUE);
   }
 
   @Test

@@ -1,10 +1,14 @@
 package dev.dynaferry.sandbox.simulation;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.amazonaws.services.lambda.runtime.RequestStreamHandler;
 import dev.dynaferry.handler.FunctionServices;
 import dev.dynaferry.store.FileStore;
 import dev.dynaferry.store.Stores;
 import dev.dynaferry.table.Table;
 import dev.dynaferry.table.Tables;
+import java.io.ByteArrayInputStream;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
@@ -41,6 +45,25 @@ interface Interceptor<T> {
                 (any, arguments, open) -> around(Table.class, (Table) open.get(), method, chosen));
         return around(
             FunctionServices.class, intact, "tables", (any, arguments, proceed) -> tables);
+      }
+    };
+  }
+
+  /** Adds to a tampering with the seams that no task's message shows an earlier receive. */
+  static Tampering withEveryReceiveTheFirst(Tampering seams) {
+    return new Tampering() {
+      @Override
+      public FunctionServices outside(FunctionServices intact, Cloud cloud) {
+        return seams.outside(intact, cloud);
+      }
+
+      @Override
+      public RequestStreamHandler worker(RequestStreamHandler intact) {
+        return (input, output, context) -> {
+          String event =
+              new String(input.readAllBytes(), UTF_8).replaceAll("(ReceiveCount\":\")\\d+", "$11");
+          intact.handleRequest(new ByteArrayInputStream(event.getBytes(UTF_8)), output, context);
+        };
       }
     };
   }

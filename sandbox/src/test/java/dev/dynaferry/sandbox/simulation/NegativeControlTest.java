@@ -111,15 +111,38 @@ class NegativeControlTest {
   @ParameterizedTest
   @CsvSource({"update, USE_EXISTING", "delete, TRUNCATE_EXISTING", "put, CREATE_IF_NEEDED"})
   void withoutTheGuardAnApplicationsWritesAreLost(String call, Scenario scenario) {
-    Tampering unguarded =
-        Interceptor.ofTables(
-            call,
+    assertCaught("in no plan", unguarded(call), scenario, Fault.LIVE_APPLICATION);
+  }
+
+  private static Tampering unguarded(String call) {
+    return Interceptor.ofTables(
+        call,
+        cloud ->
+            (table, arguments, proceed) -> {
+              arguments[arguments.length - 1] = new Condition(Condition.Presence.ANY, null);
+              return proceed.get();
+            });
+  }
+
+  @ParameterizedTest
+  @CsvSource({"update, an increment of", "delete, is not due"})
+  void withoutTheGuardAnEditMissesWhatAnApplicationWrote(String call, String violation) {
+    assertCaught(violation, unguarded(call), Scenario.EDIT, Fault.LIVE_APPLICATION);
+  }
+
+  @Test
+  void withoutKnowingARepeatedStepAnUpdateAppliesTwice() {
+    Tampering alwaysFirst =
+        Interceptor.ofStores(
+            "create",
             cloud ->
-                (table, arguments, proceed) -> {
-                  arguments[arguments.length - 1] = new Condition(Condition.Presence.ANY, null);
-                  return proceed.get();
-                });
-    assertCaught("in no plan", unguarded, scenario, Fault.LIVE_APPLICATION);
+                (store, arguments, proceed) ->
+                    arguments[0].toString().contains("/begun/") ? true : proceed.get());
+    assertCaught(
+        "updated twice",
+        Interceptor.withEveryReceiveTheFirst(alwaysFirst),
+        Scenario.EDIT,
+        Fault.CRASH_AFTER_EFFECT);
   }
 
   @Test

@@ -143,7 +143,7 @@ public record LocalBackend(WorkFolder folder, AwsContext context, Console consol
     return work(
         lane,
         run,
-        LoadJobs.stages(context.aws(), context.aws()),
+        LoadJobs.stages(context.aws(), context.aws(), new LocalMaskKey(folder, console)),
         run.run().specAs(LoadSpec.class).target().workers());
   }
 
@@ -158,12 +158,13 @@ public record LocalBackend(WorkFolder folder, AwsContext context, Console consol
   private CommandResult exportAndDeliver(LocalLane lane, StoredRun run) {
     ExportSpec spec = run.run().specAs(ExportSpec.class);
     TargetConfig target = spec.target();
+    LocalMaskKey maskKey = new LocalMaskKey(folder, console);
     Function<@Nullable SendTarget, CommandResult> export =
         recipient ->
             work(
                 lane,
                 run,
-                ExportJob.stages(context.aws(), context.aws(), Catalog.NONE, recipient),
+                ExportJob.stages(context.aws(), context.aws(), maskKey, Catalog.NONE, recipient),
                 spec.dataset().workers());
     if (target == null) {
       return export.apply(null);
@@ -173,7 +174,8 @@ public record LocalBackend(WorkFolder folder, AwsContext context, Console consol
       folder.prepareFor(target.name());
       DirectQueue queue =
           new DirectQueue(
-              new QueueWriter(target, 1, context.aws(), folder.loads(), SystemHost.INSTANCE),
+              new QueueWriter(
+                  target, 1, context.aws(), folder.loads(), SystemHost.INSTANCE, maskKey),
               run.store(),
               new RunPaths(spec.dataset().name()).state("last-sent.json"),
               SystemHost.INSTANCE);

@@ -39,13 +39,14 @@ public final class ThrowawayRun {
       String kind,
       String name,
       StageList stages,
+      int concurrency,
       Console console,
       BiFunction<CommandResult, FileStore, CommandResult> finish) {
     Host host = SystemHost.INSTANCE;
     Path folder = temporaryFolder();
     try (Progress progress = new Progress(console)) {
       LocalQueue tasks = new LocalQueue();
-      Tuning tuning = Tuning.inProcess(1, Runtime.getRuntime().maxMemory());
+      Tuning tuning = Tuning.inProcess(concurrency, Runtime.getRuntime().maxMemory());
       Engine engine =
           new Engine(
               name,
@@ -60,7 +61,7 @@ public final class ThrowawayRun {
           OnInterrupt.doing(
               () -> FileUtils.deleteQuietly(folder.toFile()),
               () -> {
-                tasks.drain(engine, host, 1);
+                tasks.drain(engine, host, tuning.concurrency());
                 return engine.runs().report(run);
               });
       CommandResult result =

@@ -102,6 +102,12 @@ public final class WorkFolder {
     }
   }
 
+  void prepareState() {
+    if (!inBucket) {
+      prepare(StorageLayout.STATE);
+    }
+  }
+
   /** Protects the whole folder; or, if it holds other things too, just these parts of it. */
   private void prepare(String... parts) {
     try {

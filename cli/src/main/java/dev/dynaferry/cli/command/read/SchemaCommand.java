@@ -1,30 +1,27 @@
 package dev.dynaferry.cli.command.read;
 
-import static java.util.Objects.requireNonNull;
-
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.dynaferry.base.Json;
-import dev.dynaferry.base.Lists;
 import dev.dynaferry.base.SystemHost;
-import dev.dynaferry.cli.command.AwsCommand;
 import dev.dynaferry.cli.command.Session;
-import dev.dynaferry.cli.command.SettingFlags;
 import dev.dynaferry.cli.console.Words;
 import dev.dynaferry.config.DatasetConfig;
-import dev.dynaferry.config.Settings;
 import dev.dynaferry.format.schema.Column;
 import dev.dynaferry.format.schema.ColumnType;
 import dev.dynaferry.format.schema.Schema;
 import dev.dynaferry.format.schema.Shape;
+import dev.dynaferry.item.Change;
+import dev.dynaferry.source.InputRecord;
+import dev.dynaferry.source.RecordTransform;
 import dev.dynaferry.source.table.TableLookup;
 import dev.dynaferry.source.table.TableScan;
-import dev.dynaferry.table.Table;
+import dev.dynaferry.table.TableDefinition;
 import dev.dynaferry.table.TableState;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Parameters;
 
 @Command(
     header = "Previews a table's attributes and their types.",
@@ -35,33 +32,35 @@ import picocli.CommandLine.Parameters;
       "  dynaferry schema Orders",
       "  dynaferry schema Orders --infer-schema-sample-size 5000 --json"
     })
-public final class SchemaCommand extends AwsCommand {
-  @Parameters(paramLabel = "TABLE", description = "The table's name.")
-  String name = "";
-
+public final class SchemaCommand extends LookCommand {
   public SchemaCommand() {
-    settings.offerOnly(
-        Settings.dataset(),
-        Lists.join(
-            SettingFlags.TABLE_ACCESS,
-            List.of("infer_schema_sample_size", "scan_kwargs", "max_read_units")));
+    super("infer_schema_sample_size");
   }
 
   @Override
   public int run(Session session) {
-    DatasetConfig dataset = DatasetConfig.fromFlags(settings.standalone("--table", name));
-    Table table = session.aws().open(dataset.connection(), requireNonNull(dataset.table()));
-    TableState state = TableLookup.describe(table, "its name");
+    DatasetConfig dataset = dataset();
+    TableScan scan = scan(dataset, session);
+    TableState state = TableLookup.describe(scan.table(), "its name");
+    RecordTransform records =
+        RecordTransform.forOutput(dataset.transform(), state.definition().key(), scope(session));
+    TableDefinition definition = records.transformer().transform().applyTo(state.definition());
     Shape shape = new Shape();
-    TableScan.of(table, dataset)
-        .sample(state, dataset.inferSchemaSampleSize(), SystemHost.INSTANCE, shape::add);
-    Schema schema = Schema.of(state.definition().key(), shape, null);
+    scan.sample(
+        state,
+        dataset.inferSchemaSampleSize(),
+        SystemHost.INSTANCE,
+        item ->
+            Optional.ofNullable(
+                    records.apply(new InputRecord.Parsed(Change.of(null, item), ""), null))
+                .ifPresent(record -> shape.add(record.item())));
+    Schema schema = Schema.of(definition.key(), shape, null);
 
     List<List<String>> rows =
         new ArrayList<>(List.of(List.of("ATTRIBUTE", "TYPE", "FOUND IN", "IN PARQUET")));
     addRows(schema.columns(), "", rows);
     String indexes =
-        state.definition().indexes().stream()
+        definition.indexes().stream()
             .map(
                 index ->
                     "\nIndex "
@@ -71,15 +70,15 @@ public final class SchemaCommand extends AwsCommand {
                             .map(Object::toString)
                             .collect(Collectors.joining(", ")))
             .collect(Collectors.joining());
-    ObjectNode json = Json.object().put("name", table.name()).put("sampled", shape.items());
-    json.set("table", Json.tree(state.definition()));
+    ObjectNode json = Json.object().put("name", name).put("sampled", shape.items());
+    json.set("table", Json.tree(definition));
     json.set("schema", Json.tree(schema));
     session
         .console()
         .result(
             json,
             "Key: "
-                + state.definition().key()
+                + definition.key()
                 + indexes
                 + "\n\n"
                 + Words.columns(rows)

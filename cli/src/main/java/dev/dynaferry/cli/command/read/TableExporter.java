@@ -111,6 +111,10 @@ record TableExporter(Session session, boolean dryRun) {
     if (dataset.scan().filterExpression() != null || dataset.scan().indexName() != null) {
       notes.add("They are for the whole table: a filter saves no read units, but an index may.");
     }
+    if (TableScan.of(table, dataset).partitions(state).isPresent()) {
+      notes.add(
+          "They are for the whole table, of which where leaves only some partitions to read.");
+    }
     if (spec.target() != null) {
       notes.add(
           "The writes to "

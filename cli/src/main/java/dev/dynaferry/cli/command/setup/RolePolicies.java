@@ -19,7 +19,7 @@ record RolePolicies(
   static RolePolicies of(DatasetConfig dataset) {
     return new RolePolicies(
         dataset.connection(),
-        Access.scannerActions(),
+        Access.scannerActions(dataset),
         Access.resources(dataset),
         !dataset.tables().isEmpty());
   }

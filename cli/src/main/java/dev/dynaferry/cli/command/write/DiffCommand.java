@@ -77,6 +77,9 @@ public final class DiffCommand extends TargetCommand {
                 "sort_key",
                 "columns",
                 "rename",
+                "where",
+                "set",
+                "remove",
                 "only_columns",
                 "encoding",
                 "decimal_separator",
@@ -109,11 +112,13 @@ public final class DiffCommand extends TargetCommand {
     LoadSpec spec = spec(NO_TABLE, input, session);
     InputFiles files = input.discover(List.of(location));
     plan.refuseToOverwrite(files, session);
-    StageList stages = new DiffJob(spec, files, session.aws(), session.aws()).stages();
+    StageList stages =
+        new DiffJob(spec, files, session.aws(), session.aws(), session.maskKey()).stages();
     return ThrowawayRun.of(
             "diff",
             NO_TABLE,
             stages,
+            spec.target().workers().concurrency(),
             session.console(),
             (result, store) -> {
               result.json().remove("rejects");

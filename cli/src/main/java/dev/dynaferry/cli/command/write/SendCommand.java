@@ -3,11 +3,13 @@ package dev.dynaferry.cli.command.write;
 import static java.util.Objects.requireNonNull;
 
 import dev.dynaferry.base.Failure;
+import dev.dynaferry.base.Lists;
 import dev.dynaferry.cli.backend.local.ThrowawayRun;
 import dev.dynaferry.cli.command.Session;
 import dev.dynaferry.cli.command.WorkCommand;
 import dev.dynaferry.config.Settings;
 import dev.dynaferry.config.TargetConfig;
+import dev.dynaferry.config.TransformSettings;
 import dev.dynaferry.config.deploy.Access;
 import dev.dynaferry.config.deploy.Deployment;
 import dev.dynaferry.job.send.SendJob;
@@ -15,6 +17,7 @@ import dev.dynaferry.queue.MessageQueue;
 import dev.dynaferry.source.file.FileConnector;
 import dev.dynaferry.source.file.InputFiles;
 import dev.dynaferry.table.Table;
+import dev.dynaferry.transform.Transform;
 import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Command;
@@ -54,7 +57,10 @@ public final class SendCommand extends WorkCommand {
 
   public SendCommand() {
     settings.offerOnly(
-        Settings.target(), List.of("operation", "columns", "encoding", "decimal_separator"));
+        Settings.target(),
+        Lists.join(
+            List.of("operation", "columns", "encoding", "decimal_separator"),
+            TransformSettings.KEYS));
   }
 
   @Override
@@ -62,13 +68,20 @@ public final class SendCommand extends WorkCommand {
     Deployment deployed = session.stack().target(name);
     MessageQueue queue = session.aws().queue(session.stack().queueOf(deployed));
     TargetConfig own = requireNonNull(deployed.target());
-    TargetConfig target = own.withFlags(settings.given());
+    TargetConfig target = own.withFlags(settings.givenBut(TransformSettings.KEYS));
+    TransformSettings first =
+        own.forWholeItems().withFlags(settings.givenFor(TransformSettings.KEYS)).transform();
     if (own.operation() != null && own.operation() != target.operation()) {
       throw Failure.badInput(
           "Cannot use --operation: %s is deployed with %s for all records", name, own.operation());
     }
     try (InputSources input = new InputSources(session)) {
       InputFiles files = input.discover(sources);
+      if (files.holdsRejects() && !new Transform(target.transform(), List.of()).onlyNarrows()) {
+        throw Failure.badInput(
+            "Cannot send rejects to %1$s: its Writer would transform them a second time. Use `dynaferry load --target %1$s --stack %2$s`",
+            name, session.stack().name());
+      }
       if (!yes && files.holdsRejects()) {
         session
             .console()
@@ -81,15 +94,18 @@ public final class SendCommand extends WorkCommand {
       SendJob job =
           new SendJob(
               target,
+              first,
               new FileConnector(files, session.aws()),
               table,
               session.stack().bucket(),
-              queue);
+              queue,
+              session.maskKey());
       return session.report(
           ThrowawayRun.of(
               SendJob.KIND,
               target.name(),
               job.stages(),
+              1,
               session.console(),
               (result, store) -> result));
     }

@@ -45,6 +45,11 @@ abstract class TargetCommand extends WorkCommand {
 
   /** The target that the arguments describe. */
   TargetConfig target(Session session, @Nullable String table) {
+    return target(session, table, List.of());
+  }
+
+  /** The same, without the flags for some keys. */
+  TargetConfig target(Session session, @Nullable String table, List<String> leftOut) {
     if (table == null && targetName == null) {
       throw Failure.badInput(
           "Cannot tell which table is meant: name it, or take it from a config with --target. See --help");
@@ -59,6 +64,7 @@ abstract class TargetCommand extends WorkCommand {
     Map<String, List<String>> flags =
         standalone ? settings.standalone("--table", requireNonNull(table)) : settings.given();
     flags.remove(READ_UNITS);
+    flags.keySet().removeAll(settings.givenFor(leftOut).keySet());
     if (table != null) {
       flags.put("--table", List.of(table));
     }
@@ -102,7 +108,10 @@ abstract class TargetCommand extends WorkCommand {
     }
     Amount limit = Amount.deleteLimits(target.maxDeletes()).get(0);
     boolean binding = settings.has("--max-deletes");
-    boolean asks = spec.replay() != null || (spec.files() != null && spec.files().holdsRejects());
+    boolean asks =
+        spec.replay() != null
+            || spec.edit() != null
+            || (spec.files() != null && spec.files().holdsRejects());
     boolean asksAnyway = asks || target.tableHandling().replacesItems();
     return options.run(
         spec.withMaxReadUnits(readBudget()).withDeleteLimits(binding ? List.of(limit) : List.of()),

@@ -35,11 +35,11 @@ final class CsvTitles {
   CsvTitles(ReadOptions options) {
     this.options = options;
     // Of names that differ only in case, the earliest takes a header that matches none exactly.
-    known.addAll(new TreeSet<>(options.settings().rename().keySet()));
+    known.addAll(new TreeSet<>(options.transform().rename().keySet()));
     known.addAll(options.key().names());
     known.addAll(options.matchColumns());
     known.addAll(List.of(Change.OPERATION_FIELD, Change.REMOVE_FIELD));
-    known.addAll(options.settings().onlyColumns());
+    known.addAll(options.transform().names());
     known.addAll(new TreeSet<>(options.settings().columns().keySet()));
     known.addAll(new TreeSet<>(options.knownTypes().keySet()));
     known.forEach(name -> knownByFolded.putIfAbsent(folded(name), name));
@@ -71,8 +71,9 @@ final class CsvTitles {
 
   boolean identifiesRecords(List<Title> titles) {
     Set<String> names = titles.stream().map(Title::name).collect(Collectors.toSet());
-    return names.containsAll(options.key().names())
-        || (!options.matchColumns().isEmpty() && names.containsAll(options.matchColumns()));
+    return names.containsAll(options.transform().sourcesOf(options.key().names()))
+        || (!options.matchColumns().isEmpty()
+            && names.containsAll(options.transform().sourcesOf(options.matchColumns())));
   }
 
   private Title typed(String cell) {

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.base.Json;
 import dev.dynaferry.config.ReadSettings;
+import dev.dynaferry.config.TransformSettings;
 import dev.dynaferry.item.InvalidRecord;
 import dev.dynaferry.item.PlainJson;
 import dev.dynaferry.item.Type;
@@ -31,15 +32,16 @@ final class RejectParser {
   RejectParser(ReadOptions options) {
     this.options = options;
     rawParser = new RecordParser(options);
-    // A reject's record already has the table's names.
+    // A reject's record has been through the transform already.
     ReadSettings settings = options.settings();
     Map<String, Type> columns = new HashMap<>();
-    Stream.concat(settings.columns().keySet().stream(), settings.rename().values().stream())
+    Stream.concat(
+            settings.columns().keySet().stream(), options.transform().rename().values().stream())
         .forEach(name -> columns.compute(name, (unused, none) -> options.declaredType(name)));
     recordParser =
         new RecordParser(
             new ReadOptions(
-                new ReadSettings(columns, Map.of(), settings.onlyColumns(), null, null),
+                new ReadSettings(columns, TransformSettings.NONE, null, null),
                 options.key(),
                 options.matchColumns(),
                 options.knownTypes()));
@@ -62,7 +64,8 @@ final class RejectParser {
       return List.of(
           parsed instanceof InputRecord.Invalid invalid
               ? new InputRecord.Invalid(invalid.reason(), position, line.text())
-              : parsed);
+              : new InputRecord.Parsed(
+                  ((InputRecord.Parsed) parsed).change(), position, InputRecord.State.TRANSFORMED));
     }
     if (raw == null || record != null) {
       throw new InvalidRecord("a reject must have either \"record\" or \"raw\"");

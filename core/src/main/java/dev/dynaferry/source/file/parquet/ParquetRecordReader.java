@@ -51,7 +51,7 @@ public final class ParquetRecordReader implements RecordReader {
       Item item = row.item();
       Change change =
           tableData
-              ? Change.of(null, options.transform().apply(item))
+              ? Change.of(null, Item.wrap(options.transform().renamed(item.attributes())))
               : decoder.decode(new Value.MapOf(new TreeMap<>(item.attributes())), false);
       return new InputRecord.Parsed(change, position);
     } catch (InvalidRecord e) {

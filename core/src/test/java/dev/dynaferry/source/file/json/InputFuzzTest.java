@@ -87,7 +87,11 @@ class InputFuzzTest {
         List<InputRecord> again =
             new RejectParser(reading.options()).parse(Span.of(line), record.position());
         if (record instanceof InputRecord.Parsed parsed && isStorable(parsed.change().item())) {
-          assertThat(again).as(line).containsExactly(record);
+          assertThat(again)
+              .as(line)
+              .containsExactly(
+                  new InputRecord.Parsed(
+                      parsed.change(), parsed.position(), InputRecord.State.TRANSFORMED));
         }
       }
     }

@@ -8,7 +8,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.github.luben.zstd.Zstd;
-import dev.dynaferry.item.Item;
 import dev.dynaferry.item.Type;
 import dev.dynaferry.source.InputRecord;
 import dev.dynaferry.source.file.Reading;
@@ -233,13 +232,7 @@ class JsonInputTest {
     assertThat(message("{'ID':'gP8A','Preis':1,'price':2}").get(0))
         .contains("two attributes are named");
     reading.only = List.of("price");
-    assertThat(
-            reading
-                .options()
-                .transform()
-                .apply(Item.parse(json("{'ID':{'B':'AA=='},'Preis':{'N':'1'},'x':{'N':'2'}}")))
-                .attributes())
-        .containsOnlyKeys("id", "price");
+    assertThat(message("{'ID':'AA==','Preis':1,'x':2}")).containsExactly("id=B:AA== price=N:1");
   }
 
   @Test

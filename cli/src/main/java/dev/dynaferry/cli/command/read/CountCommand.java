@@ -1,0 +1,86 @@
+package dev.dynaferry.cli.command.read;
+
+import dev.dynaferry.base.Failure;
+import dev.dynaferry.cli.backend.local.ThrowawayRun;
+import dev.dynaferry.cli.command.Session;
+import dev.dynaferry.cli.console.CommandResult;
+import dev.dynaferry.cli.console.Listing;
+import dev.dynaferry.config.DatasetConfig;
+import dev.dynaferry.item.PlainJson;
+import dev.dynaferry.item.Value;
+import dev.dynaferry.job.look.CountJob;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+    header = "Counts a table's items exactly, in all or by group.",
+    customSynopsis = "dynaferry count TABLE [--by PATH,...] [options]",
+    description =
+        "Reads the whole table, unless --where fixes the partition key. With --by, prints each group's count and values, separated by tabs, the largest first.",
+    footer = {
+      "  dynaferry count App --where \"GSI2PK IS MISSING\"",
+      "  dynaferry count App --by entity"
+    })
+public final class CountCommand extends LookCommand {
+  @Option(
+      names = "--by",
+      paramLabel = "PATH",
+      split = ",",
+      description = "The attributes or paths whose values make a group.")
+  List<String> by = new ArrayList<>();
+
+  public CountCommand() {
+    super("concurrency");
+  }
+
+  @Override
+  public int run(Session session) {
+    DatasetConfig dataset = dataset();
+    List<String> names = by.stream().map(String::strip).distinct().toList();
+    if (names.contains("")) {
+      throw Failure.badInput("Cannot use --by: it must be a list of names, none of them empty");
+    }
+    Listing groups = session.console().listing("groups");
+    CountJob job =
+        new CountJob(
+            scan(dataset, session),
+            dataset.transform(),
+            names,
+            session.maskKey(),
+            (group, count) -> {
+              if (!names.isEmpty()) {
+                groups.add(
+                    "{\"count\":"
+                        + count
+                        + ",\"by\":"
+                        + PlainJson.text(new Value.MapOf(group.attributes()))
+                        + "}",
+                    count
+                        + names.stream()
+                            .map(group::get)
+                            .map(
+                                value ->
+                                    "\t" + (value == null ? "(absent)" : PlainJson.text(value)))
+                            .collect(Collectors.joining()));
+              }
+            });
+    CommandResult result =
+        ThrowawayRun.of(
+            CountJob.KIND,
+            dataset.name(),
+            job.stages(),
+            dataset.workers().concurrency(),
+            session.console(),
+            (counted, store) -> counted);
+    long total = result.json().path("read").asLong() - result.json().path("filtered").asLong();
+    warn(result.json(), session);
+    return session
+        .console()
+        .endListing(
+            result.hasFailed() ? result : result.with("count", total),
+            names.isEmpty() && !result.hasFailed() ? Long.toString(total) : "");
+  }
+}

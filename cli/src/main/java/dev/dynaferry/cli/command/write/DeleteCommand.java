@@ -1,0 +1,30 @@
+package dev.dynaferry.cli.command.write;
+
+import dev.dynaferry.base.Failure;
+import dev.dynaferry.cli.command.Session;
+import dev.dynaferry.job.load.LoadSpec;
+import java.util.List;
+import picocli.CommandLine.Command;
+
+@Command(
+    header = "Deletes the items of which a condition is true.",
+    customSynopsis = "dynaferry delete (TABLE | --target NAME) --where CONDITION [options]",
+    description =
+        "Plans every removal, and asks. An item that stops matching meanwhile is spared. It can be undone.",
+    footer = {
+      "  dynaferry delete App --where \"entity = 'SESSION' AND created < now() - 90 * 86400\""
+    })
+public final class DeleteCommand extends EditCommand {
+  public DeleteCommand() {
+    super(List.of("where", "max_deletes"));
+  }
+
+  @Override
+  public int run(Session session) {
+    if (!settings.has("--where")) {
+      throw Failure.badInput(
+          "Cannot tell which items to delete: give --where. `dynaferry truncate` deletes all");
+    }
+    return write(session, LoadSpec.ofEdit(target(session), LoadSpec.Edit.DELETE), options);
+  }
+}

@@ -1,0 +1,38 @@
+package dev.dynaferry.cli.command.write;
+
+import dev.dynaferry.cli.command.Session;
+import dev.dynaferry.cli.command.SettingFlags;
+import dev.dynaferry.config.Settings;
+import dev.dynaferry.config.TargetConfig;
+import dev.dynaferry.config.TransformSettings;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+/**
+ * A command that changes a table's own items. A target lends it its table and budgets, but not its
+ * transform.
+ */
+abstract class EditCommand extends TargetCommand {
+  @Parameters(arity = "0..1", paramLabel = "TABLE", description = "The table to change.")
+  @Nullable String table;
+
+  @Mixin WriteOptions options = new WriteOptions();
+
+  EditCommand(List<String> keys) {
+    settings.offerOnly(
+        Settings.target(),
+        Stream.of(SettingFlags.TABLE_ACCESS, List.of("concurrency", "max_write_units"), keys)
+            .flatMap(List::stream)
+            .toList());
+    offerReadBudget();
+  }
+
+  TargetConfig target(Session session) {
+    return target(session, table, TransformSettings.KEYS)
+        .forWholeItems()
+        .withFlags(settings.givenFor(TransformSettings.KEYS));
+  }
+}

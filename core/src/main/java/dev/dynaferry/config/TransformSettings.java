@@ -1,0 +1,161 @@
+package dev.dynaferry.config;
+
+import dev.dynaferry.config.syntax.BadValue;
+import dev.dynaferry.config.syntax.ConfigNode;
+import dev.dynaferry.config.syntax.Flag;
+import dev.dynaferry.config.syntax.FlagValues;
+import dev.dynaferry.config.syntax.Setting;
+import dev.dynaferry.config.syntax.SettingValues;
+import dev.dynaferry.config.syntax.Values;
+import dev.dynaferry.expression.Assignment;
+import dev.dynaferry.expression.AttributePath;
+import dev.dynaferry.expression.BadExpression;
+import dev.dynaferry.expression.Expression;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What happens to each record between its source and its sink, in this order. All are as they were
+ * written, and have been checked.
+ *
+ * @param rename attribute names by the names in the input
+ * @param onlyColumns empty for all
+ */
+public record TransformSettings(
+    Map<String, String> rename,
+    @Nullable String where,
+    List<String> set,
+    List<String> remove,
+    List<String> onlyColumns) {
+  public static final TransformSettings NONE =
+      new TransformSettings(Map.of(), null, List.of(), List.of(), List.of());
+
+  /** Their keys in a config. */
+  public static final List<String> KEYS =
+      List.of("rename", "where", "set", "remove", "only_columns");
+
+  static final Setting<Map<String, String>> RENAME =
+      Setting.keyed(
+              "rename",
+              "",
+              "Attribute names by the input's names: `{Preis: price}`.",
+              node -> Values.map(node, Values::text))
+          .withFlag(
+              new Flag(
+                  "--rename", "OLD=NEW", "Gives an attribute another name: Preis=price.", true),
+              (earlier, text) -> FlagValues.pair(earlier, text, '=', "Preis=price"));
+  static final Setting<String> WHERE =
+      Setting.of(
+          "where",
+          "CONDITION",
+          "",
+          "Keeps only the records of which this is true: `status = 'PAID'`.",
+          node -> checked(node, Expression::parse));
+  static final Setting<List<String>> SET =
+      Setting.keyed(
+              "set",
+              "",
+              "A list of new values for attributes: `email = fake_email(email)`.",
+              TransformSettings::assignments)
+          .withFlag(
+              new Flag(
+                  "--set",
+                  "'PATH = VALUE'",
+                  "A new value for an attribute: \"email = fake_email(email)\".",
+                  true),
+              FlagValues::element)
+          .addingToKey();
+  static final Setting<List<String>> REMOVE =
+      Setting.keyed("remove", "", "The attributes or paths to leave out.", Values::names)
+          .withFlag(
+              new Flag(
+                  "--remove",
+                  "PATH,...",
+                  "Attributes or paths to leave out: address.street.",
+                  true),
+              FlagValues::elements)
+          .addingToKey();
+  static final Setting<List<String>> ONLY_COLUMNS =
+      Setting.of(
+          "only_columns",
+          "PATH,...",
+          "all",
+          "The attributes or paths to keep, beside the key.",
+          Values::names);
+
+  static TransformSettings read(SettingValues entry) {
+    return new TransformSettings(
+        entry.find(RENAME).orElse(Map.of()),
+        entry.find(WHERE).orElse(null),
+        entry.find(SET).orElse(List.of()),
+        entry.find(REMOVE).orElse(List.of()),
+        entry.find(ONLY_COLUMNS).orElse(List.of()));
+  }
+
+  /** The keys from which {@link #read} gives these back. */
+  public Map<String, @Nullable Object> keys() {
+    Map<String, @Nullable Object> keys =
+        new HashMap<>(
+            Map.of(
+                RENAME.key(),
+                rename,
+                SET.key(),
+                set,
+                REMOVE.key(),
+                remove,
+                ONLY_COLUMNS.key(),
+                onlyColumns));
+    keys.put(WHERE.key(), where);
+    return keys;
+  }
+
+  public TransformSettings withoutRename() {
+    return new TransformSettings(Map.of(), where, set, remove, onlyColumns);
+  }
+
+  /** Without {@code remove} and {@code only_columns}. */
+  public TransformSettings keepingAll() {
+    return new TransformSettings(rename, where, set, List.of(), List.of());
+  }
+
+  public boolean isEmpty() {
+    return equals(NONE);
+  }
+
+  /** One text may hold several, so it is not cut at its commas. */
+  private static List<String> assignments(ConfigNode node) {
+    if (node instanceof ConfigNode.Mapping) {
+      throw new BadValue("must be a list of texts, such as [\"total = price * count\"]");
+    }
+    List<String> texts =
+        (node instanceof ConfigNode.Sequence list ? list.elements() : List.of(node))
+            .stream().map(element -> checked(element, Assignment::parse)).toList();
+    List<AttributePath> targets = new ArrayList<>();
+    for (Assignment next :
+        texts.stream().flatMap(text -> Assignment.parse(text).stream()).toList()) {
+      if (targets.stream().anyMatch(next.target()::overlaps)) {
+        throw new BadValue("gives " + next.target() + " two values; keep one");
+      }
+      targets.add(next.target());
+    }
+    return texts;
+  }
+
+  private static String checked(ConfigNode node, Consumer<String> parser) {
+    if (!(node instanceof ConfigNode.Scalar)) {
+      throw new BadValue(
+          "must be text. In YAML, put quotes around an expression that holds a colon, or starts with a bracket");
+    }
+    String text = Values.text(node);
+    try {
+      parser.accept(text);
+    } catch (BadExpression e) {
+      throw new BadValue(e.getMessage());
+    }
+    return text;
+  }
+}

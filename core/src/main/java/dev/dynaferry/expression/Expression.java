@@ -1,0 +1,148 @@
+package dev.dynaferry.expression;
+
+import dev.dynaferry.base.Lists;
+import dev.dynaferry.item.InvalidRecord;
+import dev.dynaferry.item.Item;
+import dev.dynaferry.item.Type;
+import dev.dynaferry.item.Value;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A parsed expression. Its methods that take an item throw {@link InvalidRecord} for a wrong type.
+ */
+public final class Expression {
+  /**
+   * What an expression gives.
+   *
+   * @param value null if it is missing
+   * @param emptied whether it is missing because a set has lost its last member
+   */
+  public record Result(@Nullable Value value, boolean emptied) {}
+
+  private final Node root;
+
+  Expression(Node root) {
+    this.root = root;
+  }
+
+  /** Throws {@link BadExpression}. */
+  public static Expression parse(String text) {
+    return new Expression(new Parser(text).wholeExpression());
+  }
+
+  /** The names of all functions. */
+  public static Set<String> functions() {
+    return Functions.ALL.keySet();
+  }
+
+  public Result evaluate(Item item, Scope scope) {
+    Object result = root.evaluate(item, scope);
+    return new Result(Operands.stored(result), Builtin.EMPTY_SET.equals(result));
+  }
+
+  /** Whether it is true of an item, and not false or unknown. */
+  public boolean holdsFor(Item item, Scope scope) {
+    Value value = evaluate(item, scope).value();
+    if (value != null && value.type() != Type.BOOL && value.type() != Type.NULL) {
+      throw new InvalidRecord("it must be true or false, but has type " + value.type());
+    }
+    return value instanceof Value.Bool truth && truth.value();
+  }
+
+  /** Every path that it may read. */
+  public Set<AttributePath> reads() {
+    return reads(root);
+  }
+
+  /** The paths that it reads within a mask. */
+  public Set<AttributePath> masked() {
+    Set<AttributePath> paths = new LinkedHashSet<>();
+    uses(Lists.join(Functions.KEYED_MASKS, List.of(Functions.MASK)))
+        .forEach(mask -> paths.addAll(reads(mask.operands().get(0))));
+    return paths;
+  }
+
+  /** Whether it depends on every attribute, as an item's size does. */
+  public boolean readsWholeItem() {
+    return !uses(List.of(Functions.ITEM_SIZE)).isEmpty();
+  }
+
+  public boolean needsMaskKey() {
+    return !uses(Functions.KEYED_MASKS).isEmpty();
+  }
+
+  /** The type of its values, where its text alone tells that. */
+  public Optional<Type> type() {
+    if (root instanceof Node.Literal literal) {
+      return Optional.ofNullable(literal.value()).map(Value::type);
+    }
+    return root instanceof Node.Apply apply
+        ? Optional.ofNullable(apply.builtin().gives())
+        : Optional.empty();
+  }
+
+  /**
+   * The values of which an attribute must have one for this to be true; empty if it leaves that
+   * open.
+   */
+  public Optional<Set<Value>> valuesOf(String attribute) {
+    return Optional.ofNullable(valuesOf(new Node.Read(AttributePath.of(attribute)), root));
+  }
+
+  private static @Nullable Set<Value> valuesOf(Node attribute, Node node) {
+    if (!(node instanceof Node.Apply apply)) {
+      return null;
+    }
+    List<Node> operands = apply.operands();
+    String operator = apply.builtin().name();
+    if (operator.equals("AND") || operator.equals("OR")) {
+      Set<Value> left = valuesOf(attribute, operands.get(0));
+      Set<Value> right = valuesOf(attribute, operands.get(1));
+      if (left != null && right != null && operator.equals("OR")) {
+        left.addAll(right);
+        return left;
+      }
+      return operator.equals("OR") ? null : left != null ? left : right;
+    }
+    boolean fixes =
+        operator.equals("=")
+            ? operands.contains(attribute)
+            : operator.equals("IN") && operands.get(0).equals(attribute);
+    List<Value> values =
+        operands.stream()
+            .flatMap(
+                each ->
+                    Stream.ofNullable(
+                        each instanceof Node.Literal literal ? literal.value() : null))
+            .toList();
+    return fixes && values.size() == operands.size() - 1 ? new LinkedHashSet<>(values) : null;
+  }
+
+  private static Set<AttributePath> reads(Node within) {
+    Set<AttributePath> paths = new LinkedHashSet<>();
+    within.visit(
+        node -> {
+          if (node instanceof Node.Read read) {
+            paths.add(read.path());
+          }
+        });
+    return paths;
+  }
+
+  private List<Node.Apply> uses(List<Builtin> builtins) {
+    List<Node.Apply> found = new ArrayList<>();
+    root.visit(
+        node -> {
+          if (node instanceof Node.Apply apply && builtins.contains(apply.builtin())) {
+            found.add(apply);
+          }
+        });
+    return found;
+  }
+}

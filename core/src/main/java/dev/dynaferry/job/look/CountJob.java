@@ -1,0 +1,124 @@
+package dev.dynaferry.job.look;
+
+import dev.dynaferry.config.TransformSettings;
+import dev.dynaferry.engine.RunView;
+import dev.dynaferry.engine.StageList;
+import dev.dynaferry.engine.StageResult;
+import dev.dynaferry.engine.sort.CompactStage;
+import dev.dynaferry.engine.sort.HashRange;
+import dev.dynaferry.engine.sort.Merge;
+import dev.dynaferry.engine.sort.SortEntry;
+import dev.dynaferry.engine.sort.SortedFile;
+import dev.dynaferry.engine.sort.SortedSequence;
+import dev.dynaferry.engine.sort.Sorter;
+import dev.dynaferry.expression.AttributePath;
+import dev.dynaferry.expression.MaskKey;
+import dev.dynaferry.item.Item;
+import dev.dynaferry.source.MaskKeyStage;
+import dev.dynaferry.source.ReadStage;
+import dev.dynaferry.source.RecordTransform;
+import dev.dynaferry.source.table.TableLookup;
+import dev.dynaferry.source.table.TableScan;
+import dev.dynaferry.source.table.TableSource;
+import dev.dynaferry.table.TableState;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.ObjLongConsumer;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/**
+ * Counts a table's items that pass a transform, in all or by group. Groups are sorted in files, so
+ * there can be any number. It runs in the caller's process, where a step may take any time.
+ *
+ * @param by the names or paths whose values make a group; none for one group of all
+ * @param output takes each group with its count, the largest first
+ */
+public record CountJob(
+    TableScan scan,
+    TransformSettings transform,
+    List<String> by,
+    Supplier<MaskKey> keys,
+    ObjLongConsumer<Item> output) {
+  public static final String KIND = "count";
+
+  private record Ranked(List<SortedFile> files) {}
+
+  public StageList stages() {
+    StageList stages = new StageList();
+    MaskKeyStage masks = MaskKeyStage.add(stages, transform, keys);
+    var table =
+        stages.act(
+            "inspect", TableState.class, step -> TableLookup.describe(scan.table(), "its name"));
+    // Naming the groups as what is kept has them checked like any other name.
+    TransformSettings checked =
+        transform.onlyColumns().isEmpty()
+            ? new TransformSettings(
+                transform.rename(),
+                transform.where(),
+                transform.set(),
+                transform.remove(),
+                withWholeLists(by))
+            : transform;
+    StageResult<RecordTransform> transforms =
+        run ->
+            RecordTransform.forOutput(checked, table.of(run).definition().key(), masks.scope(run));
+    var counted =
+        new ReadStage<>(
+                new TableSource(scan, table.map(Optional::of)), transforms, new GroupSink(by))
+            .addWithNameCheck(stages, "scan", false)
+            .states();
+    var groups =
+        CompactStage.addRounds(
+            stages,
+            "compact",
+            counted.map(tasks -> tasks.stream().flatMap(task -> task.files().stream()).toList()));
+    var ranked =
+        stages.act("rank", Ranked.class, step -> rank(groups.of(step.view()), step.view()));
+    var inOrder = CompactStage.addRounds(stages, "compact-ranks", ranked.map(Ranked::files));
+    stages.act("print", Boolean.class, step -> print(inOrder.of(step.view()), step.view()));
+    return stages;
+  }
+
+  /** Keeping one element of a list would move it to the front, so its attribute is kept too. */
+  private static List<String> withWholeLists(List<String> names) {
+    return Stream.concat(
+            names.stream(),
+            names.stream()
+                .flatMap(name -> AttributePath.meantBy(name).stream())
+                .filter(AttributePath::hasIndex)
+                .map(path -> path.first(1).toString()))
+        .toList();
+  }
+
+  /** Adds up each group, and stages it under a key that sorts the largest first. */
+  private static Ranked rank(List<SortedSequence> groups, RunView view) {
+    Merge entries = new Merge(view.store(), view.tuning(), groups, HashRange.ALL, null);
+    Sorter sorter = new Sorter(view, List.of(), 2);
+    for (SortEntry group; (group = entries.peek()) != null; ) {
+      long count = 0;
+      for (SortEntry part; (part = entries.nextOf(group)) != null; ) {
+        count += part.order();
+      }
+      byte[] key =
+          ByteBuffer.allocate(Long.BYTES + group.key().length)
+              .putLong(Long.MAX_VALUE - count)
+              .put(group.key())
+              .array();
+      sorter.add(new SortEntry(0, key, count, new byte[0]));
+    }
+    return new Ranked(sorter.finish());
+  }
+
+  private boolean print(List<SortedSequence> ranked, RunView view) {
+    Merge entries = new Merge(view.store(), view.tuning(), ranked, HashRange.ALL, null);
+    for (SortEntry entry; (entry = entries.next()) != null; ) {
+      output.accept(
+          Item.fromCanonicalJson(Arrays.copyOfRange(entry.key(), Long.BYTES, entry.key().length)),
+          entry.order());
+    }
+    return true;
+  }
+}

@@ -1,0 +1,56 @@
+package dev.dynaferry.job.look;
+
+import dev.dynaferry.base.Host;
+import dev.dynaferry.config.TransformSettings;
+import dev.dynaferry.engine.run.Counts;
+import dev.dynaferry.engine.run.RunReport;
+import dev.dynaferry.engine.run.Tally;
+import dev.dynaferry.expression.Scope;
+import dev.dynaferry.item.Item;
+import dev.dynaferry.source.InputRecord;
+import dev.dynaferry.source.RecordTransform;
+import dev.dynaferry.source.Source;
+import dev.dynaferry.source.table.TableLookup;
+import dev.dynaferry.source.table.TableScan;
+import dev.dynaferry.table.TableState;
+import dev.dynaferry.transform.NameSearch;
+import java.util.Map;
+import java.util.function.Consumer;
+
+/** Reads a table's first items that pass a transform, and no further. It is too short for a run. */
+public record HeadJob(TableScan scan, TransformSettings transform, Scope scope) {
+  /** Gives up to {@code count} items to {@code output}, and says what that took. */
+  public Tally run(int count, Host host, Consumer<Item> output) {
+    TableState state = TableLookup.describe(scan.table(), "its name");
+    RecordTransform records = RecordTransform.forOutput(transform, state.definition().key(), scope);
+    NameSearch names = new NameSearch(records.transformer().transform(), NameSearch.Findings.NONE);
+    var reader =
+        new Source.Reader() {
+          long read;
+          long shown;
+
+          @Override
+          public void add(InputRecord record) {
+            read++;
+            InputRecord passed = records.apply(record, names);
+            if (passed != null) {
+              shown++;
+              output.accept(passed.item());
+            }
+          }
+
+          @Override
+          public boolean wantsMore() {
+            return shown < count;
+          }
+        };
+    double units = scan.readWhileWanted(state, count, host, reader);
+    Counts counts =
+        Counts.ofRead(reader.read)
+            .plus(Counts.ofFiltered(reader.read - reader.shown))
+            .plus(Counts.ofReadUnits(units));
+    return new Tally(counts, Map.of())
+        .with(
+            RunReport.WARNINGS, names.unknown().stream().map(NameSearch.Unknown::message).toList());
+  }
+}

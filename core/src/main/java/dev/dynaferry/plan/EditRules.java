@@ -1,0 +1,109 @@
+package dev.dynaferry.plan;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.dynaferry.base.Failure;
+import dev.dynaferry.engine.run.Counts;
+import dev.dynaferry.engine.sort.SortEntry;
+import dev.dynaferry.item.Change;
+import dev.dynaferry.item.InvalidRecord;
+import dev.dynaferry.item.Item;
+import dev.dynaferry.item.Operation;
+import dev.dynaferry.item.PlanLine;
+import dev.dynaferry.sink.table.RecordCheck;
+import dev.dynaferry.sink.table.Write;
+import dev.dynaferry.transform.Transformer;
+import java.util.List;
+import java.util.function.BiConsumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Plans {@code update} and {@code delete}, which have no records: each stored item that passes
+ * {@code where} is transformed or removed.
+ *
+ * @param check what an updated item must pass; null to remove the items
+ */
+public record EditRules(Transformer transformer, @Nullable RecordCheck check) implements KeyRules {
+  /** An item that has both names of a rename. That is for a person to settle, and stops nothing. */
+  private static final class Clash extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+
+    Clash(InvalidRecord cause) {
+      super(cause.getMessage(), null, false, false);
+    }
+  }
+
+  @Override
+  public PlannedKey plan(
+      SortEntry place,
+      Supplier<@Nullable Write> records,
+      @Nullable Item stored,
+      BiConsumer<Write, String> rejects) {
+    Item key = place.keyItem();
+    String position = "item " + key;
+    PlanLine line = null;
+    Counts settled = Counts.ofRead(1);
+    try {
+      line = line(key, stored);
+      settled = line == null ? settled.plus(Counts.ofUnchanged(1)) : settled;
+    } catch (Clash e) {
+      rejects.accept(
+          new Write(Operation.UPDATE, key, List.of(), key, 0, position),
+          requireNonNull(e.getMessage()));
+    } catch (InvalidRecord e) {
+      throw Failure.badInput(
+          "Cannot %s the item with the key %s: %s. Nothing was changed",
+          check == null ? "delete" : "update", key, e.getMessage());
+    }
+    return new PlannedKey(
+        place,
+        line,
+        line == null ? null : Write.ofLine(line, 0, position),
+        PlannedKey.Origin.ONE_RECORD,
+        settled);
+  }
+
+  @Override
+  public @Nullable PlanLine planAgain(PlannedKey earlier, @Nullable Item stored) {
+    try {
+      return line(earlier.place().keyItem(), stored);
+    } catch (Clash e) {
+      throw new InvalidRecord(requireNonNull(e.getMessage()));
+    }
+  }
+
+  @Override
+  public boolean isRepeatable() {
+    return transformer.isRepeatable();
+  }
+
+  private @Nullable PlanLine line(Item key, @Nullable Item stored) {
+    return stored == null
+        ? null
+        : stored.<@Nullable PlanLine>whileParsed(
+            item -> {
+              if (!transformer.passes(item)) {
+                return null;
+              }
+              Item after =
+                  check == null
+                      ? null
+                      : check
+                          .check(Change.of(Operation.PUT, transformer.edit(renamed(item))), "")
+                          .item();
+              PlanLine line = PlanLine.between(key, item, after, transformer.deciding(item));
+              return line == null
+                  ? null
+                  : new PlanLine(key, stored, after == null ? null : after.compact(), line.guard());
+            });
+  }
+
+  private Item renamed(Item item) {
+    try {
+      return Item.wrap(transformer.transform().renamed(item.attributes()));
+    } catch (InvalidRecord e) {
+      throw new Clash(e);
+    }
+  }
+}

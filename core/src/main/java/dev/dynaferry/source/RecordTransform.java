@@ -1,0 +1,169 @@
+package dev.dynaferry.source;
+
+import dev.dynaferry.base.Failure;
+import dev.dynaferry.config.TransformSettings;
+import dev.dynaferry.expression.Scope;
+import dev.dynaferry.item.Change;
+import dev.dynaferry.item.InvalidRecord;
+import dev.dynaferry.item.Item;
+import dev.dynaferry.item.ItemLimits;
+import dev.dynaferry.item.KeySchema;
+import dev.dynaferry.item.Operation;
+import dev.dynaferry.item.Value;
+import dev.dynaferry.transform.NameSearch;
+import dev.dynaferry.transform.Transform;
+import dev.dynaferry.transform.Transformer;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes each record of a source through a transform.
+ *
+ * @param operation that of all records, if it is fixed
+ * @param tableKey set if the records are a table's items, which are whole and have yet to be
+ *     renamed
+ */
+public record RecordTransform(
+    Transformer transformer, Use use, @Nullable Operation operation, @Nullable KeySchema tableKey) {
+  /** What the records are read for. */
+  public enum Use {
+    /** To be written. One that cannot be transformed is invalid. */
+    WRITE,
+    /** To be compared: as WRITE, but those that {@code where} leaves out go on, marked. */
+    COMPARE,
+    /** To be shown or published. One that cannot be transformed stops the run. */
+    OUTPUT,
+    /** To be updated or deleted. Those that may pass {@code where} go on as they are. */
+    SELECT
+  }
+
+  /** For the items of a table with this key, which are to be shown or published. */
+  public static RecordTransform forOutput(TransformSettings settings, KeySchema key, Scope scope) {
+    List<String> identifying =
+        key.names().stream().map(name -> settings.rename().getOrDefault(name, name)).toList();
+    return new RecordTransform(
+        new Transformer(new Transform(settings, identifying), scope), Use.OUTPUT, null, key);
+  }
+
+  /**
+   * The record to pass on; null if it is filtered out. {@code names} hears of it, if there is a
+   * search.
+   */
+  public @Nullable InputRecord apply(InputRecord record, @Nullable NameSearch names) {
+    if (transformer.transform().isEmpty()
+        || !(record instanceof InputRecord.Parsed parsed)
+        || parsed.change().line() != null) {
+      return record;
+    }
+    if (parsed.state() != InputRecord.State.READ) {
+      return passOn(
+          parsed, transformer.narrow(parsed.item()), parsed.change().remove(), parsed.state());
+    }
+    try {
+      return parsed
+          .item()
+          .<@Nullable InputRecord>whileParsed(
+              item ->
+                  use == Use.SELECT
+                      ? select(parsed, item, names)
+                      : transformed(parsed, item, names));
+    } catch (InvalidRecord e) {
+      return invalid(parsed, e.getMessage());
+    }
+  }
+
+  /**
+   * An update's {@code where} sees the stored names. What goes wrong is left for its plan to tell.
+   */
+  private @Nullable InputRecord select(InputRecord record, Item item, @Nullable NameSearch names) {
+    if (names != null) {
+      Map<String, Value> underBothNames = new HashMap<>(item.attributes());
+      item.attributes()
+          .forEach(
+              (name, value) -> underBothNames.put(transformer.transform().renamed(name), value));
+      names.note(item, Item.of(underBothNames));
+    }
+    try {
+      return transformer.passes(item) ? record : null;
+    } catch (InvalidRecord e) {
+      return record;
+    }
+  }
+
+  private @Nullable InputRecord transformed(
+      InputRecord.Parsed record, Item read, @Nullable NameSearch names) {
+    Change change = record.change();
+    Operation own = change.operation() != null ? change.operation() : operation;
+    if (tableKey == null && own == Operation.DELETE) {
+      return passOn(record, transformer.shapeKey(read), List.of(), InputRecord.State.TRANSFORMED);
+    }
+    Item item =
+        tableKey == null ? read : Item.wrap(transformer.transform().renamed(read.attributes()));
+    if (names != null) {
+      names.note(tableKey == null ? null : read, item);
+    }
+    boolean merges = own != null && own.merges();
+    if (merges && tableKey == null) {
+      transformer.requireWhatIsRead(item);
+    }
+    if (transformer.passes(item)) {
+      Item shaped = transformer.shape(item);
+      List<String> remove =
+          Stream.concat(
+                  change.remove().stream()
+                      .filter(name -> shaped.get(name) == null || item.get(name) != null),
+                  merges ? transformer.unset(shaped).stream() : Stream.empty())
+              .distinct()
+              .toList();
+      return passOn(record, shaped, remove, InputRecord.State.TRANSFORMED);
+    }
+    try {
+      return use == Use.COMPARE
+          ? passOn(record, transformer.shape(item), List.of(), InputRecord.State.FILTERED)
+          : null;
+    } catch (InvalidRecord e) {
+      return null; // The set was never meant for it.
+    }
+  }
+
+  private InputRecord passOn(
+      InputRecord.Parsed record, Item item, List<String> remove, InputRecord.State state) {
+    if (use == Use.OUTPUT && !transformer.transform().keepsValues()) {
+      ItemLimits.check(item);
+    }
+    return new InputRecord.Parsed(
+        new Change(record.change().operation(), item, remove), record.position(), state);
+  }
+
+  /**
+   * A file's record is kept as it was read, to be loaded again. Of a table's item, nothing is kept
+   * that the transform hides.
+   */
+  private InputRecord invalid(InputRecord.Parsed record, String reason) {
+    Transform transform = transformer.transform();
+    if (tableKey == null) {
+      return new InputRecord.Invalid(
+          reason, record.position(), transform.reverse(record.change()).json());
+    }
+    List<String> shown =
+        tableKey.names().stream()
+            .filter(name -> !transform.alters(transform.renamed(name)))
+            .toList();
+    if (use == Use.OUTPUT) {
+      throw Failure.badInput(
+          "Cannot transform the item with the key %s%s: %s",
+          record.item().only(shown),
+          shown.equals(tableKey.names()) ? "" : " (without what is masked)",
+          reason);
+    }
+    return new InputRecord.Invalid(
+        reason,
+        record.position(),
+        transform.keepsValues()
+            ? record.change().json()
+            : "(left out, since it may hold what is to be masked)");
+  }
+}

@@ -1,0 +1,197 @@
+package dev.dynaferry.transform;
+
+import dev.dynaferry.base.Suggestions;
+import dev.dynaferry.expression.AttributePath;
+import dev.dynaferry.expression.Expression;
+import dev.dynaferry.item.InvalidRecord;
+import dev.dynaferry.item.Item;
+import dev.dynaferry.item.Value;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Looks through the records for each name that a transform speaks of. One that none has is probably
+ * misspelt.
+ */
+public final class NameSearch {
+  private static final int MOST_NEIGHBOURS = 500;
+
+  /**
+   * What some records have shown.
+   *
+   * @param any whether there was a record
+   * @param found the names that one of them had
+   * @param neighbours what they have in the places of the others, to suggest
+   */
+  public record Findings(boolean any, Set<String> found, Set<String> neighbours) {
+    public static final Findings NONE = new Findings(false, Set.of(), Set.of());
+
+    public Findings plus(Findings other) {
+      return new Findings(
+          any || other.any, union(found, other.found), union(neighbours, other.neighbours));
+    }
+
+    private static Set<String> union(Set<String> some, Set<String> more) {
+      Set<String> all = new TreeSet<>(some);
+      all.addAll(more);
+      return all;
+    }
+  }
+
+  /**
+   * A name that no record has.
+   *
+   * @param onlyFilters whether {@code where} alone speaks of it
+   */
+  public record Unknown(String message, boolean onlyFilters) {}
+
+  /** A name in a setting, and the paths that it can mean. */
+  private record Wanted(String setting, String name, List<AttributePath> paths) {
+    String id() {
+      return setting + " " + name;
+    }
+  }
+
+  private static final String RENAME = "rename";
+  private static final String WHERE = "where";
+
+  private final Transform transform;
+  private final List<Wanted> left = new ArrayList<>();
+  private final Set<String> found;
+  private final Set<String> neighbours;
+  private final Set<AttributePath> seen = new HashSet<>();
+  private boolean any;
+
+  public NameSearch(Transform transform, Findings earlier) {
+    this.transform = transform;
+    this.any = earlier.any();
+    this.found = new TreeSet<>(earlier.found());
+    this.neighbours = new TreeSet<>(earlier.neighbours());
+    transform
+        .rename()
+        .keySet()
+        .forEach(name -> left.add(new Wanted(RENAME, name, List.of(AttributePath.of(name)))));
+    Stream.ofNullable(transform.where).forEach(where -> want(WHERE, where));
+    transform.assignments.forEach(each -> want("set", each.value()));
+    want("remove", transform.settings.remove());
+    want("only_columns", transform.settings.onlyColumns());
+    left.removeIf(wanted -> found.contains(wanted.id()));
+  }
+
+  private void want(String setting, Expression expression) {
+    expression
+        .reads()
+        .forEach(path -> left.add(new Wanted(setting, path.toString(), List.of(path))));
+  }
+
+  private void want(String setting, List<String> entries) {
+    for (String entry : entries) {
+      List<AttributePath> paths = AttributePath.meantBy(entry);
+      if (transform.assignments.stream()
+          .noneMatch(each -> paths.stream().anyMatch(each.target()::overlaps))) {
+        left.add(new Wanted(setting, entry, paths));
+      }
+    }
+  }
+
+  /**
+   * Looks at one record.
+   *
+   * @param original under its input's names; null if its reader has renamed it, so that the new
+   *     name must do
+   */
+  public void note(@Nullable Item original, Item renamed) {
+    any = true;
+    left.removeIf(
+        wanted -> {
+          boolean renames = wanted.setting().equals(RENAME);
+          boolean has =
+              (renames && original == null)
+                  ? has(renamed, List.of(AttributePath.of(transform.renamed(wanted.name()))))
+                  : has((renames && original != null) ? original : renamed, wanted.paths());
+          if (has) {
+            found.add(wanted.id());
+          }
+          return has;
+        });
+  }
+
+  private boolean has(Item item, List<AttributePath> paths) {
+    if (paths.stream().anyMatch(path -> path.in(item.attributes()) != null)) {
+      return true;
+    }
+    AttributePath path = paths.get(paths.size() - 1);
+    suggest(item.attributes().keySet().stream().map(AttributePath::of));
+    for (int depth = 1; depth < path.steps().size(); depth++) {
+      AttributePath parent = path.first(depth);
+      // The names in a map that is left out or masked may be its very secret.
+      boolean hidden =
+          !transform.mayKeep(parent)
+              || Stream.concat(transform.replaced(), transform.masked())
+                  .anyMatch(other -> other.covers(parent));
+      if (!hidden && parent.in(item.attributes()) instanceof Value.MapOf map) {
+        suggest(map.entries().keySet().stream().map(parent::then));
+      }
+    }
+    return false;
+  }
+
+  private void suggest(Stream<AttributePath> paths) {
+    paths
+        .takeWhile(path -> neighbours.size() < MOST_NEIGHBOURS)
+        .filter(seen::add)
+        .forEach(path -> neighbours.add(InvalidRecord.shortened(path.toString())));
+  }
+
+  public Findings findings() {
+    return new Findings(any, found, left.isEmpty() ? Set.of() : neighbours);
+  }
+
+  /** None if there was no record to look at. */
+  public List<Unknown> unknown() {
+    return left.stream()
+        .filter(wanted -> any)
+        .distinct()
+        .map(
+            wanted ->
+                new Unknown(
+                    "%s names %s, which no item that was read has%s"
+                        .formatted(wanted.setting(), wanted.name(), advice(wanted)),
+                    wanted.setting().equals(WHERE)))
+        .toList();
+  }
+
+  /** The name that is nearest to all of a path, or else the path with its start put right. */
+  private Optional<String> nearest(Wanted wanted) {
+    List<String> others = neighbours.stream().filter(name -> !name.equals(wanted.name())).toList();
+    Optional<String> nearest = Suggestions.nearest(wanted.name(), others);
+    AttributePath path = wanted.paths().get(wanted.paths().size() - 1);
+    for (int depth = path.steps().size() - 1; nearest.isEmpty() && depth > 0; depth--) {
+      String start = path.first(depth).toString();
+      if (others.contains(start)) {
+        break;
+      }
+      String rest = path.toString().substring(start.length());
+      nearest = Suggestions.nearest(start, others).map(name -> name + rest);
+    }
+    return nearest;
+  }
+
+  private String advice(Wanted wanted) {
+    AttributePath path = wanted.paths().get(0);
+    boolean mayBeText =
+        List.of(WHERE, "set").contains(wanted.setting()) && path.steps().size() == 1;
+    return nearest(wanted)
+        .map(nearest -> "; did you mean " + nearest + "?")
+        .orElse(
+            mayBeText
+                ? "; if it is meant as text, write it in single quotes: '" + path.root() + "'"
+                : "");
+  }
+}

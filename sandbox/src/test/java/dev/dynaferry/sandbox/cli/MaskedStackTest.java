@@ -1,0 +1,191 @@
+package dev.dynaferry.sandbox.cli;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.github.luben.zstd.Zstd;
+import dev.dynaferry.item.Item;
+import dev.dynaferry.item.Value;
+import dev.dynaferry.sandbox.gateway.Call;
+import dev.dynaferry.sandbox.gateway.Fault;
+import dev.dynaferry.sandbox.gateway.Faults;
+import dev.dynaferry.sandbox.server.Checkout;
+import dev.dynaferry.sandbox.stack.DeployedStack;
+import dev.dynaferry.sandbox.stack.StackOptions;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import java.util.zip.GZIPInputStream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+
+/** Transforms in a deployed stack. */
+class MaskedStackTest extends AtTheCommandLine {
+  private static final String STACK = " --stack MaskedStack";
+
+  /** In every value that the dataset masks, removes or filters out. */
+  private static final String HIDDEN = "h1dden";
+
+  /** In a value that it keeps, to show that a search would find the other. */
+  private static final String SHOWN = "sh0wn";
+
+  private static DeployedStack stack;
+
+  /** The text of every object that has been seen in the bucket, by path. */
+  private final Map<String, String> objects = new ConcurrentHashMap<>();
+
+  @BeforeAll
+  static void deploy() {
+    stack =
+        DeployedStack.deploy(
+            Checkout.root().resolve("sandbox/src/test/resources/masked.yaml"),
+            StackOptions.ON_DEMAND.named("MaskedStack"));
+  }
+
+  @AfterEach
+  void stayedWithinThePolicies() {
+    stack.awaitIdle();
+    assertThat(stack.denials()).isEmpty();
+  }
+
+  @AfterAll
+  static void remove() {
+    stack.close();
+  }
+
+  @Test
+  void whatADatasetMasksOrRemovesIsInNoObjectMessageOrLog() {
+    try (Faults.Injection watching =
+        sandbox.gateway().faults().always(Fault.delay(Duration.ZERO), this::readBeforeRemoval)) {
+      fill("MaskedSource", users(0, 20, "first"));
+      run("run users" + STACK).exits(0);
+      fill("MaskedSource", users(4, 24, "second"));
+      run("run users" + STACK).exits(0);
+      // An error message is a way out too.
+      fill("MaskedSource", List.of(user(1, "third").with(item("{'card':['" + HIDDEN + "']}"))));
+      Result failed = run("run users" + STACK);
+      assertThat(failed.exitCode()).isNotZero();
+      assertThat(failed.out() + failed.err()).contains("mask").doesNotContain(HIDDEN);
+      stack.awaitIdle();
+      assertThat(watching.hits()).isZero();
+    }
+    readObjects();
+
+    objects.forEach((path, text) -> assertThat(text).as(path).doesNotContain(HIDDEN));
+    assertThat(objects.keySet().stream().filter(path -> objects.get(path).contains(SHOWN)))
+        .anyMatch(path -> path.startsWith("_staging/"))
+        .anyMatch(path -> path.contains("/data/"))
+        .anyMatch(path -> path.contains("/changes/"));
+    assertThat(stack.invocations().toString()).contains(SHOWN).doesNotContain(HIDDEN);
+    assertThat(stack.logs().toString()).contains("users").doesNotContain(HIDDEN);
+    assertThat(itemsOf("MaskedReplica")).hasSize(15);
+    assertThat(itemsOf("MaskedReplica").toString()).contains(SHOWN).doesNotContain(HIDDEN);
+  }
+
+  @Test
+  void aTargetTransformsItsMessagesAndItsInboxAndItsTableIsEditedByTheLoader() {
+    fill("MaskedIntake", items("{'id':'old'}"));
+    String record = "{\"id\":\"%s\",\"kind\":\"%s\",\"email\":\"a@real.test\",\"price\":0.1}\n";
+    String sent =
+        write("sent.jsonl", record.formatted("m1", "sale") + record.formatted("m2", "test"));
+    run("send intake " + sent + STACK).exits(0);
+    aws.open("s3://" + stack.bucket())
+        .put(
+            "inbox/intake/file.jsonl",
+            (record.formatted("f1", "sale") + record.formatted("f2", "test")).getBytes(ISO_8859_1));
+    stack.await("both have arrived", () -> itemsOf("MaskedIntake").size() == 3);
+    stack.awaitIdle();
+
+    run("update --target intake --where `id <> 'old'` --remove kind,price --yes" + STACK).exits(0);
+    run("delete MaskedIntake --where `id = 'old'` --yes" + STACK).exits(0);
+    String hash = ((Value.Text) itemsOf("MaskedIntake").get(0).get("email")).text();
+    assertThat(hash).matches("[0-9a-f]{32}");
+    assertHolds(
+        "MaskedIntake",
+        Stream.of("m1", "f1")
+            .map(id -> item("{'id':'%s','email':'%s','total':0.2}".formatted(id, hash)))
+            .toList());
+  }
+
+  @Test
+  void whatSendRemovesIsInNoMessageAndItsRejectsAreStillToBeMasked() {
+    fill("MaskedMixed", items("{'id':'gone'}"));
+    String input =
+        write(
+            "mixed.jsonl",
+            """
+            {"fme_db_operation":"DELETE","key":"gone","ssn":"%1$s"}
+            {"fme_db_operation":"PUT","key":"kept","ssn":"%1$s"}
+            {"fme_db_operation":"PUT","code":"mended","email":"a@real.test"}
+            """
+                .formatted(HIDDEN));
+    run("send mixed " + input + " --rename key=sku --remove ssn" + STACK).exits(3);
+    stack.awaitIdle();
+    assertThat(stack.invocations("MixedWriter").toString()).contains("gone").doesNotContain(HIDDEN);
+    assertHolds("MaskedMixed", items("{'id':'kept'}"));
+
+    String mended =
+        write("mended.jsonl", run("rejects mixed" + STACK).exits(0).out().replace("code", "sku"));
+    assertThat(run("send mixed --yes " + mended + STACK).exits(2).err()).contains("second time");
+    run("load " + mended + " --target mixed --yes" + STACK).exits(0);
+    assertThat(itemsOf("MaskedMixed").toString()).contains("mended").doesNotContain("real.test");
+  }
+
+  private static List<Item> users(int from, int to, String edition) {
+    return IntStream.range(from, to).mapToObj(number -> user(number, edition)).toList();
+  }
+
+  /** Every fourth belongs to another tenant. */
+  private static Item user(int number, String edition) {
+    boolean other = number % 4 == 0;
+    return item(
+        """
+        {'id':'%1$s-%2$d','tenant':'%3$s','email':'%1$s%2$d@%5$s.test','card':'%1$s-1234',
+         'notes':['%1$s',{'deep':'%1$s'}],'address':{'street':'%1$s','city':'%4$s-%5$s'}}"""
+            .formatted(HIDDEN, number, other ? "other" : "acme", other ? HIDDEN : SHOWN, edition));
+  }
+
+  /** Sees the files that a run keeps only while it works. */
+  private boolean readBeforeRemoval(Call call) {
+    if (call.action().startsWith("DeleteObject")) {
+      readObjects();
+    }
+    return false;
+  }
+
+  /** A sorted file is zstd frames and an index. Data files and plans are gzip. */
+  private static String textOf(byte[] bytes) throws IOException {
+    String raw = new String(bytes, ISO_8859_1);
+    if (raw.startsWith("\u001f\u008b")) {
+      return textOf(new GZIPInputStream(new ByteArrayInputStream(bytes)).readAllBytes());
+    }
+    StringBuilder text = new StringBuilder(raw);
+    for (int at = -1; (at = raw.indexOf("(\u00b5/\u00fd", at + 1)) >= 0; ) {
+      text.append(new String(Zstd.decompressFrame(bytes, at), ISO_8859_1));
+    }
+    return text.toString();
+  }
+
+  private synchronized void readObjects() {
+    try (Stream<Path> files = Files.walk(stack.bucketFolder())) {
+      for (Path file : files.filter(Files::isRegularFile).toList()) {
+        objects.merge(
+            stack.bucketFolder().relativize(file).toString(),
+            textOf(Files.readAllBytes(file)),
+            (seen, now) -> seen.contains(now) ? seen : seen + now);
+      }
+    } catch (IOException | UncheckedIOException e) {
+      readObjects(); // Another worker has removed a file meanwhile.
+    }
+  }
+}
