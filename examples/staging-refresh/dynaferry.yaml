@@ -5,6 +5,10 @@ datasets:
     schedule_interval: 30 2 * * *
     timezone: Europe/Berlin
     max_read_units: 20%
+    set:
+      - email = fake_email(email)
+      - phone = mask(phone, 2)
+    remove: [address.street]
     keep_snapshots: 7
     send_to: staging-customers
 

@@ -18,11 +18,13 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
+import org.apache.commons.io.output.TeeOutputStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -31,15 +33,18 @@ import org.junit.jupiter.api.io.TempDir;
 class CommandLineExamplesTest {
   private static final String LAUNCHER = "../../dynaferry ";
 
+  private record Typed(String command, String stdout) {}
+
   private final Map<String, String> environment = LocalAws.shared().environment();
-  private Table table;
+  private final List<Table> tables = new ArrayList<>();
+  private final List<Typed> typed = new ArrayList<>();
 
   private final ByteArrayOutputStream printed = new ByteArrayOutputStream();
   @TempDir Path folder;
 
   @AfterEach
-  void dropTheTable() {
-    table.drop();
+  void dropTheTables() {
+    tables.forEach(Table::drop);
   }
 
   @Test
@@ -86,12 +91,60 @@ class CommandLineExamplesTest {
     assertThat(printed.toString(UTF_8)).contains("This will change 50 items");
   }
 
-  /** The lines of the README's blocks in one language. */
+  @Test
+  void theBackfillIsShownAppliedCountedAndUndone() throws Exception {
+    List<String> undone = itemsAfter("backfill", "Shop");
+
+    assertThat(printed.toString(UTF_8))
+        .contains(blocks("text").toList())
+        .contains("This will change 4 items", "where names custNote, which no item");
+    assertThat(outputsOf("count"))
+        .containsExactly("4\n", "0\n", "3\t\"acme#PAID\"\n1\t\"acme#NEW\"\n1\t\"globex#NEW\"\n");
+    assertThat(undone)
+        .hasSize(7)
+        .contains(
+            "{'PK':'ORDER#1','custNote':'Leave at the door','entity':'ORDER','status':'PAID','tenant':'acme'}")
+        .filteredOn(item -> item.contains("'GSI2PK'") || item.contains("'note'"))
+        .containsExactly(
+            "{'GSI2PK':'acme#PAID','PK':'ORDER#5','entity':'ORDER','note':'Ring twice','status':'PAID','tenant':'acme'}");
+  }
+
+  @Test
+  void oneTenantIsCopiedMaskedAndASecondCopyWritesNothing() throws Exception {
+    Table source = open("Accounts");
+
+    List<String> staging = itemsAfter("masked-copy", "AccountsStaging").stream().sorted().toList();
+
+    assertThat(staging)
+        .map(item -> item.replaceAll("[0-9a-f]{24,}", "HEX"))
+        .containsExactly(
+            "{'PK':'ORDER#1','email':'HEX@example.com','tenant':'acme','total':19.9}",
+            "{'PK':'USER#1','address':{'country':'US'},'email':'HEX@example.com','login':'HEX','phone':'**********01','tenant':'acme'}",
+            "{'PK':'USER#2','address':{'country':'CA'},'email':'HEX@example.com','login':'HEX','tenant':'acme'}");
+    List<String> emails =
+        staging.stream().map(item -> item.replaceAll(".*'email':'(.*?)'.*", "$1")).toList();
+    assertThat(emails.get(0)).isEqualTo(emails.get(1)).isNotEqualTo(emails.get(2));
+    assertThat(outputsOf("head").get(0).replace('"', '\'').lines())
+        .containsExactlyInAnyOrderElementsOf(staging);
+    assertThat(outputsOf("copy").get(0)).contains("5 read, 3 written", "2 filtered");
+    assertThat(outputsOf("copy").get(1)).contains("3 unchanged", " 0 write units");
+    assertThat(items(source)).hasSize(5).allMatch(item -> item.contains("'email':'user"));
+  }
+
+  /** What each use of a command has printed on stdout. */
+  private List<String> outputsOf(String command) {
+    return typed.stream()
+        .filter(each -> each.command().equals(command))
+        .map(Typed::stdout)
+        .toList();
+  }
+
+  /** The lines of the README's blocks in one language, with continued ones joined. */
   private Stream<String> blocks(String language) throws IOException {
     return Pattern.compile("(?s)```" + language + "\n(.*?)```")
         .matcher(Files.readString(folder.resolve("README.md")))
         .results()
-        .flatMap(block -> block.group(1).lines());
+        .flatMap(block -> block.group(1).replace("\\\n", "").lines());
   }
 
   /**
@@ -110,22 +163,32 @@ class CommandLineExamplesTest {
             .results()
             .map(word -> word.group(word.group(1) == null ? 2 : 1))
             .toList();
-    return Cli.run(
-        arguments,
-        new Shell(
-            environment,
-            folder,
-            new ByteArrayInputStream("y\n".getBytes(UTF_8)),
-            printed,
-            printed,
-            true,
-            false,
-            false));
+    ByteArrayOutputStream stdout = new ByteArrayOutputStream();
+    int exitCode =
+        Cli.run(
+            arguments,
+            new Shell(
+                environment,
+                folder,
+                new ByteArrayInputStream("y\n".getBytes(UTF_8)),
+                new TeeOutputStream(stdout, printed),
+                printed,
+                true,
+                false,
+                false));
+    typed.add(new Typed(arguments.get(0), stdout.toString(UTF_8)));
+    return exitCode;
   }
 
-  /** The table's items as plain JSON, in single quotes. */
+  /** A table that is dropped after the test. */
+  private Table open(String name) {
+    Table table = Aws.fromEnvironment(environment).open(Connection.OWN, name);
+    tables.add(table);
+    return table;
+  }
+
   private List<String> itemsAfter(String example, String tableName) throws Exception {
-    table = Aws.fromEnvironment(environment).open(Connection.OWN, tableName);
+    Table table = open(tableName);
     FileUtils.copyDirectory(
         Checkout.root().resolve("examples").resolve(example).toFile(), folder.toFile());
     for (String line : blocks("sh").filter(line -> !line.startsWith("cd ")).toList()) {
@@ -137,6 +200,11 @@ class CommandLineExamplesTest {
           .as("%s%n%s", line, printed.toString(UTF_8))
           .isEqualTo(line.contains(" diff ") ? 3 : 0);
     }
+    return items(table);
+  }
+
+  /** The table's items as plain JSON, in single quotes. */
+  private static List<String> items(Table table) {
     return table.scan(ScanOptions.CONSISTENT, 0, 1, null, 1000).items().stream()
         .map(item -> PlainJson.text(new Value.MapOf(item.attributes())).replace('"', '\''))
         .toList();
