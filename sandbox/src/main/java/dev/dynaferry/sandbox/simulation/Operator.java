@@ -100,15 +100,20 @@ final class Operator {
     }
   }
 
-  /** Starts a command that must not be run twice, and resumes it until it has succeeded. */
+  /** Sees a command through that must not be run twice. Only a refused run is started anew. */
   RunReport seeThroughOnce(LoadSpec spec) {
-    Run run =
-        new Runs(cloud.bucket, Scene.TARGET, cloud.scheduler)
-            .submit(spec.commandRequest("command", cloud.scheduler.now()));
-    cancelSometimes(() -> wake(run));
-    wake(run);
+    Runs runs = new Runs(cloud.bucket, Scene.TARGET, cloud.scheduler);
+    cancelSometimes(() -> runs.latestIn(spec.lane()).ifPresent(this::wake));
     seeThrough(
-        () -> resumeLatest(Scene.TARGET),
+        () -> {
+          if (latest(Scene.TARGET).map(RunReport::isRefused).orElse(true)) {
+            wake(
+                runs.submit(
+                    spec.commandRequest("try " + runs.ids().size(), cloud.scheduler.now())));
+          } else {
+            resumeLatest(Scene.TARGET);
+          }
+        },
         () -> latest(Scene.TARGET).orElseThrow().status() == RunStatus.SUCCEEDED);
     return latest(Scene.TARGET).orElseThrow();
   }
