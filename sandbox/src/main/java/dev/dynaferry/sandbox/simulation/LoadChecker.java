@@ -87,8 +87,13 @@ final class LoadChecker implements Checker {
               && cloud.faults.allows(Fault.REPLACED_TABLE)
               && canBeNoticed(task, load)
               && cloud.faults.strikes(Fault.REPLACED_TABLE, load.wrote ? 5 : 1)) {
-            load.replaced = table.items();
-            load.workersBeforeReplacement = cloud.hired();
+            // An earlier load that has written may yet be resumed.
+            for (Watched each : loads.values()) {
+              if (each.equals(load) || (each.wrote && each.replaced == null)) {
+                each.replaced = table.items();
+                each.workersBeforeReplacement = cloud.hired();
+              }
+            }
             table.seed(Items.DEFINITION, items.some());
           }
         });
