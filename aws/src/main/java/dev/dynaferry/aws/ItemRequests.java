@@ -9,7 +9,6 @@ import dev.dynaferry.base.HeapPermit;
 import dev.dynaferry.item.Item;
 import dev.dynaferry.item.KeySchema;
 import dev.dynaferry.item.PlainJson;
-import dev.dynaferry.item.TypedJson;
 import dev.dynaferry.item.Value;
 import dev.dynaferry.table.Condition;
 import dev.dynaferry.table.ConditionExpression;
@@ -136,7 +135,7 @@ final class ItemRequests {
           out.writeBooleanField("ConsistentRead", true);
           out.writeArrayFieldStart("Keys");
           for (Item key : keys) {
-            TypedJson.writeAttributes(key.attributes(), out);
+            out.writeRawValue(key.toString());
           }
           out.writeEndArray();
           out.writeEndObject();
@@ -218,7 +217,7 @@ final class ItemRequests {
 
   private static void item(JsonGenerator out, String field, Item item) throws IOException {
     out.writeFieldName(field);
-    TypedJson.writeAttributes(item.attributes(), out);
+    out.writeRawValue(item.toString());
   }
 
   private byte[] body(PlainJson.Content fields) {

@@ -32,11 +32,11 @@ record GuardedWrite(Operation operation, Item item, List<String> remove, Conditi
           List.of(),
           new Condition(Condition.Presence.ABSENT, null));
     }
-    List<String> differing = line.differing();
-    Set<String> guarded = new LinkedHashSet<>(Lists.join(line.guard(), differing));
-    boolean whole = after == null || guarded.size() > Guard.MAX_ATTRIBUTES;
     return line.whileParsed(
         (old, wanted) -> {
+          List<String> differing = line.differing(old, wanted);
+          Set<String> guarded = new LinkedHashSet<>(Lists.join(line.guard(), differing));
+          boolean whole = after == null || guarded.size() > Guard.MAX_ATTRIBUTES;
           if (whole) {
             guarded.addAll(old.attributes().keySet());
           }

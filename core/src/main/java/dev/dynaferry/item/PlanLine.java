@@ -60,14 +60,16 @@ public record PlanLine(Item key, @Nullable Item before, @Nullable Item after, Li
 
   /** The names of the attributes that the line adds, changes or removes, apart from the key. */
   public List<String> differing() {
-    return whileParsed(
-        (old, wanted) -> {
-          Set<String> names = new TreeSet<>(old.attributes().keySet());
-          names.addAll(wanted.attributes().keySet());
-          names.removeAll(key.attributes().keySet());
-          names.removeIf(name -> Objects.equals(old.get(name), wanted.get(name)));
-          return List.copyOf(names);
-        });
+    return whileParsed(this::differing);
+  }
+
+  /** As {@link #differing()}, for work that has the images {@linkplain #whileParsed parsed}. */
+  public List<String> differing(Item old, Item wanted) {
+    Set<String> names = new TreeSet<>(old.attributes().keySet());
+    names.addAll(wanted.attributes().keySet());
+    names.removeAll(key.attributes().keySet());
+    names.removeIf(name -> Objects.equals(old.get(name), wanted.get(name)));
+    return List.copyOf(names);
   }
 
   /** Whether a stored item already is what the line would make of it. */

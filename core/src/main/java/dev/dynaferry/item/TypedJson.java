@@ -3,7 +3,6 @@ package dev.dynaferry.item;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import java.io.IOException;
@@ -178,54 +177,10 @@ public final class TypedJson {
 
   /** One value as DynamoDB JSON. */
   public static String text(Value value) {
-    return new String(PlainJson.generate(out -> write(value, out)), UTF_8);
+    return new CanonicalText().value(value).toString();
   }
 
   static byte[] bytes(SortedMap<String, Value> attributes) {
-    return PlainJson.generate(out -> writeAttributes(attributes, out));
-  }
-
-  public static void writeAttributes(SortedMap<String, Value> attributes, JsonGenerator out)
-      throws IOException {
-    out.writeStartObject();
-    for (Map.Entry<String, Value> attribute : attributes.entrySet()) {
-      out.writeFieldName(attribute.getKey());
-      write(attribute.getValue(), out);
-    }
-    out.writeEndObject();
-  }
-
-  public static void write(Value value, JsonGenerator out) throws IOException {
-    out.writeStartObject();
-    out.writeFieldName(value.type().name());
-    writeContent(value, out);
-    out.writeEndObject();
-  }
-
-  private static void writeContent(Value value, JsonGenerator out) throws IOException {
-    if (value instanceof Value.Text text) {
-      out.writeString(text.text());
-    } else if (value instanceof Value.Num number) {
-      out.writeString(number.digits());
-    } else if (value instanceof Value.MapOf map) {
-      writeAttributes(map.entries(), out);
-    } else if (value instanceof Value.ListOf list) {
-      out.writeStartArray();
-      for (Value element : list.elements()) {
-        write(element, out);
-      }
-      out.writeEndArray();
-    } else if (value instanceof Value.SetOf set) {
-      out.writeStartArray();
-      for (Value member : set.members()) {
-        writeContent(member, out);
-      }
-      out.writeEndArray();
-    } else if (value instanceof Value.Binary binary) {
-      out.writeString(binary.base64());
-    } else {
-      // What is left is a BOOL, or a NULL, which DynamoDB writes as true.
-      out.writeBoolean(!(value instanceof Value.Bool bool) || bool.value());
-    }
+    return new CanonicalText().attributes(attributes).toString().getBytes(UTF_8);
   }
 }

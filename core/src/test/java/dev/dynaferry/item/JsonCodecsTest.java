@@ -1,11 +1,19 @@
 package dev.dynaferry.item;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.fasterxml.jackson.core.JsonGenerator;
 import dev.dynaferry.base.Json;
+import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -94,5 +102,53 @@ class JsonCodecsTest {
       accepted++;
     }
     assertThat(accepted).isBetween(1000, 29_000);
+  }
+
+  /** Masks and stored change indexes are hashes of this text, so no byte of it may change. */
+  @Test
+  void canonicalTextIsWhatAJsonGeneratorWrites() {
+    List<Value> values = new ArrayList<>();
+    RandomItems random = new RandomItems(1);
+    Stream.generate(random::value).limit(5000).forEach(values::add);
+    List<String> texts =
+        new ArrayList<>(List.of("😀".repeat(9000), "a😀".repeat(9000), "é".repeat(9000)));
+    IntStream.rangeClosed(0, 0xFFFF)
+        .filter(c -> !Character.isSurrogate((char) c))
+        .mapToObj(Character::toString)
+        .forEach(texts::add);
+    texts.forEach(
+        text -> values.add(new Value.MapOf(new TreeMap<>(Map.of(text, new Value.Text(text))))));
+
+    for (Value value : values) {
+      assertThat(TypedJson.text(value))
+          .isEqualTo(new String(PlainJson.generate(out -> generate(value, out)), UTF_8));
+    }
+  }
+
+  private static void generate(Value value, JsonGenerator out) throws IOException {
+    out.writeStartObject();
+    out.writeFieldName(value.type().name());
+    if (value instanceof Value.MapOf map) {
+      out.writeStartObject();
+      for (Map.Entry<String, Value> entry : map.entries().entrySet()) {
+        out.writeFieldName(entry.getKey());
+        generate(entry.getValue(), out);
+      }
+      out.writeEndObject();
+    } else if (value instanceof Value.ListOf list) {
+      out.writeStartArray();
+      for (Value element : list.elements()) {
+        generate(element, out);
+      }
+      out.writeEndArray();
+    } else if (value instanceof Value.SetOf set) {
+      String[] members = set.members().stream().map(PlainJson::display).toArray(String[]::new);
+      out.writeArray(members, 0, members.length);
+    } else if (value.type().isScalarKey()) {
+      out.writeString(PlainJson.display(value));
+    } else {
+      out.writeBoolean(!value.equals(new Value.Bool(false)));
+    }
+    out.writeEndObject();
   }
 }

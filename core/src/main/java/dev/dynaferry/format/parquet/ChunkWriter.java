@@ -44,6 +44,7 @@ final class ChunkWriter implements PageWriter {
   private long compressedBytes;
   private long uncompressedBytes;
   private long values;
+  private boolean hasPlainPages;
 
   ChunkWriter(ColumnDescriptor column, ZstdCompressCtx compressor) {
     this.column = column;
@@ -96,6 +97,11 @@ final class ChunkWriter implements PageWriter {
     pages.add(page(header, bytes));
     statistics.mergeStatistics(pageStatistics);
     values += valueCount;
+    hasPlainPages |= !data.usesDictionary() && pageStatistics.hasNonNullValue();
+  }
+
+  boolean hasPlainPages() {
+    return hasPlainPages;
   }
 
   @Override

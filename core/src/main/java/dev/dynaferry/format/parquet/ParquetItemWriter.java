@@ -28,7 +28,7 @@ public final class ParquetItemWriter implements ItemWriter {
 
   private final Schema schema;
   private final MessageType layout;
-  private final ParquetProperties properties;
+  private final ParquetProperties.Builder properties;
   private final ParquetOutput output;
   private final long rowGroupBytes;
   private @Nullable RowGroup group;
@@ -48,15 +48,14 @@ public final class ParquetItemWriter implements ItemWriter {
             .withDictionaryEncoding(columns <= MAX_COLUMNS_WITH_DICTIONARIES)
             .withMinRowCountForPageSizeCheck(4)
             .withMaxRowCountForPageSizeCheck(100)
-            .withSizeStatisticsEnabled(false)
-            .build();
+            .withSizeStatisticsEnabled(false);
     output = new ParquetOutput(layout, Map.of(ParquetLayout.SCHEMA_KEY, Json.text(schema)), out);
   }
 
   @Override
   public void write(Item item) {
     if (group == null) {
-      ColumnWriteStore columns = new ColumnWriteStoreV1(layout, output, properties);
+      ColumnWriteStore columns = new ColumnWriteStoreV1(layout, output, properties.build());
       group =
           new RowGroup(
               columns,
@@ -76,6 +75,10 @@ public final class ParquetItemWriter implements ItemWriter {
     if (full != null) {
       full.columns().flush();
       full.columns().close();
+      // Filling a dictionary that is then given up is a large part of the work.
+      output
+          .columnsWithPlainPages()
+          .forEach(path -> properties.withDictionaryEncoding(path, false));
       Uncheck.run(() -> output.endRowGroup(full.shredder().rows()));
     }
   }

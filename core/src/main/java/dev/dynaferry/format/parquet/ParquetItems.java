@@ -77,7 +77,7 @@ public final class ParquetItems {
         out.writeStartObject();
         out.writeStringField("UNSTORABLE", PlainJson.display(value));
       } else {
-        TypedJson.write(value, out);
+        out.writeRawValue(TypedJson.text(value));
         return;
       }
       out.writeEndObject();

@@ -17,6 +17,7 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.commons.io.EndianUtils;
 import org.apache.commons.io.function.Uncheck;
 import org.apache.commons.io.output.CountingOutputStream;
@@ -67,6 +68,13 @@ final class ParquetOutput implements PageWriteStore {
   @Override
   public PageWriter getPageWriter(ColumnDescriptor column) {
     return chunks.computeIfAbsent(column, absent -> new ChunkWriter(column, compressor));
+  }
+
+  /** The dotted paths of the open row group's columns that had too many values for a dictionary. */
+  Stream<String> columnsWithPlainPages() {
+    return columns.stream()
+        .filter(column -> requireNonNull(chunks.get(column)).hasPlainPages())
+        .map(column -> String.join(".", column.getPath()));
   }
 
   /** Writes out the pages that the columns have flushed. */

@@ -138,6 +138,7 @@ public final class ExportJob {
         new RowSink(
             spec.table(),
             rows,
+            merges,
             merges
                 && (dataset.scan().projectionExpression() != null
                     || !dataset.transform().isEmpty()));

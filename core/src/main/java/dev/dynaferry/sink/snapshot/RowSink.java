@@ -4,6 +4,7 @@ import dev.dynaferry.base.Failure;
 import dev.dynaferry.engine.StageResult;
 import dev.dynaferry.engine.Step;
 import dev.dynaferry.engine.run.Counts;
+import dev.dynaferry.engine.sort.ItemSpool;
 import dev.dynaferry.engine.sort.SortEntry;
 import dev.dynaferry.engine.sort.SortedFile;
 import dev.dynaferry.engine.sort.Sorter;
@@ -15,11 +16,13 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * Stages every item under its row's identity, and notes the shapes of all for the schema.
+ * Stages every item, and notes the shapes of all for the schema.
  *
+ * @param merges whether the items will be merged, and so must be sorted by their rows' identities
  * @param checkKeys whether a projection or a transform may have left out what tells the items apart
  */
-public record RowSink(String table, StageResult<RowIdentity> identities, boolean checkKeys)
+public record RowSink(
+    String table, StageResult<RowIdentity> identities, boolean merges, boolean checkKeys)
     implements Sink<RowSink.Staged> {
   public record Staged(List<SortedFile> files, Shape shape) {}
 
@@ -36,6 +39,7 @@ public record RowSink(String table, StageResult<RowIdentity> identities, boolean
   public Receiver<Staged> open(Staged earlier, Step step) {
     RowIdentity identity = identities.of(step.view());
     Sorter sorter = new Sorter(step.view(), earlier.files(), 1);
+    ItemSpool spool = new ItemSpool(step.view(), earlier.files());
     Shape shape = earlier.shape();
     long itemsBefore = shape.items();
     return new Receiver<>() {
@@ -46,13 +50,22 @@ public record RowSink(String table, StageResult<RowIdentity> identities, boolean
           requireKey(item, identity);
         }
         shape.add(item);
-        sorter.add(SortEntry.of(identity.of(item), 0, item.json()));
+        if (merges) {
+          sorter.add(SortEntry.of(identity.of(item), 0, item.json()));
+        } else {
+          spool.add(item);
+        }
       }
 
       @Override
       public Staged finish() {
         step.count(Counts.ofRead(shape.items() - itemsBefore));
-        return new Staged(sorter.finish(), shape);
+        return new Staged(merges ? sorter.finish() : spool.finish(), shape);
+      }
+
+      @Override
+      public void close() {
+        spool.close();
       }
     };
   }
