@@ -64,7 +64,7 @@ final class CommonSettings {
           "java_tool_options",
           "OPTIONS",
           "",
-          "JVM options for the deployed functions.",
+          "JVM options for the deployed functions. They override the defaults.",
           Values::text);
   static final Setting<Amount> MAX_DELETES =
       Setting.of(

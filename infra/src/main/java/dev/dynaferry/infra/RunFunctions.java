@@ -108,7 +108,7 @@ final class RunFunctions {
             .handler(kind.handler)
             .memorySize(workers.memoryMb())
             .timeout(Duration.seconds(kind.timeoutSeconds))
-            .environment(environment)
+            .environment(kind.takesSteps() ? Deployment.forTasks(environment) : environment)
             .role(role.withoutPolicyUpdates())
             .logGroup(logs)
             // A task continues by sending itself a message, and all that follows carries its trace.

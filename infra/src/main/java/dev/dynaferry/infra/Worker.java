@@ -26,6 +26,10 @@ record Worker(Function function, Grants grants) {
       this.handler = "dev.dynaferry.handler." + handlerClass + "::handleRequest";
       this.timeoutSeconds = timeoutSeconds;
     }
+
+    boolean takesSteps() {
+      return this == SCANNER || this == LOADER;
+    }
   }
 
   /** Delivers a queue. Its concurrency is capped here, since a new account can reserve none. */

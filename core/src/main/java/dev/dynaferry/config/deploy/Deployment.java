@@ -46,6 +46,12 @@ public record Deployment(
   /** The ARN of the secret that holds the stack's mask key. */
   public static final String MASK_SECRET = "DYNAFERRY_MASK_SECRET";
 
+  private static final String JVM_OPTIONS = "JAVA_TOOL_OPTIONS";
+
+  /** Lambda's Java stops at the quick compiler. With less inlining, the other one pays sooner. */
+  private static final String OPTIMISING_COMPILER =
+      "-XX:TieredStopAtLevel=4 -XX:FreqInlineSize=50 -XX:MaxInlineLevel=6";
+
   private static final String STACK = "DYNAFERRY_STACK";
   private static final String BUCKET = "DYNAFERRY_BUCKET";
   private static final String SETTINGS = "DYNAFERRY_SETTINGS";
@@ -84,12 +90,27 @@ public record Deployment(
     putIfSet(variables, TARGET_TABLE, target == null ? null : target.table());
     String options =
         (dataset != null ? dataset.workers() : requireNonNull(target).workers()).javaToolOptions();
-    putIfSet(variables, "JAVA_TOOL_OPTIONS", options);
+    putIfSet(variables, JVM_OPTIONS, options);
     variables.put(
         SETTINGS,
         new PackedSettings(PackedSettings.FORMAT, withoutTable(dataset), withoutTable(target))
-            .pack(name(), options == null ? 0 : options.getBytes(UTF_8).length));
+            .pack(name(), taskOptions(options).getBytes(UTF_8).length));
     return variables;
+  }
+
+  /**
+   * The variables of a Scanner or Loader, given those of the other functions. It starts later with
+   * the optimising compiler, but then takes much less time over a large table.
+   */
+  public static Map<String, String> forTasks(Map<String, String> shared) {
+    Map<String, String> variables = new TreeMap<>(shared);
+    variables.put(JVM_OPTIONS, taskOptions(shared.get(JVM_OPTIONS)));
+    return variables;
+  }
+
+  /** The user's options come last, and so win. */
+  private static String taskOptions(@Nullable String users) {
+    return users == null ? OPTIMISING_COMPILER : OPTIMISING_COMPILER + " " + users;
   }
 
   /** Reads a function's variables. Under SAM, refuses to reach real AWS unless told to. */

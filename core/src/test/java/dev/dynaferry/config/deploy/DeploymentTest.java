@@ -94,7 +94,7 @@ class DeploymentTest {
               null,
               "123456789012-ap-southeast-2");
 
-      Map<String, String> variables = new HashMap<>(deployment.toEnvironment());
+      Map<String, String> variables = Deployment.forTasks(deployment.toEnvironment());
       variables.put(
           Deployment.MASK_SECRET,
           "arn:aws-us-gov:secretsmanager:ap-southeast-2:123456789012:secret:" + "s".repeat(100));
