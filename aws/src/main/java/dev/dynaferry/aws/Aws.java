@@ -17,7 +17,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import javax.net.ssl.HttpsURLConnection;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
 import software.amazon.awssdk.auth.credentials.AwsCredentials;
@@ -26,7 +25,7 @@ import software.amazon.awssdk.awscore.client.builder.AwsClientBuilder;
 import software.amazon.awssdk.awscore.retry.AwsRetryStrategy;
 import software.amazon.awssdk.core.client.builder.SdkSyncClientBuilder;
 import software.amazon.awssdk.core.client.config.ClientOverrideConfiguration;
-import software.amazon.awssdk.http.SdkHttpClient;
+import software.amazon.awssdk.profiles.ProfileFile;
 import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.sqs.SqsClient;
 import software.amazon.awssdk.services.sts.StsClient;
@@ -39,6 +38,7 @@ import software.amazon.awssdk.utils.Lazy;
 public final class Aws implements Stores, Tables {
   private static final String S3_SCHEME = "s3://";
   private static final int MAX_ATTEMPTS = 5;
+  private static final Duration ATTEMPT_TIMEOUT = Duration.ofMinutes(2);
 
   static {
     prepareHttp();
@@ -66,7 +66,8 @@ public final class Aws implements Stores, Tables {
 
   private final Options options;
   private final CallerIdentity caller;
-  private final Lazy<SdkHttpClient> http;
+  private final HttpConnections http;
+  private final Lazy<EndpointRules> endpoints;
   private final Lazy<S3Client> s3 = new Lazy<>(() -> S3Store.client(this));
   private final Lazy<SqsClient> sqs = new Lazy<>(() -> configure(SqsClient.builder()).build());
   private final Lazy<StsClient> sts = new Lazy<>(() -> configure(StsClient.builder()).build());
@@ -77,7 +78,14 @@ public final class Aws implements Stores, Tables {
   public Aws(Options options) {
     this.options = options;
     caller = new CallerIdentity(options);
-    http = new Lazy<>(() -> HttpConnections.client(options.proxies()));
+    http = new HttpConnections(options.proxies());
+    endpoints =
+        new Lazy<>(
+            () ->
+                new EndpointRules(
+                    caller.region(),
+                    new Lazy<>(ProfileFile::defaultProfileFile)::getValue,
+                    options.profile()));
   }
 
   /** Takes the endpoint, Region, keys and proxies from these variables, ignoring blank ones. */
@@ -113,18 +121,11 @@ public final class Aws implements Stores, Tables {
     return options;
   }
 
-  /** Sets up TLS on another thread, since that takes a while. It makes no network call. */
-  public static void warmUp() {
-    Thread thread = new Thread(HttpsURLConnection::getDefaultSSLSocketFactory, "dynaferry-warm-up");
-    thread.setDaemon(true);
-    thread.start();
-  }
-
   /** Sets a client's Region, endpoint, credentials, proxies, timeouts and retries. */
   public <B extends AwsClientBuilder<B, ?> & SdkSyncClientBuilder<B, ?>> B configure(B builder) {
     builder.region(caller.region());
     builder.credentialsProvider(caller);
-    builder.httpClient(http.getValue());
+    builder.httpClient(http.client());
     builder.overrideConfiguration(overrides().build());
     if (options.endpoint() != null) {
       builder.endpointOverride(endpoint(options.endpoint()));
@@ -132,10 +133,28 @@ public final class Aws implements Stores, Tables {
     return builder;
   }
 
+  /** A client for a service's JSON, with the same settings as {@link #configure} gives. */
+  public JsonClient client(JsonService service) {
+    return client(service, options.endpoint(), null);
+  }
+
+  /** As {@link #client(JsonService)}, at another endpoint, and as the role if there is one. */
+  JsonClient client(JsonService service, @Nullable String endpoint, @Nullable AssumedRole role) {
+    return new JsonClient(
+        service,
+        role != null ? role : caller,
+        account ->
+            endpoints
+                .getValue()
+                .find(service, endpoint == null ? null : endpoint(endpoint), account),
+        http,
+        ATTEMPT_TIMEOUT);
+  }
+
   ClientOverrideConfiguration.Builder overrides() {
     return ClientOverrideConfiguration.builder()
         .defaultProfileName(options.profile())
-        .apiCallAttemptTimeout(Duration.ofMinutes(2))
+        .apiCallAttemptTimeout(ATTEMPT_TIMEOUT)
         .retryStrategy(
             AwsRetryStrategy.standardRetryStrategy().toBuilder().maxAttempts(MAX_ATTEMPTS).build());
   }

@@ -96,7 +96,8 @@ public final class AwsErrors {
     }
   }
 
-  static Predicate<Failure> hasCode(String... codes) {
+  /** Picks out the failures that have one of these error codes behind them. */
+  public static Predicate<Failure> hasCode(String... codes) {
     return failure -> List.of(codes).contains(code(failure));
   }
 

@@ -18,7 +18,7 @@ public final class CredentialsHttpService implements SdkHttpService {
   private static final class ClientBuilder implements SdkHttpClient.Builder<ClientBuilder> {
     @Override
     public SdkHttpClient buildWithDefaults(AttributeMap serviceDefaults) {
-      return HttpConnections.client(ProxySettings.of(System.getenv()));
+      return new HttpConnections(ProxySettings.of(System.getenv())).client();
     }
   }
 }

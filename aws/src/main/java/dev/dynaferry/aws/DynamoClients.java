@@ -1,6 +1,7 @@
 package dev.dynaferry.aws;
 
 import dev.dynaferry.base.Failure;
+import dev.dynaferry.base.Json;
 import dev.dynaferry.table.ChangeStream;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -8,10 +9,10 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.awscore.client.builder.AwsClientBuilder;
-import software.amazon.awssdk.awscore.retry.AwsRetryStrategy;
 import software.amazon.awssdk.core.client.builder.SdkSyncClientBuilder;
-import software.amazon.awssdk.core.client.config.ClientOverrideConfiguration;
 import software.amazon.awssdk.services.dynamodb.DynamoDbClient;
+import software.amazon.awssdk.services.dynamodb.model.DescribeTableResponse;
+import software.amazon.awssdk.services.dynamodb.model.TableDescription;
 import software.amazon.awssdk.utils.Lazy;
 
 /** DynamoDB through one connection: calls on tables are retried, and calls on items are not. */
@@ -19,16 +20,14 @@ final class DynamoClients {
   private final Aws aws;
   private final @Nullable AssumedRole role;
   private final Lazy<DynamoDbClient> tables;
-  private final Lazy<DynamoDbClient> items;
+  private final JsonClient json;
   private final Map<String, ChangeStream> streams = new ConcurrentHashMap<>();
 
   DynamoClients(Aws aws, @Nullable AssumedRole role) {
     this.aws = aws;
     this.role = role;
     tables = new Lazy<>(() -> configure(DynamoDbClient.builder()).build());
-    items =
-        new Lazy<>(
-            () -> configure(DynamoDbClient.builder()).overrideConfiguration(rawCalls()).build());
+    json = jsonClient(JsonService.DYNAMODB, aws.options().endpoint());
   }
 
   <B extends AwsClientBuilder<B, ?> & SdkSyncClientBuilder<B, ?>> B configure(B builder) {
@@ -36,12 +35,8 @@ final class DynamoClients {
     return role == null ? builder : builder.credentialsProvider(role);
   }
 
-  /** For a client that makes one attempt at each call, which carries a {@link RawExchange}. */
-  ClientOverrideConfiguration rawCalls() {
-    return aws.overrides()
-        .retryStrategy(AwsRetryStrategy.doNotRetry())
-        .addExecutionInterceptor(new RawExchange.Interceptor())
-        .build();
+  JsonClient jsonClient(JsonService service, @Nullable String endpoint) {
+    return aws.client(service, endpoint, role);
   }
 
   /** One handle for each stream, so that its callers share its limit on listings. */
@@ -50,14 +45,22 @@ final class DynamoClients {
         arn, unknown -> new DynamoStream(this, aws.options().endpoint(), arn));
   }
 
-  /** Makes a call that describes or changes tables. */
+  /** A Writer describes its table for each batch, and for that it need not start an SDK client. */
+  TableDescription describe(String table) {
+    byte[] request = Json.bytes(Map.of("TableName", table));
+    Supplier<DescribeTableResponse> call =
+        () -> SdkObjects.reply(json.send("DescribeTable", request), DescribeTableResponse::builder);
+    return Retries.of(() -> send("describe table " + table, "DescribeTable", call)).table();
+  }
+
+  /** Makes any other call that describes or changes tables. */
   <T> T callOnTables(String what, String operation, Function<DynamoDbClient, T> call) {
     return sendRenewing(what, operation, () -> call.apply(tables.getValue()));
   }
 
-  /** One attempt at a call on items, whose request carries a {@link RawExchange}. */
-  <T> T callOnItems(String what, String operation, Function<DynamoDbClient, T> call) {
-    return send(what, operation, () -> call.apply(items.getValue()));
+  /** Makes one attempt at a call on items. */
+  ItemReply callOnItems(String what, String operation, byte[] body) {
+    return send(what, operation, () -> ItemReply.parse(json.send(operation, body)));
   }
 
   /** If the role's session has expired, the call is repeated once with a new session. */

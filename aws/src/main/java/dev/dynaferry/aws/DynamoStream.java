@@ -26,36 +26,38 @@ final class DynamoStream implements ChangeStream {
   private static final int LISTINGS_A_SECOND = 8;
 
   private final DynamoClients clients;
-  private final @Nullable String tableEndpoint;
+
   private final String arn;
   private final Lazy<DynamoDbStreamsClient> retrying;
-  private final Lazy<DynamoDbStreamsClient> raw;
+  private final JsonClient records;
   private final CallRate listings = new CallRate(SystemHost.INSTANCE, LISTINGS_A_SECOND);
 
   DynamoStream(DynamoClients clients, @Nullable String tableEndpoint, String arn) {
     this.clients = clients;
-    this.tableEndpoint = tableEndpoint;
-    this.arn = arn;
-    retrying = new Lazy<>(() -> builder().build());
-    raw = new Lazy<>(() -> builder().overrideConfiguration(clients.rawCalls()).build());
-  }
 
-  private DynamoDbStreamsClientBuilder builder() {
-    DynamoDbStreamsClientBuilder builder = clients.configure(DynamoDbStreamsClient.builder());
-    return tableEndpoint == null ? builder : builder.endpointOverride(endpointFor(tableEndpoint));
+    this.arn = arn;
+    String endpoint = tableEndpoint == null ? null : endpointFor(tableEndpoint);
+    retrying =
+        new Lazy<>(
+            () -> {
+              DynamoDbStreamsClientBuilder builder =
+                  clients.configure(DynamoDbStreamsClient.builder());
+              return (endpoint == null ? builder : builder.endpointOverride(URI.create(endpoint)))
+                  .build();
+            });
+    records = clients.jsonClient(JsonService.DYNAMODB_STREAMS, endpoint);
   }
 
   /** AWS serves streams on hosts of their own. A local server has one endpoint for both. */
-  static URI endpointFor(String tableEndpoint) {
-    return URI.create(
-        tableEndpoint
-            .strip()
-            .replaceFirst(
-                "(?i)://(?:dynamodb|\\d{12}\\.ddb)(-fips)?(\\.[\\w-]+\\.amazonaws\\.com)",
-                "://streams.dynamodb$1$2")
-            .replaceFirst(
-                "(?i)://(?:dynamodb|\\d{12}\\.ddb)(-fips)?(\\.[\\w-]+\\.api\\.aws)",
-                "://streams-dynamodb$1$2"));
+  static String endpointFor(String tableEndpoint) {
+    return tableEndpoint
+        .strip()
+        .replaceFirst(
+            "(?i)://(?:dynamodb|\\d{12}\\.ddb)(-fips)?(\\.[\\w-]+\\.amazonaws\\.com)",
+            "://streams.dynamodb$1$2")
+        .replaceFirst(
+            "(?i)://(?:dynamodb|\\d{12}\\.ddb)(-fips)?(\\.[\\w-]+\\.api\\.aws)",
+            "://streams-dynamodb$1$2");
   }
 
   @Override
@@ -123,9 +125,8 @@ final class DynamoStream implements ChangeStream {
   }
 
   private Page records(String iterator) {
-    RawExchange exchange = new RawExchange(Json.bytes(Map.of("ShardIterator", iterator)));
-    raw.getValue().getRecords(ask -> ask.overrideConfiguration(exchange.asOverride()));
-    return RecordsReply.parse(exchange.reply());
+    return RecordsReply.parse(
+        records.send("GetRecords", Json.bytes(Map.of("ShardIterator", iterator))));
   }
 
   private <T> T call(String operation, Supplier<T> call) {

@@ -7,16 +7,10 @@ import dev.dynaferry.table.CapacityUnits;
 import dev.dynaferry.table.Condition;
 import dev.dynaferry.table.ScanOptions;
 import java.util.List;
-import java.util.Map;
-import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
-import software.amazon.awssdk.awscore.AwsRequestOverrideConfiguration;
-import software.amazon.awssdk.services.dynamodb.DynamoDbClient;
-import software.amazon.awssdk.services.dynamodb.model.KeysAndAttributes;
 
-/** A DynamoDB table. The SDK's requests name only the table, which can decide the endpoint. */
+/** A DynamoDB table. Its items are sent and read as DynamoDB JSON, never as the SDK's objects. */
 final class DynamoTable extends TableAdministration {
-  private interface Call extends BiConsumer<DynamoDbClient, AwsRequestOverrideConfiguration> {}
 
   private final ItemRequests requests;
 
@@ -29,22 +23,14 @@ final class DynamoTable extends TableAdministration {
   public Page scan(
       ScanOptions options, int segment, int totalSegments, @Nullable Item start, int limit) {
     ItemReply reply =
-        exchange(
-            "scan",
-            "Scan",
-            requests.scan(options, segment, totalSegments, start, limit),
-            (client, raw) -> client.scan(call -> call.tableName(name).overrideConfiguration(raw)));
+        exchange("scan", "Scan", requests.scan(options, segment, totalSegments, start, limit));
     return page(reply, options);
   }
 
   @Override
   public Page query(ScanOptions options, Item partitionKey, @Nullable Item start, int limit) {
     ItemReply reply =
-        exchange(
-            "query",
-            "Query",
-            requests.query(options, partitionKey, start, limit),
-            (client, raw) -> client.query(call -> call.tableName(name).overrideConfiguration(raw)));
+        exchange("query", "Query", requests.query(options, partitionKey, start, limit));
     return page(reply, options);
   }
 
@@ -62,13 +48,7 @@ final class DynamoTable extends TableAdministration {
 
   @Override
   public Lookup get(Item key) {
-    ItemReply reply =
-        exchange(
-            "read from",
-            "GetItem",
-            requests.get(key),
-            (client, raw) ->
-                client.getItem(call -> call.tableName(name).overrideConfiguration(raw)));
+    ItemReply reply = exchange("read from", "GetItem", requests.get(key));
     return new Lookup(
         reply.item,
         reply.units.orElseGet(() -> CapacityUnits.toRead(CapacityUnits.size(reply.item), true)));
@@ -76,16 +56,7 @@ final class DynamoTable extends TableAdministration {
 
   @Override
   public Lookups getBatch(List<Item> keys) {
-    ItemReply reply =
-        exchange(
-            "read from",
-            "BatchGetItem",
-            requests.getBatch(keys),
-            (client, raw) ->
-                client.batchGetItem(
-                    call ->
-                        call.requestItems(Map.of(name, KeysAndAttributes.builder().build()))
-                            .overrideConfiguration(raw)));
+    ItemReply reply = exchange("read from", "BatchGetItem", requests.getBatch(keys));
     return new Lookups(
         reply.items,
         reply.unprocessedKeys,
@@ -94,14 +65,7 @@ final class DynamoTable extends TableAdministration {
 
   @Override
   public BatchResult writeBatch(List<Item> puts, List<Item> deletes) {
-    ItemReply reply =
-        exchange(
-            "write to",
-            "BatchWriteItem",
-            requests.batch(puts, deletes),
-            (client, raw) ->
-                client.batchWriteItem(
-                    call -> call.requestItems(Map.of(name, List.of())).overrideConfiguration(raw)));
+    ItemReply reply = exchange("write to", "BatchWriteItem", requests.batch(puts, deletes));
     double units =
         reply.units.orElseGet(
             () ->
@@ -114,36 +78,22 @@ final class DynamoTable extends TableAdministration {
 
   @Override
   public WriteResult put(KeySchema key, Item item, Condition condition) {
-    return write(
-        "PutItem",
-        item,
-        requests.put(key, item, condition),
-        (client, raw) -> client.putItem(call -> call.tableName(name).overrideConfiguration(raw)));
+    return write("PutItem", item, requests.put(key, item, condition));
   }
 
   @Override
   public WriteResult update(KeySchema key, Item record, List<String> remove, Condition condition) {
-    return write(
-        "UpdateItem",
-        record,
-        requests.update(key, record, remove, condition),
-        (client, raw) ->
-            client.updateItem(call -> call.tableName(name).overrideConfiguration(raw)));
+    return write("UpdateItem", record, requests.update(key, record, remove, condition));
   }
 
   @Override
   public WriteResult delete(KeySchema key, Item record, Condition condition) {
-    return write(
-        "DeleteItem",
-        record,
-        requests.delete(key, record, condition),
-        (client, raw) ->
-            client.deleteItem(call -> call.tableName(name).overrideConfiguration(raw)));
+    return write("DeleteItem", record, requests.delete(key, record, condition));
   }
 
-  private WriteResult write(String operation, Item record, byte[] body, Call call) {
+  private WriteResult write(String operation, Item record, byte[] body) {
     try {
-      ItemReply reply = exchange("write to", operation, body, call);
+      ItemReply reply = exchange("write to", operation, body);
       return new WriteResult(
           true, reply.units.orElseGet(() -> writeUnits(List.of(record))), reply.item);
     } catch (Failure failure) {
@@ -161,14 +111,7 @@ final class DynamoTable extends TableAdministration {
         .sum();
   }
 
-  private ItemReply exchange(String verb, String operation, byte[] body, Call call) {
-    RawExchange raw = new RawExchange(body);
-    return clients.callOnItems(
-        verb + " table " + name,
-        operation,
-        client -> {
-          call.accept(client, raw.asOverride());
-          return ItemReply.parse(raw.reply());
-        });
+  private ItemReply exchange(String verb, String operation, byte[] body) {
+    return clients.callOnItems(verb + " table " + name, operation, body);
   }
 }

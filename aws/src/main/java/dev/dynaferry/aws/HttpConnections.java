@@ -4,23 +4,27 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.HttpURLConnection;
 import java.net.Proxy;
+import java.net.ProxySelector;
 import java.net.URI;
 import java.net.URL;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import org.apache.commons.io.function.Uncheck;
 import software.amazon.awssdk.core.SdkSystemSetting;
 import software.amazon.awssdk.http.SdkHttpClient;
 import software.amazon.awssdk.http.urlconnection.UrlConnectionFactory;
 import software.amazon.awssdk.http.urlconnection.UrlConnectionHttpClient;
+import software.amazon.awssdk.utils.Lazy;
 
 /**
  * Opens each of the SDK's connections, directly or through a proxy. The SDK's own proxy settings
  * have one proxy for both schemes, and give it no password in a tunnel.
  */
 final class HttpConnections implements UrlConnectionFactory {
-  private static final int CONNECT_MILLIS = 5_000;
-  private static final int READ_MILLIS = 30_000;
+  static final int CONNECT_MILLIS = 5_000;
+  static final int READ_MILLIS = 30_000;
 
   private final ProxySettings settings;
 
@@ -29,7 +33,10 @@ final class HttpConnections implements UrlConnectionFactory {
 
   private final Map<String, Boolean> exemptByHost = new ConcurrentHashMap<>();
 
-  private HttpConnections(ProxySettings settings) {
+  private final Lazy<SdkHttpClient> client = new Lazy<>(() -> UrlConnectionHttpClient.create(this));
+  private final Lazy<SdkHttpClient> direct = new Lazy<>(DirectHttp::new);
+
+  HttpConnections(ProxySettings settings) {
     this.settings = settings;
   }
 
@@ -37,8 +44,18 @@ final class HttpConnections implements UrlConnectionFactory {
    * The JDK's client has the fewest classes to load. The SDK streams bodies of known length through
    * it, and the JDK never sends such a request again by itself.
    */
-  static SdkHttpClient client(ProxySettings settings) {
-    return UrlConnectionHttpClient.create(new HttpConnections(settings));
+  SdkHttpClient client() {
+    return client.getValue();
+  }
+
+  /** The client that takes the least CPU for a signed call on this endpoint. */
+  SdkHttpClient fastestClientFor(URI endpoint) {
+    URL url = Uncheck.get(endpoint::toURL);
+    boolean isDirect =
+        isExempt(url)
+            || (proxyFor(url).isEmpty()
+                && ProxySelector.getDefault().select(endpoint).equals(List.of(Proxy.NO_PROXY)));
+    return isDirect ? direct.getValue() : client();
   }
 
   /** Sets the HTTP options that exist only as system properties, unless the user has set them. */
@@ -69,14 +86,22 @@ final class HttpConnections implements UrlConnectionFactory {
   }
 
   private HttpURLConnection open(URL endpoint) throws IOException {
-    if (exemptByHost.computeIfAbsent(endpoint.getAuthority(), host -> settings.exempts(endpoint))) {
+    if (isExempt(endpoint)) {
       return (HttpURLConnection) endpoint.openConnection(Proxy.NO_PROXY);
     }
-    Optional<HttpProxy> proxy =
-        proxiesByScheme.computeIfAbsent(endpoint.getProtocol(), settings::proxyFor);
+    Optional<HttpProxy> proxy = proxyFor(endpoint);
     // Where no proxy variable is set, the JVM's own proxy properties apply.
     return proxy.isEmpty()
         ? (HttpURLConnection) endpoint.openConnection()
         : proxy.get().open(endpoint);
+  }
+
+  private boolean isExempt(URL endpoint) {
+    return exemptByHost.computeIfAbsent(
+        endpoint.getAuthority(), host -> settings.exempts(endpoint));
+  }
+
+  private Optional<HttpProxy> proxyFor(URL endpoint) {
+    return proxiesByScheme.computeIfAbsent(endpoint.getProtocol(), settings::proxyFor);
   }
 }

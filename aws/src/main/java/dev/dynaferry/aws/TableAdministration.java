@@ -67,9 +67,7 @@ abstract class TableAdministration implements Table {
   }
 
   private TableDescription description() {
-    return call(
-            "describe", "DescribeTable", client -> client.describeTable(ask -> ask.tableName(name)))
-        .table();
+    return clients.describe(name);
   }
 
   @Override

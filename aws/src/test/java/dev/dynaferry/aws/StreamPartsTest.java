@@ -28,7 +28,7 @@ class StreamPartsTest {
     "dynamodb.test:8000, dynamodb.test:8000"
   })
   void findsTheEndpointOfStreamsFromThatOfTables(String tables, String streams) {
-    assertThat(DynamoStream.endpointFor("https://" + tables)).hasToString("https://" + streams);
+    assertThat(DynamoStream.endpointFor("https://" + tables)).isEqualTo("https://" + streams);
   }
 
   @Test

@@ -237,10 +237,7 @@ class WireFaultsTest {
     assertThat(store.list("a/")).containsExactly(new FileInfo("a/f", 0, "e"));
   }
 
-  /**
-   * The bytes of a call on items are swapped into the SDK's request, and no sandbox server verifies
-   * a signature.
-   */
+  /** No sandbox server verifies a signature. */
   @Test
   void signsTheBytesThatACallOnItemsSends() throws GeneralSecurityException {
     Map<String, List<String>> headers = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
-import dev.dynaferry.aws.Aws;
+import dev.dynaferry.aws.WarmUp;
 import dev.dynaferry.cli.console.Shell;
 import java.io.IOException;
 import java.io.InputStream;
@@ -45,8 +45,7 @@ public final class Rehearsal {
    * Works in the folder that its argument names, and exits with the first failing command's code.
    */
   public static void main(String[] arguments) throws IOException {
-    Aws.prepareHttp();
-    Aws.warmUp();
+    WarmUp.start(WarmUp.TLS);
     HttpServer server =
         HttpServer.create(
             new InetSocketAddress(InetAddress.getByAddress(new byte[] {127, 0, 0, 1}), 0), 0);

@@ -1,9 +1,14 @@
 package dev.dynaferry.handler;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.dynaferry.aws.Aws;
 import dev.dynaferry.aws.AwsErrors;
+import dev.dynaferry.aws.JsonClient;
+import dev.dynaferry.aws.JsonService;
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.base.Host;
+import dev.dynaferry.base.Json;
 import dev.dynaferry.base.SystemHost;
 import dev.dynaferry.config.Workers;
 import dev.dynaferry.config.deploy.Deployment;
@@ -18,22 +23,13 @@ import java.time.Instant;
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import software.amazon.awssdk.services.eventbridge.EventBridgeClient;
-import software.amazon.awssdk.services.eventbridge.model.PutEventsRequestEntry;
-import software.amazon.awssdk.services.eventbridge.model.PutEventsResultEntry;
-import software.amazon.awssdk.services.glue.GlueClient;
-import software.amazon.awssdk.services.secretsmanager.SecretsManagerClient;
-import software.amazon.awssdk.utils.Lazy;
 
-/**
- * The services that a function's environment points to. The clients that only functions use are
- * here, and so not in the command line's archive.
- */
+/** The services that a function's environment points to. */
 final class AwsFunctionServices implements FunctionServices {
   private final Aws aws;
-  private final Lazy<GlueClient> glue;
-  private final Lazy<SecretsManagerClient> secrets;
-  private final Lazy<EventBridgeClient> events;
+  private final JsonClient glue;
+  private final JsonClient secrets;
+  private final JsonClient events;
   private final Map<String, String> environment;
   private @Nullable MaskKey maskKey;
   private Instant maskKeyExpires = Instant.MIN;
@@ -41,11 +37,10 @@ final class AwsFunctionServices implements FunctionServices {
   AwsFunctionServices(Map<String, String> environment) {
     Map<String, String> variables = new HashMap<>(environment);
     Deployment.endpoint(environment).ifPresent(url -> variables.put("AWS_ENDPOINT_URL", url));
-    Aws clients = Aws.fromEnvironment(variables);
-    this.aws = clients;
-    this.glue = new Lazy<>(() -> clients.configure(GlueClient.builder()).build());
-    this.secrets = new Lazy<>(() -> clients.configure(SecretsManagerClient.builder()).build());
-    this.events = new Lazy<>(() -> clients.configure(EventBridgeClient.builder()).build());
+    this.aws = Aws.fromEnvironment(variables);
+    this.glue = aws.client(JsonService.GLUE);
+    this.secrets = aws.client(JsonService.SECRETS_MANAGER);
+    this.events = aws.client(JsonService.EVENTBRIDGE);
     this.environment = environment;
   }
 
@@ -71,7 +66,7 @@ final class AwsFunctionServices implements FunctionServices {
 
   @Override
   public Catalog catalog(String database) {
-    return new GlueCatalog(glue::getValue, database);
+    return new GlueCatalog(glue, database);
   }
 
   @Override
@@ -100,20 +95,16 @@ final class AwsFunctionServices implements FunctionServices {
   @Override
   public void putEvent(String source, String detailType, String detailJson) {
     String what = "put an event on the default bus";
-    PutEventsRequestEntry event =
-        PutEventsRequestEntry.builder()
-            .source(source)
-            .detailType(detailType)
-            .detail(detailJson)
-            .build();
-    for (PutEventsResultEntry result :
-        AwsErrors.call(
-                what,
-                "events:PutEvents",
-                () -> events.getValue().putEvents(put -> put.entries(event)))
-            .entries()) {
-      if (result.errorCode() != null) {
-        throw AwsErrors.ofEntry(what, "events:PutEvents", result.errorCode(), true);
+    ObjectNode request = Json.object();
+    request
+        .putArray("Entries")
+        .addObject()
+        .put("Source", source)
+        .put("DetailType", detailType)
+        .put("Detail", detailJson);
+    for (JsonNode result : events.call(what, "PutEvents", request).path("Entries")) {
+      if (result.hasNonNull("ErrorCode")) {
+        throw AwsErrors.ofEntry(what, "events:PutEvents", result.path("ErrorCode").asText(), true);
       }
     }
   }
@@ -121,11 +112,10 @@ final class AwsFunctionServices implements FunctionServices {
   /** The current text of a secret in Secrets Manager. */
   private String secret(String arn) {
     String text =
-        AwsErrors.call(
-                "read the secret " + arn,
-                "secretsmanager:GetSecretValue",
-                () -> secrets.getValue().getSecretValue(call -> call.secretId(arn)))
-            .secretString();
+        secrets
+            .call("read the secret " + arn, "GetSecretValue", Json.object().put("SecretId", arn))
+            .path("SecretString")
+            .textValue();
     if (text == null || text.isEmpty()) {
       throw Failure.failed("Cannot use the secret %s: it holds no text", arn);
     }

@@ -1,9 +1,13 @@
 package dev.dynaferry.handler;
 
+import static dev.dynaferry.aws.AwsErrors.hasCode;
 import static dev.dynaferry.aws.AwsErrors.unless;
 import static java.util.Objects.requireNonNull;
 
-import dev.dynaferry.aws.AwsErrors;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.dynaferry.aws.JsonClient;
 import dev.dynaferry.base.Digests;
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.base.Json;
@@ -14,23 +18,10 @@ import dev.dynaferry.sink.snapshot.Catalog;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
-import java.util.function.Function;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import software.amazon.awssdk.services.glue.GlueClient;
-import software.amazon.awssdk.services.glue.model.AlreadyExistsException;
-import software.amazon.awssdk.services.glue.model.Column;
-import software.amazon.awssdk.services.glue.model.CreateTableRequest;
-import software.amazon.awssdk.services.glue.model.EntityNotFoundException;
-import software.amazon.awssdk.services.glue.model.GetTableRequest;
-import software.amazon.awssdk.services.glue.model.StorageDescriptor;
-import software.amazon.awssdk.services.glue.model.Table;
-import software.amazon.awssdk.services.glue.model.TableInput;
-import software.amazon.awssdk.services.glue.model.UpdateTableRequest;
 
 /** Keeps one Glue table for each dataset, which Athena queries. */
-public record GlueCatalog(Supplier<GlueClient> client, String database) implements Catalog {
+public record GlueCatalog(JsonClient glue, String database) implements Catalog {
   private static final String DATASET = "dynaferry.dataset";
   private static final String RUN = "dynaferry.run";
   private static final String TIME = "dynaferry.time";
@@ -56,10 +47,10 @@ public record GlueCatalog(Supplier<GlueClient> client, String database) implemen
     String usual = tableName(name);
     for (String table :
         List.of(usual, usual + "_" + Digests.hex(name).substring(0, DIGEST_LENGTH))) {
-      TableInput input = describe(table, name, dataLocation, manifest);
-      Table existing = find(table);
+      ObjectNode input = describe(table, name, dataLocation, manifest);
+      JsonNode existing = find(table);
       if (existing == null) {
-        if (create(input)) {
+        if (create(table, input)) {
           return;
         }
         existing = find(table);
@@ -68,10 +59,10 @@ public record GlueCatalog(Supplier<GlueClient> client, String database) implemen
         throw new Failure(
             Failure.Kind.UNAVAILABLE, "Cannot create " + label(table) + ": it came and went");
       }
-      if (name.equals(existing.parameters().get(DATASET))) {
-        String shown = existing.parameters().get(TIME);
+      if (name.equals(existing.path("Parameters").path(DATASET).textValue())) {
+        String shown = existing.path("Parameters").path(TIME).textValue();
         if (shown == null || !Instant.parse(shown).isAfter(manifest.time())) {
-          update(input, existing.versionId());
+          update(table, input, existing.path("VersionId").textValue());
         }
         return;
       }
@@ -80,74 +71,63 @@ public record GlueCatalog(Supplier<GlueClient> client, String database) implemen
         "Cannot create %s: another table has that name; rename it or the dataset", label(usual));
   }
 
-  private @Nullable Table find(String table) {
-    GetTableRequest request = GetTableRequest.builder().databaseName(database).name(table).build();
+  private @Nullable JsonNode find(String table) {
     return unless(
-            failure -> failure.getCause() instanceof EntityNotFoundException,
-            () -> call("read", table, "GetTable", glue -> glue.getTable(request).table()))
+            hasCode("EntityNotFoundException"),
+            () -> call("read", table, "GetTable", Json.object().put("Name", table)).path("Table"))
         .orElse(null);
   }
 
-  private boolean create(TableInput input) {
-    CreateTableRequest request =
-        CreateTableRequest.builder().databaseName(database).tableInput(input).build();
+  private boolean create(String table, ObjectNode input) {
     return unless(
-            failure -> failure.getCause() instanceof AlreadyExistsException,
-            () -> call("create", input.name(), "CreateTable", glue -> glue.createTable(request)))
+            hasCode("AlreadyExistsException"),
+            () -> call("create", table, "CreateTable", Json.object().set("TableInput", input)))
         .isPresent();
   }
 
   /** Archived versions count against a quota, which a frequent schedule would use up. */
-  private void update(TableInput input, @Nullable String version) {
-    UpdateTableRequest request =
-        UpdateTableRequest.builder()
-            .databaseName(database)
-            .tableInput(input)
-            .versionId(version)
-            .skipArchive(true)
-            .build();
-    call("update", input.name(), "UpdateTable", glue -> glue.updateTable(request));
+  private void update(String table, ObjectNode input, @Nullable String version) {
+    ObjectNode request = Json.object().put("SkipArchive", true).set("TableInput", input);
+    if (version != null) {
+      request.put("VersionId", version);
+    }
+    call("update", table, "UpdateTable", request);
   }
 
-  private <T> T call(String verb, String table, String operation, Function<GlueClient, T> call) {
-    return AwsErrors.call(
-        verb + " " + label(table), "glue:" + operation, () -> call.apply(client.get()));
+  private JsonNode call(String verb, String table, String operation, ObjectNode request) {
+    return glue.call(verb + " " + label(table), operation, request.put("DatabaseName", database));
   }
 
   private String label(String table) {
     return "Glue table " + database + "." + table;
   }
 
-  private static TableInput describe(
+  private static ObjectNode describe(
       String table, String name, String location, Manifest manifest) {
     Schema schema = Json.fromTree(requireNonNull(manifest.schema()), Schema.class);
-    List<Column> columns =
-        HiveTypes.of(schema, MAX_TYPE_LENGTH).entrySet().stream()
-            .map(column -> Column.builder().name(column.getKey()).type(column.getValue()).build())
-            .toList();
-    return TableInput.builder()
-        .name(table)
-        .tableType("EXTERNAL_TABLE")
-        .parameters(
-            Map.ofEntries(
-                Map.entry("EXTERNAL", "TRUE"),
-                Map.entry("classification", "parquet"),
-                Map.entry(DATASET, name),
-                Map.entry(RUN, manifest.run()),
-                Map.entry(TIME, manifest.time().toString())))
-        .partitionKeys(List.of())
-        .storageDescriptor(
-            StorageDescriptor.builder()
-                .columns(columns)
-                .location(location.endsWith("/") ? location : location + "/")
-                .inputFormat(HIVE_PARQUET + "MapredParquetInputFormat")
-                .outputFormat(HIVE_PARQUET + "MapredParquetOutputFormat")
-                .serdeInfo(
-                    serde ->
-                        serde
-                            .serializationLibrary(HIVE_PARQUET + "serde.ParquetHiveSerDe")
-                            .parameters(Map.of("serialization.format", "1")))
-                .build())
-        .build();
+    ObjectNode input = Json.object().put("Name", table).put("TableType", "EXTERNAL_TABLE");
+    input.putArray("PartitionKeys");
+    input
+        .putObject("Parameters")
+        .put("EXTERNAL", "TRUE")
+        .put("classification", "parquet")
+        .put(DATASET, name)
+        .put(RUN, manifest.run())
+        .put(TIME, manifest.time().toString());
+    ObjectNode storage =
+        input
+            .putObject("StorageDescriptor")
+            .put("Location", location.endsWith("/") ? location : location + "/")
+            .put("InputFormat", HIVE_PARQUET + "MapredParquetInputFormat")
+            .put("OutputFormat", HIVE_PARQUET + "MapredParquetOutputFormat");
+    storage
+        .putObject("SerdeInfo")
+        .put("SerializationLibrary", HIVE_PARQUET + "serde.ParquetHiveSerDe")
+        .putObject("Parameters")
+        .put("serialization.format", "1");
+    ArrayNode columns = storage.putArray("Columns");
+    HiveTypes.of(schema, MAX_TYPE_LENGTH)
+        .forEach((column, type) -> columns.addObject().put("Name", column).put("Type", type));
+    return input;
   }
 }

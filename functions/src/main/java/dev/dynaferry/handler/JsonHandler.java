@@ -3,7 +3,7 @@ package dev.dynaferry.handler;
 import com.amazonaws.services.lambda.runtime.Context;
 import com.amazonaws.services.lambda.runtime.RequestStreamHandler;
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.dynaferry.aws.Aws;
+import dev.dynaferry.aws.WarmUp;
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.base.Json;
 import dev.dynaferry.config.deploy.Deployment;
@@ -23,8 +23,8 @@ abstract class JsonHandler implements RequestStreamHandler {
   }
 
   /** Starts what can go on while a new instance reads its settings, and gives its variables. */
-  static Map<String, String> coldStart() {
-    Aws.warmUp();
+  static Map<String, String> coldStart(WarmUp... needed) {
+    WarmUp.start(needed);
     return System.getenv();
   }
 

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.dynaferry.aws.WarmUp;
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.config.DatasetConfig;
 import dev.dynaferry.config.deploy.Deployment;
@@ -30,7 +31,7 @@ public final class PlannerHandler extends JsonHandler {
   private final @Nullable DatasetSchedule schedule;
 
   public PlannerHandler() {
-    this(coldStart(), System.out);
+    this(coldStart(WarmUp.S3, WarmUp.TLS, WarmUp.SQS), System.out);
   }
 
   public PlannerHandler(Map<String, String> environment, PrintStream log) {

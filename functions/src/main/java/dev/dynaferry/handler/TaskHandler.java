@@ -1,6 +1,7 @@
 package dev.dynaferry.handler;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.dynaferry.aws.WarmUp;
 import dev.dynaferry.config.deploy.Deployment;
 import dev.dynaferry.engine.Engine;
 import dev.dynaferry.sink.queue.QueueWriter;
@@ -14,7 +15,7 @@ public final class TaskHandler extends JsonHandler {
   private final Engine engine;
 
   public TaskHandler() {
-    this(coldStart(), System.out);
+    this(coldStart(WarmUp.S3, WarmUp.TLS, WarmUp.DYNAMODB, WarmUp.ZSTD), System.out);
   }
 
   public TaskHandler(Map<String, String> environment, PrintStream log) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.dynaferry.aws.WarmUp;
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.config.TargetConfig;
 import dev.dynaferry.config.deploy.Deployment;
@@ -22,7 +23,7 @@ public final class WriterHandler extends JsonHandler {
   private final QueueWriter writer;
 
   public WriterHandler() {
-    this(coldStart(), System.out);
+    this(coldStart(WarmUp.TLS, WarmUp.DYNAMODB, WarmUp.DESCRIBE_TABLE), System.out);
   }
 
   public WriterHandler(Map<String, String> environment, PrintStream log) {

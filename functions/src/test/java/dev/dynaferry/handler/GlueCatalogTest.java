@@ -7,6 +7,9 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
+import dev.dynaferry.aws.Aws;
+import dev.dynaferry.aws.JsonService;
+import dev.dynaferry.aws.ProxySettings;
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.base.Json;
 import dev.dynaferry.format.Manifest;
@@ -22,8 +25,11 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -32,11 +38,16 @@ import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
 import software.amazon.awssdk.auth.credentials.StaticCredentialsProvider;
 import software.amazon.awssdk.regions.Region;
 import software.amazon.awssdk.services.glue.GlueClient;
+import software.amazon.awssdk.services.glue.model.TableInput;
 
-/** Runs the real client against a small server that keeps tables as Glue does. */
+/** Runs the catalog against a small server that keeps tables as Glue does. */
 class GlueCatalogTest {
+  private static final AwsBasicCredentials KEYS = AwsBasicCredentials.create("test", "test");
+
+  private final List<String> heads = new CopyOnWriteArrayList<>();
+  private final List<JsonNode> bodies = new CopyOnWriteArrayList<>();
   private final Map<String, JsonNode> tables = new ConcurrentHashMap<>();
-  private volatile JsonNode lastRequest;
+
   private volatile String createError;
   private HttpServer server;
   private GlueClient client;
@@ -49,14 +60,16 @@ class GlueCatalogTest {
             new InetSocketAddress(InetAddress.getByAddress(new byte[] {127, 0, 0, 1}), 0), 0);
     server.createContext("/", this::answer);
     server.start();
+    String endpoint = "http://127.0.0.1:" + server.getAddress().getPort();
     client =
         GlueClient.builder()
             .region(Region.US_EAST_1)
-            .credentialsProvider(
-                StaticCredentialsProvider.create(AwsBasicCredentials.create("test", "test")))
-            .endpointOverride(URI.create("http://127.0.0.1:" + server.getAddress().getPort()))
+            .credentialsProvider(StaticCredentialsProvider.create(KEYS))
+            .endpointOverride(URI.create(endpoint))
             .build();
-    catalog = new GlueCatalog(() -> client, "dynaferry");
+    Aws aws =
+        new Aws(new Aws.Options("us-east-1", endpoint, null, KEYS, ProxySettings.of(Map.of())));
+    catalog = new GlueCatalog(aws.client(JsonService.GLUE), "dynaferry");
   }
 
   @AfterEach
@@ -78,11 +91,35 @@ class GlueCatalogTest {
         .containsExactly("userid bigint", "tags array<string>", "_exact string");
   }
 
+  /** The SDK drops a name that Glue does not know when it reads the table, and so sends less. */
+  @Test
+  void sendsWhatTheSdksClientWouldSend() {
+    catalog.point("orders", "s3://bucket/1/", manifest(1));
+    var table = client.getTable(ask -> ask.databaseName("dynaferry").name("orders")).table();
+    Consumer<TableInput.Builder> input =
+        copy ->
+            copy.name(table.name())
+                .tableType(table.tableType())
+                .parameters(table.parameters())
+                .partitionKeys(table.partitionKeys())
+                .storageDescriptor(table.storageDescriptor());
+    client.createTable(ask -> ask.databaseName("dynaferry").tableInput(input));
+    catalog.point("orders", "s3://bucket/1/", manifest(1));
+    client.getTable(ask -> ask.databaseName("dynaferry").name("orders"));
+    client.updateTable(
+        ask -> ask.databaseName("dynaferry").tableInput(input).versionId("7").skipArchive(true));
+
+    for (int ours : List.of(0, 1, 4, 5)) {
+      assertThat(heads.get(ours)).isEqualTo(heads.get(ours + 2));
+      assertThat(bodies.get(ours)).isEqualTo(bodies.get(ours + 2));
+    }
+  }
+
   @Test
   void movesOnlyForwardsAndArchivesNothing() {
     catalog.point("orders", "s3://bucket/1/", manifest(1));
     catalog.point("orders", "s3://bucket/3/", manifest(3));
-    assertThat(lastRequest.path("SkipArchive").asBoolean()).isTrue();
+    assertThat(bodies.get(bodies.size() - 1).path("SkipArchive").asBoolean()).isTrue();
     catalog.point("orders", "s3://bucket/2/", manifest(2));
 
     assertThat(locations()).containsExactly("s3://bucket/3/");
@@ -133,8 +170,9 @@ class GlueCatalogTest {
   private void answer(HttpExchange exchange) throws IOException {
     JsonNode request =
         Json.read(exchange.getRequestBody().readAllBytes(), JsonNode.class, "a request");
-    lastRequest = request;
+    bodies.add(request);
     String operation = exchange.getRequestHeaders().getFirst("X-Amz-Target");
+    heads.add(operation + " " + exchange.getRequestHeaders().getFirst("Content-Type"));
     ObjectNode reply = Json.object();
     String error;
     if (operation.endsWith("GetTable")) {
@@ -142,7 +180,9 @@ class GlueCatalogTest {
       reply.set("Table", table);
       error = table == null ? "EntityNotFoundException" : null;
     } else {
-      tables.put(request.at("/TableInput/Name").asText(), request.path("TableInput"));
+      tables.put(
+          request.at("/TableInput/Name").asText(),
+          request.withObjectProperty("TableInput").deepCopy().put("VersionId", "7"));
       error = operation.endsWith("CreateTable") ? createError : null;
     }
     byte[] body = Json.bytes(error == null ? reply : Map.of("__type", error));
