@@ -71,6 +71,16 @@ public final class Json {
     }
   }
 
+  private record Versioned(int formatVersion) {}
+
+  /** As {@link #read}, for JSON whose {@code format_version} must be this one. */
+  public static <T> T read(byte[] json, Class<T> type, int version, String source) {
+    if (read(json, Versioned.class, source).formatVersion() != version) {
+      throw Failure.failed("Cannot read %s: a later release wrote it", source);
+    }
+    return read(json, type, source);
+  }
+
   public static JsonNode tree(Object value) {
     return MAPPER.valueToTree(value);
   }

@@ -78,6 +78,11 @@ public interface FileStore {
     return read(path).map(content -> Json.read(content.bytes(), type, locate(path)));
   }
 
+  /** Reads a JSON file whose {@code format_version} must be this one. */
+  default <T> Optional<T> readJson(String path, Class<T> type, int version) {
+    return read(path).map(content -> Json.read(content.bytes(), type, version, locate(path)));
+  }
+
   /** Creates a JSON file unless there is one, and gives the value that is stored. */
   default <T> T createOrRead(String path, T value, Class<T> type) {
     return create(path, Json.bytes(value))

@@ -11,6 +11,8 @@ import io.github.cdklabs.cdknag.NagPackSuppression;
 import io.github.cdklabs.cdknag.NagSuppressions;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -239,6 +241,28 @@ class StackTest {
               assertThat(function.get("MemorySize").asInt()).isLessThanOrEqualTo(3008);
               assertThat(function.get("RecursiveLoop").asText()).isEqualTo("Allow");
             });
+  }
+
+  @Test
+  void onlyTheFunctionsThatTakeStepsGetTheOptimisingCompiler() {
+    Map<Boolean, Set<String>> handlers =
+        synthesized.all("Lambda::Function").values().stream()
+            .map(function -> function.get("Properties"))
+            .filter(function -> function.path("Handler").asText().startsWith("dev.dynaferry"))
+            .collect(
+                Collectors.partitioningBy(
+                    function ->
+                        function
+                            .at("/Environment/Variables/JAVA_TOOL_OPTIONS")
+                            .asText()
+                            .contains("TieredStopAtLevel=4"),
+                    Collectors.mapping(
+                        function -> function.get("Handler").asText(), Collectors.toSet())));
+
+    assertThat(handlers.get(true)).singleElement().asString().contains("TaskHandler");
+    assertThat(handlers.get(false))
+        .hasSize(2)
+        .noneMatch(handler -> handler.contains("TaskHandler"));
   }
 
   @Test

@@ -1,6 +1,5 @@
 package dev.dynaferry.sink.replica;
 
-import dev.dynaferry.base.Failure;
 import dev.dynaferry.base.Host;
 import dev.dynaferry.base.Json;
 import dev.dynaferry.store.FileStore;
@@ -36,10 +35,9 @@ public record FollowLease(FileStore store, String dataset, Host host) {
           new FollowState(FollowState.FORMAT_VERSION, 0, 0, null, host.now(), null, null, ""),
           null);
     }
-    FollowState state = Json.read(content.bytes(), FollowState.class, store.locate(path()));
-    if (state.formatVersion() != FollowState.FORMAT_VERSION) {
-      throw Failure.failed("Cannot read %s: a later release wrote it", store.locate(path()));
-    }
+    FollowState state =
+        Json.read(
+            content.bytes(), FollowState.class, FollowState.FORMAT_VERSION, store.locate(path()));
     return new Stored(state, content.version());
   }
 

@@ -96,14 +96,9 @@ public record KeyLog(FileStore store, String dataset, String replicaId) {
   }
 
   private Keys read(String file) {
-    Keys keys =
-        store
-            .readJson(file, Keys.class)
-            .orElseThrow(() -> Failure.failed("Cannot read %s: it is gone", store.locate(file)));
-    if (keys.formatVersion() != Keys.FORMAT_VERSION) {
-      throw Failure.failed("Cannot read %s: a later release wrote it", store.locate(file));
-    }
-    return keys;
+    return store
+        .readJson(file, Keys.class, Keys.FORMAT_VERSION)
+        .orElseThrow(() -> Failure.failed("Cannot read %s: it is gone", store.locate(file)));
   }
 
   /** The folders of the generations before {@code open}. */

@@ -1,6 +1,5 @@
 package dev.dynaferry.sink.replica;
 
-import dev.dynaferry.base.Failure;
 import dev.dynaferry.engine.sort.SortedSequence;
 import java.util.List;
 import java.util.Optional;
@@ -41,11 +40,6 @@ public record SentRecord(
       String run, String folder, List<SortedSequence> sequences, List<String> groupBy) {}
 
   static Optional<SentRecord> read(ReplicaFolder folder) {
-    Optional<SentRecord> stored = folder.store().readJson(folder.recordPath(), SentRecord.class);
-    if (stored.isPresent() && stored.get().formatVersion != FORMAT_VERSION) {
-      throw Failure.failed(
-          "Cannot read %s: a later release wrote it", folder.store().locate(folder.recordPath()));
-    }
-    return stored;
+    return folder.store().readJson(folder.recordPath(), SentRecord.class, FORMAT_VERSION);
   }
 }

@@ -1,6 +1,5 @@
 package dev.dynaferry.sink.snapshot;
 
-import dev.dynaferry.base.Failure;
 import dev.dynaferry.base.Json;
 import dev.dynaferry.engine.sort.SortedSequence;
 import java.util.Optional;
@@ -19,13 +18,7 @@ public record ChangeIndex(
   public static final String FILE = FOLDER + "ledger.json";
 
   public static Optional<ChangeIndex> read(OutputFolder snapshot) {
-    Optional<ChangeIndex> stored =
-        snapshot.store().readJson(snapshot.path(FILE), ChangeIndex.class);
-    if (stored.isPresent() && stored.get().formatVersion != FORMAT_VERSION) {
-      throw Failure.failed(
-          "Cannot read %s: a later release wrote it", snapshot.store().locate(snapshot.path(FILE)));
-    }
-    return stored;
+    return snapshot.store().readJson(snapshot.path(FILE), ChangeIndex.class, FORMAT_VERSION);
   }
 
   void store(OutputFolder snapshot) {

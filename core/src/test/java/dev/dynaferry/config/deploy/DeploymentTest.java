@@ -153,4 +153,13 @@ class DeploymentTest {
         null,
         null);
   }
+
+  @Test
+  void aUsersJvmOptionsComeAfterThoseOfTasks() {
+    assertThat(
+            Deployment.forTasks(Map.of("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1"))
+                .get("JAVA_TOOL_OPTIONS"))
+        .startsWith("-XX:TieredStopAtLevel=4 ")
+        .endsWith(" -XX:TieredStopAtLevel=1");
+  }
 }

@@ -146,10 +146,9 @@ public final class BenchCommand implements Callable<Integer> {
               Job.DIFF,
               Job.TRUNCATE,
               Job.EXPORT_CHANGES_AGAIN,
-              Job.COPY,
-              Job.MASKED_COPY,
               Job.UPDATE,
-              Job.UNDO);
+              Job.UNDO,
+              Job.MASKED_COPY);
         }
       }
       case "functions" -> measureFunctions(results, work);

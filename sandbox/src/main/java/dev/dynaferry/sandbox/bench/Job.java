@@ -9,7 +9,6 @@ enum Job {
   EXPORT_CHANGES_AGAIN("Export with unique_keys and changes, 1% changed"),
   TRUNCATE("Truncating load, 1% changed"),
   DIFF("Diff, 1% changed"),
-  COPY("Copy"),
   MASKED_COPY("Copy with a mask"),
   UPDATE("Update of every item"),
   UNDO("Undo of that update"),

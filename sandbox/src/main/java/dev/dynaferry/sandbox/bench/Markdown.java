@@ -153,10 +153,10 @@ final class Markdown {
   private void scale() {
     heading(
         "Scale",
-        "Job | Table | `concurrency` | Passes | Tasks | Steps | S3 writes, lists | S3 reads | SQS requests | Time | DynamoDB | Lambda | S3, SQS");
+        "Job | Table | `concurrency` | Passes | Tasks | Steps | S3 writes, lists | S3 reads | SQS requests | Time | DynamoDB | Lambda | S3, SQS | State moved | Largest state file");
     for (ScaleRow run : results.scale()) {
       row(
-          "%s | %s | %d | %d | %,d | %,d | %,d | %,d | %,d | %s | %s | %s | %s",
+          "%s | %s | %d | %d | %,d | %,d | %,d | %,d | %,d | %s | %s | %s | %s | %s | %s",
           run.job(),
           size(run.tableBytes()),
           run.concurrency(),
@@ -169,13 +169,9 @@ final class Markdown {
           time(run.seconds()),
           dollars(run.tableDollars()),
           dollars(run.lambdaDollars()),
-          dollars(run.requestDollars()));
-    }
-    heading("A run's own state", "Job | Table | Read and written | Largest file");
-    for (ScaleRow run : results.scale()) {
-      row(
-          "%s | %s | %s | %s",
-          run.job(), size(run.tableBytes()), size(run.stateBytes()), size(run.largestStateBytes()));
+          dollars(run.requestDollars()),
+          size(run.stateBytes()),
+          size(run.largestStateBytes()));
     }
   }
 

@@ -30,7 +30,7 @@ final class Workload implements AutoCloseable {
 
   /** DynamoDB charges their scans twice what dynalite reports. */
   private static final Set<Job> SCAN_CONSISTENTLY =
-      Set.of(Job.TRUNCATE, Job.DIFF, Job.COPY, Job.MASKED_COPY, Job.UPDATE, Job.DELAYED_UPDATE);
+      Set.of(Job.TRUNCATE, Job.DIFF, Job.MASKED_COPY, Job.UPDATE, Job.DELAYED_UPDATE);
 
   private final Path folder;
   private final Programs programs;
@@ -123,20 +123,6 @@ final class Workload implements AutoCloseable {
                 "unlimited"),
             TABLE);
       }
-      case COPY ->
-          written(
-              dynaferry(
-                  job,
-                  "written",
-                  orders.count(),
-                  "copy",
-                  TABLE,
-                  "Copy",
-                  "--max-read-units",
-                  "unlimited",
-                  "--max-write-units",
-                  "unlimited"),
-              "Copy");
       case MASKED_COPY -> maskedCopy(job);
       case UPDATE, DELAYED_UPDATE ->
           updated(

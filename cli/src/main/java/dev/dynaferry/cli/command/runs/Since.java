@@ -9,6 +9,7 @@ import java.time.LocalDate;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeParseException;
+import java.time.temporal.ChronoUnit;
 import java.util.Optional;
 
 /** Reads the value of {@code --since}: an age, a date or a time. */
@@ -20,7 +21,7 @@ final class Since {
   static Instant parse(String text, Instant now) {
     Optional<Duration> age = Ages.parse(text);
     if (age.isPresent()) {
-      return now.minus(age.get());
+      return now.minus(age.get()).truncatedTo(ChronoUnit.SECONDS);
     }
     String iso = text.replace(' ', 'T');
     try {
