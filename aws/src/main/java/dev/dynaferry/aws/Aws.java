@@ -143,10 +143,10 @@ public final class Aws implements Stores, Tables {
     return new JsonClient(
         service,
         role != null ? role : caller,
-        account ->
+        subject ->
             endpoints
                 .getValue()
-                .find(service, endpoint == null ? null : endpoint(endpoint), account),
+                .find(service, endpoint == null ? null : endpoint(endpoint), subject),
         http,
         ATTEMPT_TIMEOUT);
   }

@@ -1,6 +1,9 @@
 package dev.dynaferry.aws;
 
 import java.io.IOException;
+import java.util.Collections;
+import java.util.Map;
+import java.util.WeakHashMap;
 import java.util.concurrent.TimeUnit;
 import org.apache.hc.core5.http.ClassicHttpResponse;
 import org.apache.hc.core5.http.Header;
@@ -47,6 +50,10 @@ final class DirectHttp implements SdkHttpClient {
 
   private static final int MOST_HEADERS = 200;
 
+  /** When each connection last finished a call. The pool knows only when it was opened. */
+  private final Map<HttpConnection, Long> idleSince =
+      Collections.synchronizedMap(new WeakHashMap<>());
+
   private final HttpRequester requester =
       RequesterBootstrap.bootstrap()
           .setHttpProcessor(HttpProcessorBuilder.create().build())
@@ -79,7 +86,7 @@ final class DirectHttp implements SdkHttpClient {
     ((StrictConnPool<?, ?>) requester.getConnPoolControl())
         .enumAvailable(
             entry -> {
-              if (entry.getUpdated() <= since) {
+              if (idleSince.getOrDefault(entry.getConnection(), since) <= since) {
                 entry.discardConnection(CloseMode.IMMEDIATE);
               }
             });
@@ -134,7 +141,7 @@ final class DirectHttp implements SdkHttpClient {
   }
 
   /** Tells a call its connection, and gives that more time to reply than it had to connect. */
-  private static final class ConnectionListener implements Http1StreamListener {
+  private final class ConnectionListener implements Http1StreamListener {
     @Override
     public void onRequestHead(HttpConnection connection, HttpRequest request) {
       ((Call) request).connection = connection;
@@ -145,6 +152,8 @@ final class DirectHttp implements SdkHttpClient {
     public void onResponseHead(HttpConnection connection, HttpResponse response) {}
 
     @Override
-    public void onExchangeComplete(HttpConnection connection, boolean keepAlive) {}
+    public void onExchangeComplete(HttpConnection connection, boolean keepAlive) {
+      idleSince.put(connection, System.currentTimeMillis());
+    }
   }
 }

@@ -49,7 +49,9 @@ final class DynamoClients {
   TableDescription describe(String table) {
     byte[] request = Json.bytes(Map.of("TableName", table));
     Supplier<DescribeTableResponse> call =
-        () -> SdkObjects.reply(json.send("DescribeTable", request), DescribeTableResponse::builder);
+        () ->
+            SdkObjects.reply(
+                json.send("DescribeTable", table, request), DescribeTableResponse::builder);
     return Retries.of(() -> send("describe table " + table, "DescribeTable", call)).table();
   }
 
@@ -59,8 +61,8 @@ final class DynamoClients {
   }
 
   /** Makes one attempt at a call on items. */
-  ItemReply callOnItems(String what, String operation, byte[] body) {
-    return send(what, operation, () -> ItemReply.parse(json.send(operation, body)));
+  ItemReply callOnItems(String what, String operation, String table, byte[] body) {
+    return send(what, operation, () -> ItemReply.parse(json.send(operation, table, body)));
   }
 
   /** If the role's session has expired, the call is repeated once with a new session. */

@@ -126,7 +126,7 @@ final class DynamoStream implements ChangeStream {
 
   private Page records(String iterator) {
     return RecordsReply.parse(
-        records.send("GetRecords", Json.bytes(Map.of("ShardIterator", iterator))));
+        records.send("GetRecords", arn, Json.bytes(Map.of("ShardIterator", iterator))));
   }
 
   private <T> T call(String operation, Supplier<T> call) {

@@ -112,6 +112,6 @@ final class DynamoTable extends TableAdministration {
   }
 
   private ItemReply exchange(String verb, String operation, byte[] body) {
-    return clients.callOnItems(verb + " table " + name, operation, body);
+    return clients.callOnItems(verb + " table " + name, operation, name, body);
   }
 }

@@ -30,6 +30,16 @@ final class EndpointRules {
   /** Where to send a call, and the Region to sign it for. */
   record Address(URI url, String signingRegion) {}
 
+  /**
+   * What can give a call an endpoint of one account's own.
+   *
+   * @param account the caller's, if its credentials name it
+   * @param resource the name or ARN of the table or stream, if the call has one
+   */
+  record Subject(@Nullable String account, @Nullable String resource) {
+    static final Subject NONE = new Subject(null, null);
+  }
+
   private final Supplier<ProfileFile> profiles;
   private final String profile;
   private final Region region;
@@ -60,12 +70,9 @@ final class EndpointRules {
   }
 
   /**
-   * Finds a service's address.
-   *
-   * @param given an endpoint that beats those in the SDK's settings
-   * @param account the caller's account, if its credentials name it
+   * Finds a service's address. An endpoint that is {@code given} beats those in the SDK's settings.
    */
-  Address find(JsonService service, @Nullable URI given, @Nullable String account) {
+  Address find(JsonService service, @Nullable URI given, Subject subject) {
     AwsClientEndpointProvider.Builder settings =
         AwsClientEndpointProvider.builder()
             .clientEndpointOverride(given)
@@ -86,7 +93,8 @@ final class EndpointRules {
                               .useFips(fips)
                               .useDualStack(dualStack)
                               .endpoint(custom)
-                              .accountId(account)
+                              .accountId(subject.account())
+                              .resourceArn(subject.resource())
                               .accountIdEndpointMode(accountMode())));
       case DYNAMODB_STREAMS ->
           address(
@@ -96,7 +104,10 @@ final class EndpointRules {
                           ask.region(region)
                               .useFips(fips)
                               .useDualStack(dualStack)
-                              .endpoint(custom)));
+                              .endpoint(custom)
+                              .accountId(subject.account())
+                              .streamArn(subject.resource())
+                              .accountIdEndpointMode(accountMode())));
       // Their own rules come with their clients, so these use the SDK's list of all endpoints.
       case GLUE, EVENTBRIDGE, SECRETS_MANAGER ->
           new Address(

@@ -19,8 +19,9 @@ import software.amazon.awssdk.http.urlconnection.UrlConnectionHttpClient;
 import software.amazon.awssdk.utils.Lazy;
 
 /**
- * Opens each of the SDK's connections, directly or through a proxy. The SDK's own proxy settings
- * have one proxy for both schemes, and give it no password in a tunnel.
+ * Gives out the HTTP clients, and opens each connection of the JDK's, directly or through a proxy.
+ * The SDK's own proxy settings have one proxy for both schemes, and give it no password in a
+ * tunnel.
  */
 final class HttpConnections implements UrlConnectionFactory {
   static final int CONNECT_MILLIS = 5_000;

@@ -54,15 +54,15 @@ public final class JsonClient {
     TIMER.setRemoveOnCancelPolicy(true);
   }
 
-  /** The way to the service for one account: how each request starts, and what carries it. */
+  /** The way to the service for one subject: how each request starts, and what carries it. */
   record Route(SdkHttpRequest start, String signingRegion, SdkHttpClient http) {}
 
   private final JsonService service;
   private final AwsCredentialsProvider credentials;
-  private final Function<@Nullable String, EndpointRules.Address> addressForAccount;
+  private final Function<EndpointRules.Subject, EndpointRules.Address> addresses;
   private final HttpConnections connections;
   private final Duration timeout;
-  private final Map<Optional<String>, Route> routes = new ConcurrentHashMap<>();
+  private final Map<EndpointRules.Subject, Route> routes = new ConcurrentHashMap<>();
 
   /**
    * How far this machine's clock is ahead of the service's, once that has refused a call for it.
@@ -72,12 +72,12 @@ public final class JsonClient {
   JsonClient(
       JsonService service,
       AwsCredentialsProvider credentials,
-      Function<@Nullable String, EndpointRules.Address> addressForAccount,
+      Function<EndpointRules.Subject, EndpointRules.Address> addresses,
       HttpConnections connections,
       Duration timeout) {
     this.service = service;
     this.credentials = credentials;
-    this.addressForAccount = addressForAccount;
+    this.addresses = addresses;
     this.connections = connections;
     this.timeout = timeout;
   }
@@ -95,15 +95,21 @@ public final class JsonClient {
                 service.signingName + ":" + operation,
                 () ->
                     Json.read(
-                        send(operation, Json.bytes(request)),
+                        send(operation, null, Json.bytes(request)),
                         JsonNode.class,
                         "the reply to " + operation)));
   }
 
-  /** Makes one attempt at a call, and gives the reply's body. It throws as an SDK client does. */
-  byte[] send(String operation, byte[] body) {
+  /**
+   * Makes one attempt at a call, and gives the reply's body. It throws as an SDK client does.
+   *
+   * @param resource the table or stream, whose ARN can decide the endpoint
+   */
+  byte[] send(String operation, @Nullable String resource, byte[] body) {
     AwsCredentials identity = credentials.resolveCredentials();
-    Route route = routes.computeIfAbsent(identity.accountId(), this::route);
+    Route route =
+        routes.computeIfAbsent(
+            new EndpointRules.Subject(identity.accountId().orElse(null), resource), this::route);
     Duration assumedSkew = skew;
     ContentStreamProvider content = ContentStreamProvider.fromByteArrayUnsafe(body);
     SdkHttpRequest request =
@@ -147,8 +153,8 @@ public final class JsonClient {
     }
   }
 
-  Route route(Optional<String> account) {
-    EndpointRules.Address address = addressForAccount.apply(account.orElse(null));
+  Route route(EndpointRules.Subject subject) {
+    EndpointRules.Address address = addresses.apply(subject);
     URI url = address.url();
     SdkHttpRequest start =
         SdkHttpRequest.builder()

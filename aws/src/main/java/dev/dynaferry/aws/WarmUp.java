@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.github.luben.zstd.util.Native;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import javax.net.ssl.HttpsURLConnection;
 import javax.xml.stream.XMLInputFactory;
 import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
@@ -33,7 +32,7 @@ public enum WarmUp {
   DYNAMODB {
     @Override
     void load() {
-      unused().client(JsonService.DYNAMODB).route(Optional.empty());
+      unused().client(JsonService.DYNAMODB).route(EndpointRules.Subject.NONE);
     }
   },
   DESCRIBE_TABLE {

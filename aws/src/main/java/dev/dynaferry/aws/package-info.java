@@ -1,4 +1,4 @@
-/** The table, store and queue on the AWS SDK, with STS, Glue and EventBridge. */
+/** The table, store and queue on AWS, and the clients for every other service. */
 @NullMarked
 package dev.dynaferry.aws;
 

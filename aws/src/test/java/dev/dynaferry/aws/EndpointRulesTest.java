@@ -2,6 +2,7 @@ package dev.dynaferry.aws;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.dynaferry.aws.EndpointRules.Subject;
 import java.net.URI;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -12,6 +13,7 @@ import software.amazon.awssdk.regions.Region;
 /** Only works addresses out. Nothing is sent to them. */
 class EndpointRulesTest {
   private static final String ACCOUNT = "111111111111";
+  private static final Subject CALLER = new Subject(ACCOUNT, "orders");
 
   @ParameterizedTest
   @CsvSource(
@@ -32,7 +34,7 @@ class EndpointRulesTest {
           """)
   void followsTheRegionAndTheProfile(
       JsonService service, String region, String setting, String host) {
-    assertThat(rules(region, setting).find(service, null, null))
+    assertThat(rules(region, setting).find(service, null, Subject.NONE))
         .isEqualTo(
             new EndpointRules.Address(
                 URI.create("https://" + host), region.replaceAll("-?fips-?", "")));
@@ -40,18 +42,36 @@ class EndpointRulesTest {
 
   @Test
   void usesTheAccountsOwnEndpointUnlessTheProfileForbidsIt() {
-    assertThat(rules("eu-west-1", null).find(JsonService.DYNAMODB, null, ACCOUNT).url())
+    assertThat(rules("eu-west-1", null).find(JsonService.DYNAMODB, null, CALLER).url())
         .hasHost(ACCOUNT + ".ddb.eu-west-1.amazonaws.com");
     assertThat(
             rules("eu-west-1", "account_id_endpoint_mode=disabled")
-                .find(JsonService.DYNAMODB, null, ACCOUNT)
+                .find(JsonService.DYNAMODB, null, CALLER)
                 .url())
         .hasHost("dynamodb.eu-west-1.amazonaws.com");
   }
 
   @Test
+  void theArnOfATableOrStreamChoosesItsOwnersEndpoint() {
+    String table = "arn:aws:dynamodb:eu-west-1:222222222222:table/orders";
+    EndpointRules rules = rules("eu-west-1", null);
+
+    assertThat(rules.find(JsonService.DYNAMODB, null, new Subject(ACCOUNT, table)).url().getHost())
+        .startsWith("222222222222.");
+    assertThat(
+            rules
+                .find(
+                    JsonService.DYNAMODB_STREAMS,
+                    null,
+                    new Subject(ACCOUNT, table + "/stream/2026-01-01T00:00:00.000"))
+                .url()
+                .getHost())
+        .startsWith("222222222222.");
+  }
+
+  @Test
   void signsForTheRegionThatTheRulesName() {
-    assertThat(rules("local", null).find(JsonService.DYNAMODB, null, null))
+    assertThat(rules("local", null).find(JsonService.DYNAMODB, null, Subject.NONE))
         .isEqualTo(new EndpointRules.Address(URI.create("http://localhost:8000"), "us-east-1"));
   }
 
@@ -61,10 +81,10 @@ class EndpointRulesTest {
     URI given = URI.create("http://127.0.0.1:1");
     System.setProperty("aws.endpointUrlDynamoDbStreams", "http://127.0.0.1:2");
     try {
-      assertThat(rules.find(JsonService.DYNAMODB_STREAMS, given, ACCOUNT).url()).isEqualTo(given);
-      assertThat(rules.find(JsonService.GLUE, given, ACCOUNT).url()).isEqualTo(given);
-      assertThat(rules.find(JsonService.DYNAMODB_STREAMS, null, ACCOUNT).url()).hasPort(2);
-      assertThat(rules.find(JsonService.DYNAMODB, null, ACCOUNT).url())
+      assertThat(rules.find(JsonService.DYNAMODB_STREAMS, given, CALLER).url()).isEqualTo(given);
+      assertThat(rules.find(JsonService.GLUE, given, CALLER).url()).isEqualTo(given);
+      assertThat(rules.find(JsonService.DYNAMODB_STREAMS, null, CALLER).url()).hasPort(2);
+      assertThat(rules.find(JsonService.DYNAMODB, null, CALLER).url())
           .hasToString(System.getenv("AWS_ENDPOINT_URL"));
     } finally {
       System.clearProperty("aws.endpointUrlDynamoDbStreams");

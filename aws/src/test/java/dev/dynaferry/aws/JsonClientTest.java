@@ -65,7 +65,7 @@ class JsonClientTest {
 
   @Test
   void sendsTheSessionsTokenToThePathOfTheEndpoint() {
-    client("http://" + serve(WireFaultsTest.bind()) + "/base").send("Scan", EMPTY);
+    client("http://" + serve(WireFaultsTest.bind()) + "/base").send("Scan", null, EMPTY);
 
     assertThat(seen.element().getRequestURI()).hasToString("/base/");
     assertThat(seen.element().getRequestHeaders().getFirst("X-Amz-Security-Token"))
@@ -142,7 +142,8 @@ class JsonClientTest {
         };
     JsonClient client = client("http://" + serve(WireFaultsTest.bind()), Duration.ofMillis(500));
 
-    assertThatThrownBy(() -> client.send("Scan", EMPTY)).isInstanceOf(UncheckedIOException.class);
+    assertThatThrownBy(() -> client.send("Scan", null, EMPTY))
+        .isInstanceOf(UncheckedIOException.class);
   }
 
   @Test
@@ -156,7 +157,7 @@ class JsonClientTest {
           reply(exchange, 200, "{}");
         };
     SystemHost.INSTANCE.runAll(
-        Collections.<Runnable>nCopies(8, () -> client.send("Scan", EMPTY)), 8);
+        Collections.<Runnable>nCopies(8, () -> client.send("Scan", null, EMPTY)), 8);
     first.stop(0);
     behaviour = exchange -> reply(exchange, 200, "{}");
     serve(HttpServer.create(first.getAddress(), 0));
@@ -166,13 +167,32 @@ class JsonClientTest {
   }
 
   @Test
+  void keepsABusyConnectionAndDropsAnIdleOne() {
+    List<Integer> ports = new CopyOnWriteArrayList<>();
+    behaviour =
+        exchange -> {
+          ports.add(exchange.getRemoteAddress().getPort());
+          SystemHost.INSTANCE.sleep(Duration.ofMillis(ports.size() == 1 ? 3100 : 0));
+          reply(exchange, 200, "{}");
+        };
+    JsonClient client = client("http://" + serve(WireFaultsTest.bind()));
+
+    client.send("Scan", null, EMPTY);
+    client.send("Scan", null, EMPTY);
+    SystemHost.INSTANCE.sleep(Duration.ofMillis(3100));
+    client.send("Scan", null, EMPTY);
+
+    assertThat(ports.get(1)).isEqualTo(ports.get(0)).isNotEqualTo(ports.get(2));
+  }
+
+  @Test
   void goesThroughAProxyThatIsSetInTheJvm() {
     HttpServer proxy = WireFaultsTest.bind();
     serve(proxy);
     ProxySelector before = ProxySelector.getDefault();
     ProxySelector.setDefault(ProxySelector.of(proxy.getAddress()));
     try {
-      client("http://127.0.0.1:9").send("Scan", EMPTY);
+      client("http://127.0.0.1:9").send("Scan", null, EMPTY);
     } finally {
       ProxySelector.setDefault(before);
     }
@@ -188,16 +208,16 @@ class JsonClientTest {
     String named = "https://" + serve(server);
     String misnamed = named.replace("127.0.0.1", "localhost");
 
-    assertThatThrownBy(() -> client(named).send("Scan", EMPTY))
+    assertThatThrownBy(() -> client(named).send("Scan", null, EMPTY))
         .hasStackTraceContaining("SSLHandshakeException");
     SSLContext before = SSLContext.getDefault();
     SSLContext.setDefault(tls);
     try {
-      assertThatThrownBy(() -> client(misnamed).send("Scan", EMPTY))
+      assertThatThrownBy(() -> client(misnamed).send("Scan", null, EMPTY))
           .rootCause()
           .hasMessageContaining("localhost");
       assertThat(seen).isEmpty();
-      assertThat(client(named).send("Scan", EMPTY)).isEqualTo(EMPTY);
+      assertThat(client(named).send("Scan", null, EMPTY)).isEqualTo(EMPTY);
     } finally {
       SSLContext.setDefault(before);
     }
@@ -253,7 +273,7 @@ class JsonClientTest {
     return new JsonClient(
         JsonService.DYNAMODB,
         () -> AwsSessionCredentials.create("test", "test", "token"),
-        account -> new EndpointRules.Address(URI.create(endpoint), "us-east-1"),
+        subject -> new EndpointRules.Address(URI.create(endpoint), "us-east-1"),
         new HttpConnections(ProxySettings.of(Map.of())),
         timeout);
   }
