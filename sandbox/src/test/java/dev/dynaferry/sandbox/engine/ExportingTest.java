@@ -308,7 +308,8 @@ class ExportingTest extends Rig {
   @Test
   void aSlowStoreHoldsTheScanBack() {
     create(KEY, items(3000, i -> "{'id':" + i + "}"));
-    tuning = new Tuning(1, Duration.ofSeconds(20), 8 << 10, 64 << 10, 32, 4, true);
+    // A staged file holds less than two pages of these items.
+    tuning = new Tuning(1, Duration.ofSeconds(20), 3 << 10, 64 << 10, 32, 4, true);
     AtomicInteger pages = new AtomicInteger();
     AtomicInteger mostPagesAhead = new AtomicInteger();
     AtomicInteger files = new AtomicInteger();
