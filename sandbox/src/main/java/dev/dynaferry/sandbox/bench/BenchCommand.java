@@ -24,7 +24,7 @@ import picocli.CommandLine.Spec;
     name = "bench",
     description = {
       "Measure Dynaferry beside a boto3 script, on local servers, and check every result.",
-      "It needs python3 with boto3, the AWS CLI, and no AWS account. In full it takes about an hour and a half and 8 GB of memory."
+      "It needs python3 with boto3, the AWS CLI, and no AWS account. In full it takes about 75 minutes and 8 GB of memory."
     })
 public final class BenchCommand implements Callable<Integer> {
   private static final List<String> PARTS =
