@@ -172,6 +172,10 @@ public final class Aws implements Stores, Tables {
       if (uri.getAuthority() == null || !String.valueOf(uri.getScheme()).matches("(?i)https?")) {
         throw Failure.badInput(problem);
       }
+      if (uri.getHost() == null) {
+        throw Failure.badInput(
+            problem + ". Its host may have no underscore, and its port only digits");
+      }
       return uri;
     } catch (URISyntaxException e) {
       throw new Failure(Failure.Kind.BAD_INPUT, problem, e);

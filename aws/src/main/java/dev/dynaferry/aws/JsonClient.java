@@ -37,8 +37,8 @@ import software.amazon.awssdk.utils.ThreadFactoryBuilder;
 
 /**
  * Calls a service with JSON that is already written. The SDK still finds the credentials and the
- * endpoint, signs, and reads errors. What is left out is its request pipeline, which takes more CPU
- * than all the rest of a single write, and its classes for the service, which can take 10 MB.
+ * endpoint, signs, and reads errors. What is left out is its request pipeline, which costs much CPU
+ * for a small call, and its classes for the service, which can take 10 MB.
  */
 public final class JsonClient {
   private static final AwsV4HttpSigner SIGNER = AwsV4HttpSigner.create();

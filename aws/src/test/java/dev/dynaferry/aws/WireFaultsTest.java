@@ -116,6 +116,15 @@ class WireFaultsTest {
   }
 
   @Test
+  void saysThatAnEndpointsHostMayHaveNoUnderscore() {
+    Aws misnamed = aws.with(null, "http://my_db.localhost:9", null);
+
+    assertFails(Failure.Kind.BAD_INPUT, () -> misnamed.list(Connection.OWN))
+        .hasMessageContaining("underscore");
+    assertFails(Failure.Kind.BAD_INPUT, misnamed.open(Connection.OWN, "orders")::describe);
+  }
+
+  @Test
   void neverResendsAWriteWhoseConnectionDropped() {
     reply("{}");
     script.add(HttpExchange::close);
