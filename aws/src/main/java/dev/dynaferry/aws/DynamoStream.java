@@ -26,7 +26,6 @@ final class DynamoStream implements ChangeStream {
   private static final int LISTINGS_A_SECOND = 8;
 
   private final DynamoClients clients;
-
   private final String arn;
   private final Lazy<DynamoDbStreamsClient> retrying;
   private final JsonClient records;
@@ -34,7 +33,6 @@ final class DynamoStream implements ChangeStream {
 
   DynamoStream(DynamoClients clients, @Nullable String tableEndpoint, String arn) {
     this.clients = clients;
-
     this.arn = arn;
     String endpoint = tableEndpoint == null ? null : endpointFor(tableEndpoint);
     retrying =

@@ -10,7 +10,8 @@ import java.util.function.Consumer;
  * change indexes depend on every byte of it.
  *
  * <p>Every item of every job comes through here. Most of its text is brackets and type names, which
- * a JSON generator takes twice as long over. A string that needs escapes still goes to one.
+ * take less CPU to append than to generate. A string that needs escapes still goes to the
+ * generator.
  */
 final class CanonicalText {
   private final StringBuilder text = new StringBuilder(256);

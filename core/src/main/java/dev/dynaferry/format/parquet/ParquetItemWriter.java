@@ -75,7 +75,7 @@ public final class ParquetItemWriter implements ItemWriter {
     if (full != null) {
       full.columns().flush();
       full.columns().close();
-      // Filling a dictionary that is then given up is a large part of the work.
+      // A column that has outgrown one dictionary would most likely fill the next in vain too.
       output
           .columnsWithPlainPages()
           .forEach(path -> properties.withDictionaryEncoding(path, false));
