@@ -41,7 +41,9 @@ final class OptionGroups {
               "Snapshots and replicas",
               "--unique-keys --latest-by --changes --keep-snapshots --send-to"),
           new Group("Matching records to items", "--match-columns --version-attribute"),
-          new Group("Plans and safeguards", "--plan --max-rejects --max-deletes --no-undo"),
+          new Group(
+              "Plans and safeguards",
+              "--plan --lock-attribute --accept --max-rejects --max-deletes --no-undo"),
           new Group(
               "Indexes and capacity of the table",
               "--gsi --lsi --indexes --read-capacity --write-capacity"),

@@ -3,6 +3,8 @@ package dev.dynaferry.config;
 import dev.dynaferry.base.Amount;
 import dev.dynaferry.config.syntax.BadValue;
 import dev.dynaferry.config.syntax.ConfigNode;
+import dev.dynaferry.config.syntax.Flag;
+import dev.dynaferry.config.syntax.FlagValues;
 import dev.dynaferry.config.syntax.Setting;
 import dev.dynaferry.config.syntax.SettingValues;
 import dev.dynaferry.config.syntax.Values;
@@ -75,6 +77,18 @@ final class CommonSettings {
               + " or `unlimited`.",
           Values::amount);
 
+  static final Setting<List<String>> ACCEPT =
+      Setting.keyed(
+              "accept", "", "The [stops](plans.md#stops) to lift: `[global-table]`.", Stop::reasons)
+          .withFlag(
+              new Flag(
+                  "--accept",
+                  "REASON",
+                  "Lifts one stop. The stop's message shows what to give.",
+                  true),
+              FlagValues::element)
+          .addingToKey();
+
   static final List<Setting<?>> ALL =
       List.of(
           NAME,
@@ -86,6 +100,7 @@ final class CommonSettings {
           MEMORY_MB,
           JAVA_TOOL_OPTIONS,
           MAX_DELETES,
+          ACCEPT,
           TransformSettings.RENAME,
           TransformSettings.WHERE,
           TransformSettings.SET,

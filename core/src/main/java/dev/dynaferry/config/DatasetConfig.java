@@ -38,12 +38,14 @@ public record DatasetConfig(
     boolean follow,
     Amount maxReadUnits,
     @Nullable Integer keepSnapshots,
-    TransformSettings transform) {
+    TransformSettings transform,
+    List<String> accept) {
   public static final String ONCE = "@once";
 
   public DatasetConfig {
-    transform =
-        requireNonNullElse(transform, TransformSettings.NONE); // Earlier releases' runs have none.
+    // Earlier releases' runs have neither.
+    transform = requireNonNullElse(transform, TransformSettings.NONE);
+    accept = requireNonNullElse(accept, List.of());
   }
 
   /** Reads the keys of a config's entry. All problems come as one BAD_INPUT failure. */
@@ -83,6 +85,7 @@ public record DatasetConfig(
         follow,
         maxReadUnits,
         keepSnapshots,
-        transform);
+        transform,
+        accept);
   }
 }

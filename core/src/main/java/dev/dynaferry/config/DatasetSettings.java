@@ -184,7 +184,8 @@ final class DatasetSettings {
             entry.get(FOLLOW),
             entry.get(MAX_READ_UNITS),
             entry.find(KEEP_SNAPSHOTS).filter(kept -> kept != KEEP_ALL).orElse(null),
-            TransformSettings.read(entry));
+            TransformSettings.read(entry),
+            entry.find(CommonSettings.ACCEPT).orElse(List.of()));
     if (dataset.follow()) {
       checkFollowable(dataset, entry);
     }

@@ -1,5 +1,7 @@
 package dev.dynaferry.config;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.dynaferry.base.Amount;
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.item.KeySchema;
@@ -11,6 +13,7 @@ import dev.dynaferry.table.Index;
 import dev.dynaferry.table.TableDefinition;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -26,6 +29,7 @@ import org.jspecify.annotations.Nullable;
  * @param matchColumns empty for the primary key
  * @param maxWriteUnits null for the default: 50%, or no limit on a table that the run created
  * @param undo whether loads plan their writes; false in the runs of releases that made no plans
+ * @param lockAttribute null where it is not set, and otherwise a name or {@link #NO_LOCK}
  */
 public record TargetConfig(
     String name,
@@ -45,7 +49,15 @@ public record TargetConfig(
     ReadSettings read,
     long maxRejects,
     @Nullable Amount maxWriteUnits,
-    boolean undo) {
+    boolean undo,
+    @Nullable String lockAttribute,
+    List<String> accept) {
+  /** The {@code lock_attribute} of a table whose application does not lock. */
+  public static final String NO_LOCK = "none";
+
+  public TargetConfig {
+    accept = requireNonNullElse(accept, List.of()); // Earlier releases' runs have none.
+  }
 
   /** Reads the keys of a config's entry. All problems come as one BAD_INPUT failure. */
   public static TargetConfig of(Map<String, ?> keys) {
@@ -68,6 +80,11 @@ public record TargetConfig(
         .toList();
   }
 
+  /** The number on which the table's application locks, if it does. */
+  public Optional<String> lock() {
+    return Optional.ofNullable(lockAttribute).filter(name -> !name.equals(NO_LOCK));
+  }
+
   public boolean hasQueue() {
     return !tableHandling.replacesItems();
   }
@@ -84,8 +101,9 @@ public record TargetConfig(
   }
 
   /**
-   * This target's existing table and its budgets, for input that already is in the table's form: a
-   * backup or a plan. All that describes other records, or a table to build, is left out.
+   * This target's existing table, its budgets and its safeguards, for input that already is in the
+   * table's form: a backup or a plan. All that describes other records, or a table to build, is
+   * left out.
    */
   public TargetConfig forWholeItems() {
     return new TargetConfig(
@@ -106,7 +124,9 @@ public record TargetConfig(
         ReadSettings.NONE,
         0,
         maxWriteUnits,
-        true);
+        true,
+        lockAttribute,
+        accept);
   }
 
   /** This target with the keys that these flags stand for replaced, as in {@link #fromFlags}. */

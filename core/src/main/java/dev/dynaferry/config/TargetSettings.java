@@ -112,6 +112,13 @@ final class TargetSettings {
           "",
           "Apply a record only if this attribute is greater than the stored one. Each such write takes a call of its own.",
           Values::text);
+  static final Setting<String> LOCK_ATTRIBUTE =
+      Setting.of(
+          "lock_attribute",
+          "NAME",
+          "",
+          "The number on which the application locks, or `none`. Each write that changes an item adds 1 to it.",
+          Values::text);
   static final Setting<Map<String, Type>> COLUMNS =
       Setting.keyed(
               "columns",
@@ -204,6 +211,7 @@ final class TargetSettings {
           BATCH_SIZE,
           MATCH_COLUMNS,
           VERSION_ATTRIBUTE,
+          LOCK_ATTRIBUTE,
           COLUMNS,
           ENCODING,
           DECIMAL_SEPARATOR,
@@ -249,7 +257,9 @@ final class TargetSettings {
                 entry.find(MISSING).orElse(List.of())),
             entry.get(MAX_REJECTS),
             entry.find(MAX_WRITE_UNITS).orElse(null),
-            entry.get(UNDO));
+            entry.get(UNDO),
+            entry.find(LOCK_ATTRIBUTE).orElse(null),
+            entry.find(CommonSettings.ACCEPT).orElse(List.of()));
     checkTogether(entry, target);
     return target;
   }
@@ -290,6 +300,8 @@ final class TargetSettings {
     keys.put(MAX_REJECTS.key(), target.maxRejects());
     keys.put(MAX_WRITE_UNITS.key(), target.maxWriteUnits());
     keys.put(UNDO.key(), target.undo());
+    keys.put(LOCK_ATTRIBUTE.key(), target.lockAttribute());
+    keys.put(CommonSettings.ACCEPT.key(), target.accept());
     return keys;
   }
 

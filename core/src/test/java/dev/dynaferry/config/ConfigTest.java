@@ -111,7 +111,8 @@ public class ConfigTest {
                 false,
                 Amount.HALF,
                 null,
-                TransformSettings.NONE));
+                TransformSettings.NONE,
+                List.of()));
   }
 
   @ParameterizedTest

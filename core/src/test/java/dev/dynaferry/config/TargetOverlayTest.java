@@ -185,6 +185,8 @@ class TargetOverlayTest {
             Map.of("batch_size", 1 + random.nextInt(25)),
             Map.of("match_columns", names.subList(7, 8 + random.nextInt(2))),
             Map.of("version_attribute", names.get(9)),
+            Map.of("lock_attribute", "lock"),
+            Map.of("accept", List.of("undone", "unknown:a,b")),
             Map.of("columns", Map.of(names.get(10), pick(random, (Object[]) Type.values()))),
             Map.of("rename", Map.of(names.get(11), names.get(12), " padded ", " too ")),
             Map.of("only_columns", List.of(names.get(13), " padded ")),

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.dynaferry.aws.Aws;
 import dev.dynaferry.base.Failure;
+import dev.dynaferry.base.ShellWords;
 import dev.dynaferry.cli.backend.AwsContext;
 import dev.dynaferry.cli.backend.RunBackend;
 import dev.dynaferry.cli.backend.local.LocalBackend;
@@ -14,7 +15,6 @@ import dev.dynaferry.cli.backend.stack.StackClient;
 import dev.dynaferry.cli.console.CommandResult;
 import dev.dynaferry.cli.console.Console;
 import dev.dynaferry.cli.console.Shell;
-import dev.dynaferry.cli.console.Words;
 import dev.dynaferry.config.deploy.Access;
 import dev.dynaferry.expression.MaskKey;
 import java.nio.file.Files;
@@ -94,7 +94,7 @@ public final class Session {
                   workFolder(),
                   context(),
                   console,
-                  workDir == null ? "" : " --work-dir " + Words.quoted(workDir));
+                  workDir == null ? "" : " --work-dir " + ShellWords.quoted(workDir));
     }
     return backend;
   }

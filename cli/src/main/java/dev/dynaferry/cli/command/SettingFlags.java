@@ -19,6 +19,9 @@ public final class SettingFlags {
   public static final List<String> TABLE_ACCESS =
       List.of("aws_region", "aws_role_arn", "external_id");
 
+  /** The keys that every command which writes a table takes. */
+  public static final List<String> SAFEGUARDS = List.of("lock_attribute", "accept");
+
   private static final String LOCAL_CONCURRENCY = "8";
   private static final Set<String> DEPLOYED_ONLY =
       Set.of("--memory-mb", "--java-tool-options", "--schedule-interval", "--timezone");

@@ -51,9 +51,4 @@ public final class Words {
                     .stripTrailing())
         .collect(Collectors.joining("\n"));
   }
-
-  /** A value as one word of a shell command. */
-  public static String quoted(String value) {
-    return value.matches("[\\w@%+=:,./-]+") ? value : "'" + value.replace("'", "'\\''") + "'";
-  }
 }

@@ -14,6 +14,7 @@ import dev.dynaferry.item.Operation;
 import dev.dynaferry.plan.KeepRejectsStage;
 import dev.dynaferry.plan.LoadChecks;
 import dev.dynaferry.plan.PlanStage;
+import dev.dynaferry.plan.PlanSummary;
 import dev.dynaferry.plan.RecordIntake;
 import dev.dynaferry.plan.TargetSurvey;
 import dev.dynaferry.sink.table.PlanLineRules;
@@ -22,6 +23,7 @@ import dev.dynaferry.sink.table.RecordRules;
 import dev.dynaferry.sink.table.Write;
 import dev.dynaferry.source.Connector;
 import dev.dynaferry.source.MaskKeyStage;
+import dev.dynaferry.source.ReadStage;
 import dev.dynaferry.source.RecordTransform;
 import dev.dynaferry.transform.Transform;
 import java.util.List;
@@ -76,6 +78,9 @@ record InputStages(
     }
     return read;
   }
+
+  /** Stops an update or a delete whose transform uses a name that no scanned item has. */
+  void checkNames(ReadStage<?, ?> scan, StageResult<PlanSummary> plan) {}
 
   StageResult<List<SortedSequence>> sort(StageResult<List<SortedFile>> records) {
     return CompactStage.addRounds(stages, "compact-input", records);

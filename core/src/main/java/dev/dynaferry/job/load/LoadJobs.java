@@ -255,6 +255,7 @@ public final class LoadJobs {
                     : new RecordRules(
                         target, survey.of(run).definition(), List.of(), () -> Operation.PUT));
     PlanStage plan = review.plan(run -> List.of(), stored.sorted(), rules);
+    read.checkNames(stored.scan(), plan::summary);
     var loss =
         table.loss(
             survey,

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.dynaferry.base.Backoff;
 import dev.dynaferry.base.Failure;
+import dev.dynaferry.base.ShellWords;
 import dev.dynaferry.base.SystemHost;
 import dev.dynaferry.cli.backend.AwsContext;
 import dev.dynaferry.cli.backend.OnInterrupt;
@@ -13,7 +14,6 @@ import dev.dynaferry.cli.backend.StoredRun;
 import dev.dynaferry.cli.console.CommandResult;
 import dev.dynaferry.cli.console.Console;
 import dev.dynaferry.cli.console.Progress;
-import dev.dynaferry.cli.console.Words;
 import dev.dynaferry.config.TargetConfig;
 import dev.dynaferry.engine.AskStage;
 import dev.dynaferry.engine.run.RunReport;
@@ -92,7 +92,7 @@ public record StackBackend(StackClient stack, FileStore root, AwsContext context
 
   @Override
   public String flags() {
-    return " --stack " + Words.quoted(stack.name());
+    return " --stack " + ShellWords.quoted(stack.name());
   }
 
   private void wake(StoredRun run) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.base.Json;
+import dev.dynaferry.base.ShellWords;
 import dev.dynaferry.base.SystemHost;
 import dev.dynaferry.cli.backend.StoredRejects;
 import dev.dynaferry.cli.backend.StoredRun;
@@ -101,7 +102,7 @@ public final class StatusCommand extends WorkCommand {
       throw Failure.badInput(
           "Cannot show the queue of %s: a target that drops or truncates has none. To see "
               + "its loads: dynaferry runs %s --stack %s",
-          subject, subject, Words.quoted(session.stack().name()));
+          subject, subject, ShellWords.quoted(session.stack().name()));
     }
     return session.stack().queue(target);
   }

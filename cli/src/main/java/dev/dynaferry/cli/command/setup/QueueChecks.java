@@ -1,10 +1,10 @@
 package dev.dynaferry.cli.command.setup;
 
 import dev.dynaferry.base.Failure;
+import dev.dynaferry.base.ShellWords;
 import dev.dynaferry.cli.backend.stack.DeployedQueue;
 import dev.dynaferry.cli.backend.stack.StackClient;
 import dev.dynaferry.cli.console.QueueReport;
-import dev.dynaferry.cli.console.Words;
 import dev.dynaferry.sink.queue.QueueHealth;
 import java.util.List;
 import java.util.function.Predicate;
@@ -29,7 +29,8 @@ public final class QueueChecks {
       return Finding.warning(target, e.getMessage());
     }
     String summary = new QueueReport(target, health).summary();
-    String advice = ". See: dynaferry status " + target + " --stack " + Words.quoted(stack.name());
+    String advice =
+        ". See: dynaferry status " + target + " --stack " + ShellWords.quoted(stack.name());
     if (health.needsAttention()) {
       return Finding.problem(target, summary + advice);
     }

@@ -46,6 +46,7 @@ public final class ApplyCommand extends TargetCommand {
         Settings.target(),
         Lists.join(
             SettingFlags.TABLE_ACCESS, List.of("concurrency", "max_deletes", "max_write_units")));
+    settings.offerOnly(Settings.target(), SettingFlags.SAFEGUARDS);
     offerReadBudget();
   }
 

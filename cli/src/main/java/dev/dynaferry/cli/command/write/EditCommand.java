@@ -24,7 +24,11 @@ abstract class EditCommand extends TargetCommand {
   EditCommand(List<String> keys) {
     settings.offerOnly(
         Settings.target(),
-        Stream.of(SettingFlags.TABLE_ACCESS, List.of("concurrency", "max_write_units"), keys)
+        Stream.of(
+                SettingFlags.TABLE_ACCESS,
+                SettingFlags.SAFEGUARDS,
+                List.of("concurrency", "max_write_units"),
+                keys)
             .flatMap(List::stream)
             .toList());
     offerReadBudget();

@@ -31,6 +31,7 @@ public final class TruncateCommand extends TargetCommand {
         Lists.join(
             SettingFlags.TABLE_ACCESS,
             List.of("concurrency", "batch_size", "max_write_units", "undo")));
+    settings.offerOnly(Settings.target(), SettingFlags.SAFEGUARDS);
     offerReadBudget();
   }
 
