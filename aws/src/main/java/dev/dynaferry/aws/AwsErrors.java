@@ -11,7 +11,9 @@ import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import software.amazon.awssdk.awscore.exception.AwsErrorDetails;
 import software.amazon.awssdk.awscore.exception.AwsServiceException;
+import software.amazon.awssdk.core.SdkBytes;
 import software.amazon.awssdk.core.exception.SdkException;
 
 /** Turns the SDK's exceptions into failures. It goes by error code, as wording varies by Region. */
@@ -40,10 +42,10 @@ public final class AwsErrors {
           "ValidationException",
           "SerializationException",
           "ItemCollectionSizeLimitExceededException");
+  private static final Set<String> CONFLICTS =
+      Set.of("TransactionConflictException", "ReplicatedWriteConflictException");
   private static final Set<String> PASSING =
       Set.of(
-          "TransactionConflictException",
-          "ReplicatedWriteConflictException",
           "ContinuousBackupsUnavailableException",
           "ResourceInUseException",
           "ConcurrentModificationException",
@@ -115,6 +117,14 @@ public final class AwsErrors {
     return reply == null ? 0 : reply.statusCode();
   }
 
+  /** The body of the reply behind a failure, if there was one. */
+  static Optional<byte[]> body(Throwable error) {
+    return Optional.ofNullable(reply(error))
+        .map(AwsServiceException::awsErrorDetails)
+        .map(AwsErrorDetails::rawResponse)
+        .map(SdkBytes::asByteArrayUnsafe);
+  }
+
   static boolean isExpiredToken(Throwable error) {
     return EXPIRED.contains(code(error));
   }
@@ -128,15 +138,20 @@ public final class AwsErrors {
   /** The failure for an exception of the SDK. The parameters are those of {@link #call}. */
   static Failure translate(String what, String action, RuntimeException error) {
     Throwable deepest = error;
+    boolean sent = true;
     for (Throwable cause = error; cause != null; cause = cause.getCause()) {
       if (cause instanceof Failure failure) {
-        return failure; // From a credentials provider, inside the call.
+        // From a credentials provider, before the request left.
+        return failure.kind().leavesDoubt()
+            ? new Failure(Failure.Kind.UNREACHED, failure.getMessage(), failure)
+            : failure;
       }
+      sent &= !NotSent.isShownBy(cause);
       deepest = cause;
     }
     if (error instanceof AwsServiceException reply) {
       if (reply.isClockSkewException() && !isExpiredToken(reply)) {
-        return failure(Failure.Kind.UNAVAILABLE, what, "this machine's clock is wrong", error);
+        return failure(Failure.Kind.UNREACHED, what, "this machine's clock is wrong", error);
       }
       String text = reply.awsErrorDetails() == null ? null : reply.awsErrorDetails().errorMessage();
       return of(what, action, code(error), reply.statusCode(), requireNonNullElse(text, ""), error);
@@ -148,7 +163,7 @@ public final class AwsErrors {
             ? deepest.getClass().getSimpleName() + ": " + deepest.getMessage()
             : deepest.getClass().getSimpleName();
     return failure(
-        Failure.Kind.UNAVAILABLE,
+        sent ? Failure.Kind.UNAVAILABLE : Failure.Kind.UNREACHED,
         what,
         "no whole reply came ("
             + detail
@@ -165,8 +180,12 @@ public final class AwsErrors {
     if (code.equals("LimitExceededException")) {
       return failure(Failure.Kind.THROTTLED, what, "an account limit is reached: " + text, cause);
     }
+    if (CONFLICTS.contains(code)) {
+      return failure(
+          Failure.Kind.CONFLICT, what, "another write has the item (" + code + ")", cause);
+    }
     if (EXPIRED.contains(code)) {
-      return failure(Failure.Kind.UNAVAILABLE, what, "the credentials have expired", cause);
+      return failure(Failure.Kind.UNREACHED, what, "the credentials have expired", cause);
     }
     if (UNKNOWN_CALLER.contains(code)) {
       String reason = "AWS does not accept the credentials (" + code + "). Check or renew them";

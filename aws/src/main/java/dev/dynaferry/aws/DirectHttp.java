@@ -118,7 +118,7 @@ final class DirectHttp implements SdkHttpClient {
       } catch (IOException | HttpException e) {
         // A server that has dropped one connection has often dropped the others too.
         dropConnectionsIdleFor(0);
-        throw new IOException(e);
+        throw connection == null ? new NotSent(e) : new IOException(e);
       }
       SdkHttpFullResponse.Builder head = SdkHttpResponse.builder().statusCode(reply.getCode());
       for (Header header : reply.getHeaders()) {

@@ -101,7 +101,10 @@ final class DynamoTable extends TableAdministration {
         throw failure;
       }
       // A failed condition is charged for too, but its reply does not say how much.
-      return new WriteResult(false, writeUnits(List.of(record)), null);
+      Item obstacle =
+          AwsErrors.body(failure).map(ItemReply::parse).map(reply -> reply.item).orElse(null);
+      return new WriteResult(
+          false, writeUnits(List.of(obstacle == null ? record : obstacle)), obstacle);
     }
   }
 

@@ -157,7 +157,8 @@ final class ItemRequests {
   byte[] update(KeySchema key, Item record, List<String> remove, Condition condition) {
     return record.whileParsed(
         parsed -> {
-          UpdateExpression update = UpdateExpression.of(parsed.without(key.names()), remove);
+          UpdateExpression update =
+              UpdateExpression.of(parsed.without(key.names()), remove, condition.raises());
           return body(
               out -> {
                 item(out, "Key", key.keyOf(parsed));
@@ -180,6 +181,9 @@ final class ItemRequests {
     Guard guard = condition.guard();
     if (guard != null && (update.text().isEmpty() || guard.approximate())) {
       out.writeStringField("ReturnValues", "ALL_OLD");
+    }
+    if (condition.showsObstacle()) {
+      out.writeStringField("ReturnValuesOnConditionCheckFailure", "ALL_OLD");
     }
     Item old = guard == null ? record : guard.values();
     try (HeapPermit unused = old.permitToParse()) {

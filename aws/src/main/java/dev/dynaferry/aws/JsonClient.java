@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.auth.credentials.AwsCredentials;
 import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
 import software.amazon.awssdk.awscore.exception.AwsServiceException;
+import software.amazon.awssdk.core.exception.SdkClientException;
 import software.amazon.awssdk.core.retry.ClockSkew;
 import software.amazon.awssdk.http.AbortableInputStream;
 import software.amazon.awssdk.http.ContentStreamProvider;
@@ -106,7 +107,7 @@ public final class JsonClient {
    * @param resource the table or stream, whose ARN can decide the endpoint
    */
   byte[] send(String operation, @Nullable String resource, byte[] body) {
-    AwsCredentials identity = credentials.resolveCredentials();
+    AwsCredentials identity = identity();
     Route route =
         routes.computeIfAbsent(
             new EndpointRules.Subject(identity.accountId().orElse(null), resource), this::route);
@@ -150,6 +151,14 @@ public final class JsonClient {
       throw new UncheckedIOException(e);
     } finally {
       abort.cancel(false);
+    }
+  }
+
+  private AwsCredentials identity() {
+    try {
+      return credentials.resolveCredentials();
+    } catch (SdkClientException e) {
+      throw new UncheckedIOException(new NotSent(e));
     }
   }
 

@@ -24,6 +24,7 @@ import software.amazon.awssdk.services.dynamodb.model.IndexStatus;
 import software.amazon.awssdk.services.dynamodb.model.KeySchemaElement;
 import software.amazon.awssdk.services.dynamodb.model.KeyType;
 import software.amazon.awssdk.services.dynamodb.model.LocalSecondaryIndexDescription;
+import software.amazon.awssdk.services.dynamodb.model.MultiRegionConsistency;
 import software.amazon.awssdk.services.dynamodb.model.OnDemandThroughput;
 import software.amazon.awssdk.services.dynamodb.model.Projection;
 import software.amazon.awssdk.services.dynamodb.model.ProvisionedThroughputDescription;
@@ -65,7 +66,9 @@ final class TableDescriptions {
             .anyMatch(
                 index -> index.indexStatus() != null && index.indexStatus() != IndexStatus.ACTIVE),
         dropObstacles(table),
-        stream(table));
+        stream(table),
+        !table.replicas().isEmpty()
+            && table.multiRegionConsistency() != MultiRegionConsistency.STRONG);
   }
 
   /** DescribeTable goes on giving the ARN of a stream that has been turned off. */

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.base.Suggestions;
+import dev.dynaferry.cli.backend.PauseSignal;
 import dev.dynaferry.cli.command.Subcommand;
 import dev.dynaferry.cli.console.CommandResult;
 import dev.dynaferry.cli.console.Console;
@@ -35,7 +36,8 @@ public final class Cli {
             terminals == null ? hasConsole() : terminals.contains("stdin"),
             terminals != null && terminals.contains("stderr"),
             terminals != null && terminals.contains("stdout"));
-    System.exit(run(List.of(arguments), shell));
+    PauseSignal.takeOver();
+    System.exit(PauseSignal.exitCodeAfter(run(List.of(arguments), shell)));
   }
 
   @SuppressWarnings(

@@ -15,15 +15,22 @@ import dev.dynaferry.plan.KeyRules;
 import dev.dynaferry.plan.PlannedKey;
 import dev.dynaferry.sink.table.RecordApplier;
 import dev.dynaferry.sink.table.Write;
+import dev.dynaferry.source.table.TableScan;
 import dev.dynaferry.table.Table;
 import java.util.function.Predicate;
 
 /**
  * The table that a plan is applied to, and how the writes are to go.
  *
+ * @param reads the table, with the budget for reading it back
  * @param target has the settings that bound the writes
  */
-public record Destination(Table table, StageResult<PreparedTable> prepared, TargetConfig target) {
+public record Destination(
+    TableScan reads, StageResult<PreparedTable> prepared, TargetConfig target) {
+  Table table() {
+    return reads.table();
+  }
+
   /** In units a second. */
   double budget(PreparedTable found) {
     return requireNonNullElse(
@@ -38,7 +45,8 @@ public record Destination(Table table, StageResult<PreparedTable> prepared, Targ
 
   WindowWriter writer(KeyRules rules, PreparedTable found, Step step) {
     KeySchema key = found.state().definition().key();
-    Pacer pacer = step.pacer(budget(found));
+    Pacer pacer = step.writePacer(budget(found));
+    Table table = table();
     Host host = step.view().host();
     RecordApplier records =
         new RecordApplier(
@@ -52,7 +60,8 @@ public record Destination(Table table, StageResult<PreparedTable> prepared, Targ
     return new WindowWriter(
         planned -> goesUnguarded(planned, rules, found, step),
         records,
-        new GuardedWriter(table, key, rules, pacer, host, records.callsAtOnce()));
+        new GuardedWriter(table, key, rules, pacer, host, records.callsAtOnce()),
+        rules.lock());
   }
 
   private boolean goesUnguarded(

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.base.Host;
+import dev.dynaferry.base.Lists;
 import dev.dynaferry.engine.budget.Pacer;
 import dev.dynaferry.engine.run.Counts;
 import dev.dynaferry.item.InvalidRecord;
@@ -12,6 +13,7 @@ import dev.dynaferry.item.KeySchema;
 import dev.dynaferry.item.PlanLine;
 import dev.dynaferry.plan.KeyRules;
 import dev.dynaferry.plan.PlannedKey;
+import dev.dynaferry.sink.table.SingleWrite;
 import dev.dynaferry.table.Table;
 import java.util.List;
 import java.util.Objects;
@@ -23,10 +25,15 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Sends a window's lines under their guards, in rounds. A round reads the items whose guard has
- * failed and plans them again, stores the window's lines, and only then sends them.
+ * failed and plans them again. Then it sends the lines a group at a time, each once it is stored.
  */
 final class GuardedWriter {
   private static final int MOST_SENDS = 5;
+
+  /** Lines go in groups, and a crash leaves one group in doubt. Each costs a write to the store. */
+  private static final int LEAST_GROUP = 25;
+
+  private static final int CALLS_IN_TURN = 4;
 
   /** A window is sized by its planned images. What others have written since may add this much. */
   private static final long MOST_ADDED_BYTES = 8 << 20;
@@ -41,7 +48,7 @@ final class GuardedWriter {
   private final AtomicLong addedBytes = new AtomicLong();
 
   /**
-   * Set once a write has met a value that is in no plan. The round ends, so that it gets stored.
+   * Set once a write has met a value that is in no plan. The group ends, so that it gets stored.
    */
   private volatile boolean surprised;
 
@@ -60,16 +67,24 @@ final class GuardedWriter {
     return units.getAndSet(Counts.NONE);
   }
 
-  /** Works until each change has its outcome, or throws the first failure. */
-  void write(List<PendingChange> changes, Runnable storeLines) {
+  /**
+   * Works until each change has its outcome, or throws the first failure.
+   *
+   * @param beforeSending stores the window's lines, given those that are to be sent next
+   */
+  void write(List<PendingChange> changes, Consumer<List<PendingChange>> beforeSending) {
     addedBytes.set(0);
+    int groupSize = Math.max(LEAST_GROUP, CALLS_IN_TURN * callsAtOnce);
     while (changes.stream().anyMatch(change -> change.outcome == null)) {
       each(changes, change -> change.stale, this::planAgain);
-      storeLines.run();
-      surprised = false;
-      each(changes, change -> true, this::send);
-      if (surprised) {
-        storeLines.run();
+      List<PendingChange> open = changes.stream().filter(change -> change.outcome == null).toList();
+      for (List<PendingChange> group : Lists.inGroups(open, groupSize)) {
+        beforeSending.accept(group);
+        surprised = false;
+        each(group, change -> true, this::send);
+        if (surprised) {
+          beforeSending.accept(List.of());
+        }
       }
     }
   }
@@ -108,12 +123,13 @@ final class GuardedWriter {
       return;
     }
     PlanLine line = requireNonNull(change.line);
-    GuardedWrite write = GuardedWrite.of(line, change.approximate);
+    GuardedWrite write = new GuardedWrite(line, rules.lock(), change.approximate);
+    SingleWrite call = write.call();
     Table.WriteResult result;
     try {
       result =
           pacer.call(
-              PlannedKey.unitsOf(line), () -> notingDoubt(change, write), Table.WriteResult::units);
+              PlannedKey.unitsOf(line), () -> notingDoubt(change, call), Table.WriteResult::units);
     } catch (Failure e) {
       if (e.kind() != Failure.Kind.REFUSED) {
         throw e;
@@ -128,7 +144,7 @@ final class GuardedWriter {
     if (result.applied()) {
       Item met = result.old();
       if (met != null && !met.equals(line.before())) {
-        change.replaceLine(write.made(line, met));
+        change.replaceLine(write.made(call, met));
         hold(change, met);
         surprised = true;
       }
@@ -136,11 +152,11 @@ final class GuardedWriter {
     }
   }
 
-  private Table.WriteResult notingDoubt(PendingChange change, GuardedWrite write) {
+  private Table.WriteResult notingDoubt(PendingChange change, SingleWrite call) {
     try {
-      return write.send(table, key);
+      return call.send(table, key);
     } catch (Failure e) {
-      change.uncertain |= e.kind() == Failure.Kind.UNAVAILABLE;
+      change.uncertain |= e.kind().leavesDoubt();
       throw e;
     }
   }
@@ -153,14 +169,16 @@ final class GuardedWriter {
     Item stored = lookup.item() == null ? null : lookup.item().compact();
     change.stale = false;
     hold(change, stored);
-    if (change.uncertain && line.isShownBy(stored)) {
-      change.applied();
+    PlanLine sent = rules.lock().levelled(line, stored);
+    boolean repeatable = line.marks().repeatable();
+    if (change.uncertain && repeatable && sent.isShownBy(stored)) {
+      change.takenAsApplied();
       return;
     }
     try {
-      if (change.uncertain && !rules.isRepeatable() && !line.reversed().isShownBy(stored)) {
+      if (change.uncertain && !repeatable && !sent.reversed().isShownBy(stored)) {
         throw new InvalidRecord(
-            "an earlier try may have applied it, and someone else has changed the item since");
+            "an earlier try may have applied it, and the item does not tell: someone else may have made its change");
       }
       change.approximate = Objects.equals(stored, line.before());
       PlanLine next = change.approximate ? line : rules.planAgain(change.planned, stored);

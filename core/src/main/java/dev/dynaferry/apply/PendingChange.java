@@ -3,6 +3,7 @@ package dev.dynaferry.apply;
 import static java.util.Objects.requireNonNull;
 
 import dev.dynaferry.engine.run.Counts;
+import dev.dynaferry.item.Lock;
 import dev.dynaferry.item.PlanLine;
 import dev.dynaferry.plan.PlannedKey;
 import dev.dynaferry.sink.table.Write;
@@ -15,9 +16,10 @@ import org.jspecify.annotations.Nullable;
 final class PendingChange {
   final PlannedKey planned;
   final Write record;
+  private final Lock lock;
 
-  /** Earlier lines for the key, which may have been applied. */
-  private final List<PlanLine> earlier = new ArrayList<>();
+  /** Lines for the key that were given up, and are in doubt. */
+  final List<PlanLine> earlier = new ArrayList<>();
 
   /** The line to send, or that was applied; null once there is none. */
   @Nullable PlanLine line;
@@ -41,30 +43,43 @@ final class PendingChange {
 
   @Nullable Reject reject;
 
-  PendingChange(PlannedKey planned) {
+  PendingChange(PlannedKey planned, Lock lock) {
     this.planned = planned;
     this.record = requireNonNull(planned.record());
+    this.lock = lock;
     this.line = planned.line();
   }
 
-  /** Takes over the lines that an earlier try has stored for the key, and may have sent. */
+  /** Takes over the lines that an earlier try has applied for the key, or may have. */
   void recall(List<PlanLine> stored) {
     earlier.addAll(stored.subList(0, stored.size() - 1));
-    line = stored.get(stored.size() - 1);
-    uncertain = true;
+    PlanLine last = stored.get(stored.size() - 1);
+    line = last;
+    uncertain = last.marks().inDoubt();
+    if (!uncertain) {
+      applied();
+    }
   }
 
   /** Gives the line up for another or none. It stays on record if it may have been applied. */
   void replaceLine(@Nullable PlanLine next) {
     if (uncertain && line != null) {
-      earlier.add(line);
+      earlier.add(line.withDoubt(true));
     }
     line = next;
     uncertain = false;
   }
 
+  /** A reply has said so. */
   void applied() {
-    outcome = line == null ? Counts.ofUnchanged(1) : PlannedKey.countOf(line);
+    line = line == null ? null : line.withDoubt(false);
+    takenAsApplied();
+  }
+
+  /** The item shows the change. A line that is marked as in doubt stays so. */
+  void takenAsApplied() {
+    uncertain = false;
+    outcome = line == null ? Counts.ofUnchanged(1) : PlannedKey.countOf(line, lock);
   }
 
   void needsNoWrite() {
@@ -76,15 +91,5 @@ final class PendingChange {
     replaceLine(null);
     reject = earlier.isEmpty() ? why : why.markedMayHaveApplied();
     outcome = Counts.ofRejected(1);
-  }
-
-  /**
-   * Adds every line for the key that has been, may have been or is about to be applied, in order.
-   */
-  void addLinesTo(List<PlanLine> lines) {
-    lines.addAll(earlier);
-    if (line != null) {
-      lines.add(line);
-    }
   }
 }

@@ -3,8 +3,10 @@ package dev.dynaferry.apply;
 import static java.util.Objects.requireNonNull;
 
 import dev.dynaferry.base.Failure;
+import dev.dynaferry.base.Lists;
 import dev.dynaferry.engine.run.Counts;
 import dev.dynaferry.item.Change;
+import dev.dynaferry.item.Lock;
 import dev.dynaferry.item.Operation;
 import dev.dynaferry.item.PlanLine;
 import dev.dynaferry.plan.PlannedKey;
@@ -12,6 +14,7 @@ import dev.dynaferry.sink.table.RecordApplier;
 import dev.dynaferry.sink.table.RejectLog;
 import dev.dynaferry.sink.table.Write;
 import dev.dynaferry.sink.table.WriteBundle;
+import dev.dynaferry.table.Table;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
@@ -24,64 +27,95 @@ import org.jspecify.annotations.Nullable;
  *
  * @param unguarded which keys go as plain records, most of them in batches
  */
-record WindowWriter(Predicate<PlannedKey> unguarded, RecordApplier records, GuardedWriter lines) {
+record WindowWriter(
+    Predicate<PlannedKey> unguarded, RecordApplier records, GuardedWriter lines, Lock lock) {
+  /** A crash leaves one group of records in doubt. It has a batch for each call in flight. */
+  private static final int LEAST_GROUP = 4 * Table.MAX_BATCH_ITEMS;
+
   /**
    * What came of a window.
    *
-   * @param counts of the keys that are finished, with the capacity that all took
-   * @param failure why not all are
+   * @param counts of the keys that are finished or in doubt, with the capacity that all took
+   * @param failure why not all are finished
+   * @param givenUp the numbers of the stored lines that do not count as applied
+   * @param mayBeOverwritten whether another of them is worth reading back
    */
-  record Result(Counts counts, @Nullable Failure failure) {}
+  record Result(
+      Counts counts, @Nullable Failure failure, List<Integer> givenUp, boolean mayBeOverwritten) {}
 
   /** {@code repeat} says whether an earlier try may have sent some of it. */
   Result write(List<PlannedKey> keys, WindowPlan plan, RejectLog rejects, boolean repeat) {
-    List<PendingChange> changes = keys.stream().map(PendingChange::new).toList();
+    List<PendingChange> changes = keys.stream().map(key -> new PendingChange(key, lock)).toList();
     if (repeat) {
-      plan.recall(changes);
-      rejects.recall();
-      changes.stream()
-          .filter(change -> rejects.has(change.record.position()))
-          .forEach(
-              change -> {
-                change.replaceLine(null);
-                change.outcome = Counts.ofRejected(1);
-              });
+      recall(changes, plan, rejects);
     }
     Map<Boolean, List<PendingChange>> byRoute =
         changes.stream()
             .filter(change -> change.outcome == null)
             .collect(Collectors.partitioningBy(change -> unguarded.test(change.planned)));
-    plan.store(changes);
-    Result plain = writeRecords(requireNonNull(byRoute.get(true)), rejects, repeat);
-    Failure failure = plain.failure();
+    Counts counts = Counts.NONE;
+    Failure failure = null;
     try {
-      if (failure == null) {
-        lines.write(requireNonNull(byRoute.get(false)), () -> plan.store(changes));
+      for (List<PendingChange> group : groups(requireNonNull(byRoute.get(true)), plan)) {
+        plan.beforeSending(changes, group);
+        RecordApplier.Fates fates = writeRecords(group, rejects, repeat);
+        counts = counts.plus(fates.units());
+        if (fates.failure() != null) {
+          throw fates.failure();
+        }
       }
+      lines.write(requireNonNull(byRoute.get(false)), group -> plan.beforeSending(changes, group));
     } catch (Failure e) {
       failure = e;
     }
-
-    Counts counts = plain.counts().plus(lines.takeUnits());
+    counts = counts.plus(lines.takeUnits());
     for (PendingChange change : changes) {
-      if (change.outcome == null) {
-        change.replaceLine(null);
-      } else {
+      if (change.outcome != null) {
         counts = counts.plus(change.outcome);
+      } else {
+        counts =
+            counts.plus(Counts.ofInDoubt(change.uncertain && plan.keepsLineOf(change) ? 1 : 0));
+        change.replaceLine(null);
       }
     }
-    plan.store(changes);
+    List<Integer> givenUp = plan.settle(changes);
     rejects.add(
         1,
         changes.stream()
             .filter(change -> change.reject != null)
-            .map(change -> requireNonNull(change.reject))
+            .map(change -> requireNonNull(change.reject).madeFor(plan.origin()))
             .toList());
-    return new Result(counts, failure);
+    boolean mayBeOverwritten =
+        changes.stream()
+            .anyMatch(
+                change ->
+                    plan.keepsLineOf(change) && ReadBack.isFor(requireNonNull(change.line), lock));
+    return new Result(counts, failure, givenUp, mayBeOverwritten);
   }
 
-  /** Gives each change its outcome, and returns only the capacity and the failure. */
-  private Result writeRecords(List<PendingChange> changes, RejectLog rejects, boolean repeat) {
+  private static void recall(List<PendingChange> changes, WindowPlan plan, RejectLog rejects) {
+    plan.recall(changes);
+    rejects.recall();
+    for (PendingChange change : changes) {
+      if (rejects.has(change.record.position())) {
+        change.replaceLine(null);
+        change.outcome = Counts.ofRejected(1);
+      }
+    }
+  }
+
+  /** Records that are in no stored plan go all at once, since their keys may repeat. */
+  private List<List<PendingChange>> groups(List<PendingChange> plain, WindowPlan plan) {
+    return Lists.inGroups(
+        plain,
+        plain.stream().anyMatch(plan::keepsLineOf)
+            ? Math.max(LEAST_GROUP, records.callsAtOnce() * Table.MAX_BATCH_ITEMS)
+            : plain.size());
+  }
+
+  /** Gives each change that is finished its outcome. */
+  private RecordApplier.Fates writeRecords(
+      List<PendingChange> changes, RejectLog rejects, boolean repeat) {
     RecordApplier.Fates fates =
         records.applyEach(
             new WriteBundle(
@@ -98,7 +132,7 @@ record WindowWriter(Predicate<PlannedKey> unguarded, RecordApplier records, Guar
         change.outcome = outcome;
       }
     }
-    return new Result(fates.units(), fates.failure());
+    return fates;
   }
 
   /** A line goes as a PUT of its new image, or as a DELETE. */

@@ -20,6 +20,10 @@ public final class Digests {
 
   /** The SHA-256 of a text, as 64 hex digits. */
   public static String hex(String text) {
-    return HexFormat.of().formatHex(sha256().digest(text.getBytes(UTF_8)));
+    return hex(text.getBytes(UTF_8));
+  }
+
+  public static String hex(byte[] bytes) {
+    return HexFormat.of().formatHex(sha256().digest(bytes));
   }
 }

@@ -24,6 +24,10 @@ public final class Failure extends RuntimeException {
     MISSING,
     /** The service asked for a slower pace, and applied none of the request. */
     THROTTLED,
+    /** A transaction, or a write in another Region, had the item. Nothing was applied. */
+    CONFLICT,
+    /** The request never left, or was turned away for its credentials. Nothing was applied. */
+    UNREACHED,
     /** A passing fault, such as a lost reply. The request may or may not have been applied. */
     UNAVAILABLE,
     /** Anything else that trying again at once would not mend. */
@@ -31,7 +35,17 @@ public final class Failure extends RuntimeException {
 
     /** Whether the same call may succeed soon, with nobody's help. */
     public boolean isRetryable() {
-      return this == THROTTLED || this == UNAVAILABLE;
+      return isContention() || this == UNREACHED || this == UNAVAILABLE;
+    }
+
+    /** Whether the service works and is busy, so that waiting longer is worthwhile. */
+    public boolean isContention() {
+      return this == THROTTLED || this == CONFLICT;
+    }
+
+    /** Whether a write that failed this way may have been applied all the same. */
+    public boolean leavesDoubt() {
+      return this == UNAVAILABLE;
     }
 
     /** The exit code of a command that ends this way before it has changed anything. */

@@ -21,6 +21,11 @@ public interface Host {
    */
   void runAll(List<? extends Runnable> jobs, int width);
 
+  /** Whether someone has asked the work to stop, at the next point from which it can go on. */
+  default boolean isPausing() {
+    return false;
+  }
+
   /** Sixteen hex digits that no other worker will pick. */
   default String uniqueName() {
     return HexFormat.of().toHexDigits(randomLong());

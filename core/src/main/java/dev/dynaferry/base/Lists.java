@@ -16,6 +16,13 @@ public final class Lists {
         .toList();
   }
 
+  /** Cuts a list into consecutive parts of one size, of which the last may be shorter. */
+  public static <T> List<List<T>> inGroups(List<T> all, int size) {
+    return IntStream.iterate(0, from -> from < all.size(), from -> from + size)
+        .mapToObj(from -> all.subList(from, Math.min(all.size(), from + size)))
+        .toList();
+  }
+
   /** Where a part starts, when {@code size} things are cut into {@code parts}. */
   public static int start(int part, int parts, int size) {
     return (int) ((long) size * part / parts);

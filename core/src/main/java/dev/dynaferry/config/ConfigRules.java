@@ -76,6 +76,11 @@ public record ConfigRules(Problems problems) {
           start
               + ", whose where would leave an item that stops passing it in the table; move the where to the dataset");
     }
+    if (target.hasQueue() && target.lock().isSet()) {
+      problems.add(
+          start
+              + ", which has a lock_attribute, but a replica must hold the source's own numbers; remove it");
+    }
     if (dataset.follow() && !target.hasQueue()) {
       problems.add(
           "%s, which has no queue for follow to send to; set its table_handling to CREATE_IF_NEEDED or USE_EXISTING"

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.dynaferry.base.Amount;
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.item.KeySchema;
+import dev.dynaferry.item.Lock;
 import dev.dynaferry.item.Operation;
 import dev.dynaferry.table.Capacity;
 import dev.dynaferry.table.Connection;
@@ -13,7 +14,6 @@ import dev.dynaferry.table.Index;
 import dev.dynaferry.table.TableDefinition;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -81,8 +81,8 @@ public record TargetConfig(
   }
 
   /** The number on which the table's application locks, if it does. */
-  public Optional<String> lock() {
-    return Optional.ofNullable(lockAttribute).filter(name -> !name.equals(NO_LOCK));
+  public Lock lock() {
+    return NO_LOCK.equals(lockAttribute) ? Lock.NONE : new Lock(lockAttribute);
   }
 
   public boolean hasQueue() {
@@ -132,6 +132,20 @@ public record TargetConfig(
   /** This target with the keys that these flags stand for replaced, as in {@link #fromFlags}. */
   public TargetConfig withFlags(Map<String, List<String>> flags) {
     return Settings.readTarget(Settings.keys(TargetSettings.keysOf(this)), flags);
+  }
+
+  /**
+   * A run's target for taking that run back, with flags for {@code accept} and {@code
+   * lock_attribute}. BAD_INPUT if they would replace the lock that the run raised.
+   */
+  public TargetConfig withSafeguards(Map<String, List<String>> flags) {
+    TargetConfig other = flags.isEmpty() ? this : withFlags(flags);
+    if (lock().isSet() && !other.lock().equals(lock())) {
+      throw Failure.badInput(
+          "Cannot use --lock-attribute %s: the run has the lock %s, which taking it back must raise too",
+          other.lockAttribute(), lockAttribute);
+    }
+    return other;
   }
 
   /** The same settings for another table. Its name is not checked, so it may be a CDK token. */

@@ -1,5 +1,6 @@
 package dev.dynaferry.config;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.dynaferry.base.Amount;
@@ -9,6 +10,9 @@ import dev.dynaferry.config.syntax.FlagValues;
 import dev.dynaferry.config.syntax.Setting;
 import dev.dynaferry.config.syntax.SettingValues;
 import dev.dynaferry.config.syntax.Values;
+import dev.dynaferry.expression.Assignment;
+import dev.dynaferry.expression.AttributePath;
+import dev.dynaferry.item.InvalidRecord;
 import dev.dynaferry.item.KeyAttribute;
 import dev.dynaferry.item.KeySchema;
 import dev.dynaferry.item.Operation;
@@ -20,6 +24,7 @@ import dev.dynaferry.table.Table;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -331,6 +336,7 @@ final class TargetSettings {
           "cannot be %s with %s, which starts from no items; use PUT, or USE_EXISTING"
               .formatted(target.operation(), target.tableHandling()));
     }
+    checkLock(entry, target);
     KeySchema key = target.key();
     if (key == null) {
       DefinitionRules.indexProblems(requireNonNullElse(target.indexes(), List.of()))
@@ -341,5 +347,31 @@ final class TargetSettings {
     if (key.names().contains(requireNonNullElse(target.versionAttribute(), ""))) {
       entry.problem(VERSION_ATTRIBUTE, "cannot be part of the key, which never changes");
     }
+  }
+
+  /** The lock is the application's, and only ever goes up by 1. */
+  private static void checkLock(SettingValues entry, TargetConfig target) {
+    String lock = target.lock().name();
+    if (lock == null) {
+      return;
+    }
+    Stream<AttributePath> set =
+        target.transform().set().stream()
+            .flatMap(text -> Assignment.parse(text).stream())
+            .map(Assignment::target);
+    Stream<AttributePath> removed =
+        target.transform().remove().stream().flatMap(text -> AttributePath.meantBy(text).stream());
+    Stream.of(
+            set.anyMatch(path -> path.root().equals(lock)) ? TransformSettings.SET : null,
+            removed.anyMatch(path -> path.root().equals(lock)) ? TransformSettings.REMOVE : null,
+            lock.equals(target.versionAttribute()) ? VERSION_ATTRIBUTE : null,
+            target.matchColumns().contains(lock) ? MATCH_COLUMNS : null)
+        .filter(Objects::nonNull)
+        .forEach(
+            setting ->
+                entry.problem(
+                    requireNonNull(setting),
+                    "cannot name %s, which is the %s: each change adds 1 to it by itself"
+                        .formatted(InvalidRecord.quote(lock), entry.spelling(LOCK_ATTRIBUTE))));
   }
 }

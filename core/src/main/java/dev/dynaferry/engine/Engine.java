@@ -64,6 +64,14 @@ public final class Engine {
     leases.advance(tableLane);
   }
 
+  /**
+   * Ends a run whose workers have all stopped because their host is pausing, unless it has ended.
+   */
+  public void pause(Run run) {
+    Attempt attempt = new Attempt(run.id(), runs.report(run).attempt());
+    leases.end(run, attempt, RunStatus.PAUSED, Tally.NONE, null);
+  }
+
   /** Ends the runs that a dead process left in a lane. No worker may be alive. */
   public void recover(String lane) {
     leases.recover(lane);
@@ -76,6 +84,9 @@ public final class Engine {
    * @param deadline when the worker will be stopped
    */
   public void handle(String body, int receives, Instant deadline) {
+    if (services.host().isPausing()) {
+      return;
+    }
     TaskMessage message = TaskMessage.parse(body);
     Attempt attempt = message.attempt();
     if (attempt == null || !leases.isLive(message.lane(), attempt)) {

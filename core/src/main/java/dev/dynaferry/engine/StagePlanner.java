@@ -62,7 +62,7 @@ final class StagePlanner {
     for (int number = latest == null ? -1 : latest.number(); number >= 0; number--) {
       StagePlan plan = journal.plan(run.id(), number);
       if (stages.isStale(plan.stage(), earlier)) {
-        Tally spent = journal.tally(run.id(), requireNonNull(latest));
+        Tally spent = journal.tally(run.id(), requireNonNull(latest), Tally.NONE);
         Counts counts = plan.before().counts().withUnitsOf(spent.counts());
         return new Restart(plan.stage(), attempt.number(), new Tally(counts, spent.details()));
       }
@@ -144,7 +144,8 @@ final class StagePlanner {
       if (!latestSteps.containsKey(task)) {
         String path = paths.checkpoint(run.id(), plan.folder(), task, 0);
         Checkpoint first =
-            new Checkpoint(plan.tasks().get(task), false, Tally.NONE, tasks, attempt.number(), 0);
+            new Checkpoint(
+                plan.tasks().get(task), false, Tally.NONE, Tally.NONE, tasks, attempt.number(), 0);
         writes.add(() -> services.store().create(path, Json.bytes(first)));
       }
       TaskMessage.StepId step =

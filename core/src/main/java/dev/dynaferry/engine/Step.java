@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BooleanSupplier;
 
 /** One step of a task: its time, its share of the budget, and what it has to report. */
 public final class Step {
@@ -31,6 +32,7 @@ public final class Step {
   private final Map<String, JsonNode> details = new LinkedHashMap<>();
   private final Runnable beforeChange;
   private Counts counts = Counts.NONE;
+  private Tally provisional = Tally.NONE;
 
   Step(
       RunView view,
@@ -82,7 +84,7 @@ public final class Step {
 
   /** Whether the step should stop at the next point from which it can resume. */
   public boolean timeIsUp() {
-    return !view.host().now().isBefore(stopAt);
+    return view.host().isPausing() || !view.host().now().isBefore(stopAt);
   }
 
   /** Whether work that cannot be resumed must be given up. */
@@ -95,12 +97,21 @@ public final class Step {
    * workers that can still be busy, whose number only falls, so the shares never add up to more.
    */
   public Pacer pacer(double budget) {
+    return pacer(budget, () -> false);
+  }
+
+  /** As {@link #pacer(double)}, for writes: none begins once the run is being paused. */
+  public Pacer writePacer(double budget) {
+    return pacer(budget, view.host()::isPausing);
+  }
+
+  private Pacer pacer(double budget, BooleanSupplier stopped) {
     int workers = 1;
     if (tasks > 1 && Double.isFinite(budget)) {
       int unfinished = tasks - view.finishedTasks(id.folder());
       workers = Math.max(1, Math.min(view.tuning().concurrency(), unfinished));
     }
-    Pacer pacer = new Pacer(view.host(), budget / workers, giveUpAt);
+    Pacer pacer = new Pacer(view.host(), budget / workers, giveUpAt, stopped);
     pacers.add(pacer);
     return pacer;
   }
@@ -120,6 +131,14 @@ public final class Step {
   public void add(Tally more) {
     count(more.counts());
     details.putAll(more.details());
+  }
+
+  /**
+   * Reports work that the task's next step will go over, and count, again. It shows in the run's
+   * report only until then.
+   */
+  public void addProvisionally(Tally more) {
+    provisional = provisional.plus(more);
   }
 
   /** Adds a detail to the run's report. */
@@ -147,6 +166,10 @@ public final class Step {
   /** Shows how far behind its source a follower is. */
   public void lag(Duration lag) {
     view.observer().lagging(view.run(), lag);
+  }
+
+  Tally provisional() {
+    return provisional;
   }
 
   Tally tally() {

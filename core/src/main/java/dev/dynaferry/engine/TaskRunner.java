@@ -181,6 +181,7 @@ final class TaskRunner {
         Json.tree(next.state()),
         next.finished(),
         before.tally().plus(step.tally()),
+        step.provisional(),
         before.tasks(),
         attempt.number(),
         idle);

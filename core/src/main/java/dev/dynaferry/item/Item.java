@@ -136,6 +136,14 @@ public final class Item {
     return wrap(kept);
   }
 
+  /** The names of its attributes, for which no value is parsed. */
+  public Collection<String> names() {
+    SortedMap<String, Value> known = attributes;
+    return known != null
+        ? Collections.unmodifiableSet(known.keySet())
+        : TypedJson.readNames(requireNonNull(source));
+  }
+
   public Item without(Collection<String> names) {
     SortedMap<String, Value> kept = new TreeMap<>(parsed());
     names.forEach(kept::remove);

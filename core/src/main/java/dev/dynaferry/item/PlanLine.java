@@ -20,13 +20,19 @@ import org.jspecify.annotations.Nullable;
  *
  * @param guard the attributes that decided the change, other than those which it sets or removes
  */
-public record PlanLine(Item key, @Nullable Item before, @Nullable Item after, List<String> guard) {
+public record PlanLine(
+    Item key, @Nullable Item before, @Nullable Item after, List<String> guard, LineMarks marks) {
   public static final String KEYS = "Keys";
   public static final String OLD_IMAGE = "OldImage";
   public static final String NEW_IMAGE = "NewImage";
   public static final String GUARD = "Guard";
+  public static final String MARKS = "Marks";
 
   private static final Item NO_ATTRIBUTES = Item.of(Map.of());
+
+  public PlanLine(Item key, @Nullable Item before, @Nullable Item after, List<String> guard) {
+    this(key, before, after, guard, LineMarks.NONE);
+  }
 
   /** The line that turns one image into the other; null if they are the same. */
   public static @Nullable PlanLine between(
@@ -43,6 +49,23 @@ public record PlanLine(Item key, @Nullable Item before, @Nullable Item after, Li
     return new PlanLine(key, before, after, guard);
   }
 
+  public PlanLine withImages(@Nullable Item old, @Nullable Item wanted) {
+    return new PlanLine(key, old, wanted, guard, marks);
+  }
+
+  public PlanLine with(LineMarks others) {
+    return others.equals(marks) ? this : new PlanLine(key, before, after, guard, others);
+  }
+
+  public PlanLine withDoubt(boolean inDoubt) {
+    return with(marks.withDoubt(inDoubt));
+  }
+
+  /** This line, as one for the table that some marks name. */
+  public PlanLine madeFor(LineMarks origin) {
+    return with(marks.withOriginOf(origin));
+  }
+
   /** What happens to the item, in a word. */
   public String kind() {
     return after == null ? "removed" : before == null ? "added" : "changed";
@@ -50,7 +73,7 @@ public record PlanLine(Item key, @Nullable Item before, @Nullable Item after, Li
 
   /** The line that undoes this one. What decided a change has no say in taking it back. */
   public PlanLine reversed() {
-    return new PlanLine(key, after, before, List.of());
+    return new PlanLine(key, after, before, List.of(), marks);
   }
 
   /** Hands both images to some work, parsed for that time alone. One that is left out is empty. */
@@ -80,6 +103,16 @@ public record PlanLine(Item key, @Nullable Item before, @Nullable Item after, Li
     return firstDifference(differing(), stored, after) == null;
   }
 
+  /**
+   * Whether an item that the line removed is back, or an attribute that it changed is as before.
+   */
+  public boolean isOverwrittenIn(Item stored) {
+    if (before == null || stored.equals(after)) {
+      return false;
+    }
+    return after == null || !withImages(before, stored).differing().containsAll(differing());
+  }
+
   /** Why the line does not apply to a stored item; null if it does. */
   public @Nullable String conflictWith(@Nullable Item stored) {
     if (Objects.equals(before, stored)) {
@@ -93,6 +126,12 @@ public record PlanLine(Item key, @Nullable Item before, @Nullable Item after, Li
             ? new PlanLine(key, before, stored, List.of()).differing()
             : Lists.join(differing(), guard);
     return firstDifference(names, stored, before);
+  }
+
+  /** The attributes whose values in a stored item this line would replace, and does not expect. */
+  public List<String> unexpectedIn(Item stored) {
+    List<String> unexpected = withImages(before, stored).differing();
+    return differing().stream().filter(unexpected::contains).toList();
   }
 
   /** A stored item with this line's differences made, and its other attributes kept. */
@@ -147,6 +186,9 @@ public record PlanLine(Item key, @Nullable Item before, @Nullable Item after, Li
     }
     if (!guard.isEmpty()) {
       write(",", GUARD, Json.bytes(guard), out);
+    }
+    if (!marks.equals(LineMarks.NONE)) {
+      write(",", MARKS, marks.json(), out);
     }
     out.write('}');
   }

@@ -70,6 +70,23 @@ public final class TypedJson {
     }
   }
 
+  /** The names in a trusted item. */
+  static List<String> readNames(ByteBuffer json) {
+    int start = json.arrayOffset() + json.position();
+    try (JsonParser parser =
+        PlainJson.FACTORY.createParser(json.array(), start, json.remaining())) {
+      List<String> names = new ArrayList<>();
+      parser.nextToken();
+      for (String name; (name = parser.nextFieldName()) != null; parser.skipChildren()) {
+        names.add(name);
+        parser.nextToken();
+      }
+      return names;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
   /** Reads the trusted object at the parser's current token, and stops on its last token. */
   public static SortedMap<String, Value> readAttributes(JsonParser parser) throws IOException {
     SortedMap<String, Value> attributes = new TreeMap<>();

@@ -7,6 +7,7 @@ import dev.dynaferry.engine.run.Counts;
 import dev.dynaferry.engine.sort.SortEntry;
 import dev.dynaferry.item.InvalidRecord;
 import dev.dynaferry.item.Item;
+import dev.dynaferry.item.Lock;
 import dev.dynaferry.item.PlanLine;
 import dev.dynaferry.sink.table.Write;
 import dev.dynaferry.transform.Transformer;
@@ -45,11 +46,12 @@ public record DiffRules(KeyRules whole, Transformer transformer) implements KeyR
       return key;
     }
     PlanLine limited =
-        PlanLine.between(
-            line.key(),
-            stored,
-            line.whileParsed((old, wanted) -> transformer.overlay(old, wanted).compact()),
-            List.of());
+        lock()
+            .lineBetween(
+                line.key(),
+                stored,
+                line.whileParsed((old, wanted) -> transformer.overlay(old, wanted).compact()),
+                List.of());
     return limited == null
         ? withoutLine(key, Counts.ofUnchanged(1))
         : new PlannedKey(
@@ -69,6 +71,11 @@ public record DiffRules(KeyRules whole, Transformer transformer) implements KeyR
       throw Failure.badInput(
           "Cannot compare the item with the key %s: %s", place.keyItem(), e.getMessage());
     }
+  }
+
+  @Override
+  public Lock lock() {
+    return whole.lock();
   }
 
   @Override

@@ -8,6 +8,8 @@ import dev.dynaferry.engine.sort.SortEntry;
 import dev.dynaferry.item.Change;
 import dev.dynaferry.item.InvalidRecord;
 import dev.dynaferry.item.Item;
+import dev.dynaferry.item.LineMarks;
+import dev.dynaferry.item.Lock;
 import dev.dynaferry.item.Operation;
 import dev.dynaferry.item.PlanLine;
 import dev.dynaferry.sink.table.RecordCheck;
@@ -24,7 +26,13 @@ import org.jspecify.annotations.Nullable;
  *
  * @param check what an updated item must pass; null to remove the items
  */
-public record EditRules(Transformer transformer, @Nullable RecordCheck check) implements KeyRules {
+public record EditRules(
+    Transformer transformer, @Nullable RecordCheck check, Lock lock, boolean repeatable)
+    implements KeyRules {
+  public EditRules(Transformer transformer, @Nullable RecordCheck check, Lock lock) {
+    this(transformer, check, lock, transformer.isRepeatable());
+  }
+
   /** An item that has both names of a rename. That is for a person to settle, and stops nothing. */
   private static final class Clash extends RuntimeException {
     private static final long serialVersionUID = 1L;
@@ -73,11 +81,6 @@ public record EditRules(Transformer transformer, @Nullable RecordCheck check) im
     }
   }
 
-  @Override
-  public boolean isRepeatable() {
-    return transformer.isRepeatable();
-  }
-
   private @Nullable PlanLine line(Item key, @Nullable Item stored) {
     return stored == null
         ? null
@@ -92,10 +95,11 @@ public record EditRules(Transformer transformer, @Nullable RecordCheck check) im
                       : check
                           .check(Change.of(Operation.PUT, transformer.edit(renamed(item))), "")
                           .item();
-              PlanLine line = PlanLine.between(key, item, after, transformer.deciding(item));
+              PlanLine line = lock.lineBetween(key, item, after, transformer.deciding(item));
               return line == null
                   ? null
-                  : new PlanLine(key, stored, after == null ? null : after.compact(), line.guard());
+                  : line.withImages(stored, line.after() == null ? null : line.after().compact())
+                      .with(LineMarks.NONE.withRepeatable(repeatable));
             });
   }
 

@@ -54,7 +54,7 @@ public record FoldStage(
         new PlanTally(
             rules,
             ofOneTable,
-            0,
+            false,
             reject -> {
               if (strict) {
                 throw Failure.badInput(

@@ -8,6 +8,7 @@ import dev.dynaferry.engine.run.Counts;
 import dev.dynaferry.engine.sort.Merge;
 import dev.dynaferry.engine.sort.SortEntry;
 import dev.dynaferry.item.Item;
+import dev.dynaferry.item.PlanLine;
 import dev.dynaferry.sink.table.Write;
 import dev.dynaferry.source.Reject;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +21,9 @@ public final class KeyPlanner {
   /** Hears of what a plan's lines do not show. */
   public interface Listener {
     void rejected(Reject reject);
+
+    /** A record is a line of an earlier plan. */
+    void replayed(PlanLine line);
 
     /** A record has the key of the one before it. */
     void repeated(Write earlier, Write later);
@@ -73,6 +77,9 @@ public final class KeyPlanner {
       return null;
     }
     Write write = StagedWrite.decode(entry);
+    if (write.line() != null) {
+      listener.replayed(write.line());
+    }
     if (repeats) {
       listener.repeated(requireNonNull(previous), write);
     }

@@ -2,6 +2,7 @@ package dev.dynaferry.plan;
 
 import dev.dynaferry.engine.sort.SortEntry;
 import dev.dynaferry.item.Item;
+import dev.dynaferry.item.Lock;
 import dev.dynaferry.item.PlanLine;
 import dev.dynaferry.sink.table.OperationRules;
 import dev.dynaferry.sink.table.Write;
@@ -32,16 +33,14 @@ public interface KeyRules {
 
   /** How DynamoDB is to judge the records that go without a guard. */
   default OperationRules operations() {
-    return new OperationRules(null, false, false);
+    return new OperationRules(null, lock(), false, false);
   }
+
+  /** The lock that each change of a stored item raises. */
+  Lock lock();
 
   /** False if no item is read, so that each record is written as it is. */
   default boolean readsItems() {
-    return true;
-  }
-
-  /** Whether a key may be planned again although its line may already have been applied. */
-  default boolean isRepeatable() {
     return true;
   }
 }

@@ -7,6 +7,7 @@ import dev.dynaferry.base.Failure;
 import dev.dynaferry.format.text.GzipLines;
 import dev.dynaferry.item.Change;
 import dev.dynaferry.item.Item;
+import dev.dynaferry.item.LineMarks;
 import dev.dynaferry.item.PlainJson;
 import dev.dynaferry.item.PlanLine;
 import dev.dynaferry.store.FileInfo;
@@ -35,22 +36,18 @@ public final class PlanFiles {
 
   private PlanFiles() {}
 
-  public static void write(FileStore store, String path, List<PlanLine> lines) {
+  /** The content of a file with these lines. */
+  public static byte[] bytes(List<PlanLine> lines) {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     try (GzipLines out = new GzipLines(bytes)) {
       lines.forEach(line -> out.write(Change.ofLine(line)));
     }
-    store.put(path, bytes.toByteArray());
+    return bytes.toByteArray();
   }
 
-  /** The lines of a file that {@link #write} stored; none if it is not there. */
-  public static List<PlanLine> read(FileStore store, String path) {
-    List<PlanLine> lines = new ArrayList<>();
-    store
-        .read(path)
-        .ifPresent(
-            file -> parse(new ByteArrayInputStream(file.bytes()), store.locate(path), lines::add));
-    return lines;
+  /** Passes on the lines of a file that {@link #bytes} made. */
+  public static void parse(byte[] file, String location, Consumer<PlanLine> lines) {
+    parse(new ByteArrayInputStream(file), location, lines);
   }
 
   /** Passes on the lines of a run's previewed plan, of any size. */
@@ -80,6 +77,7 @@ public final class PlanFiles {
   private static PlanLine parse(byte[] json) throws IOException {
     Map<String, Item> images = new HashMap<>();
     List<String> guard = new ArrayList<>();
+    LineMarks marks = LineMarks.NONE;
     try (JsonParser parser = PlainJson.FACTORY.createParser(json)) {
       parser.nextToken();
       for (String field; (field = parser.nextFieldName()) != null; ) {
@@ -88,6 +86,8 @@ public final class PlanFiles {
           for (String name; (name = parser.nextTextValue()) != null; ) {
             guard.add(name);
           }
+        } else if (field.equals(PlanLine.MARKS)) {
+          marks = LineMarks.of(PlainJson.read(parser));
         } else {
           int from = (int) parser.currentTokenLocation().getByteOffset();
           int to = (int) parser.skipChildren().currentLocation().getByteOffset();
@@ -99,7 +99,8 @@ public final class PlanFiles {
     if (key == null) {
       throw new IOException("A line has no key");
     }
-    return new PlanLine(key, images.get(PlanLine.OLD_IMAGE), images.get(PlanLine.NEW_IMAGE), guard);
+    return new PlanLine(
+        key, images.get(PlanLine.OLD_IMAGE), images.get(PlanLine.NEW_IMAGE), guard, marks);
   }
 
   private static Failure damaged(String location, @Nullable IOException cause) {

@@ -7,7 +7,8 @@ import dev.dynaferry.engine.run.Counts;
 import dev.dynaferry.engine.sort.SortEntry;
 import dev.dynaferry.item.InvalidRecord;
 import dev.dynaferry.item.Item;
-import dev.dynaferry.item.ItemLimits;
+import dev.dynaferry.item.LineMarks;
+import dev.dynaferry.item.Lock;
 import dev.dynaferry.item.Operation;
 import dev.dynaferry.item.PlanLine;
 import dev.dynaferry.plan.PlannedKey.Origin;
@@ -29,10 +30,10 @@ import org.jspecify.annotations.Nullable;
  * Folds each key's records into its stored item, or into none.
  *
  * @param matchColumns by which UPDATEs and DELETEs have found their item; none for the key
- * @param force whether a line of an earlier plan applies to an item that it does not expect
+ * @param lines for the records that are lines of an earlier plan
  */
 public record PlanRules(
-    Basis basis, OperationRules operations, List<String> matchColumns, boolean force)
+    Basis basis, OperationRules operations, List<String> matchColumns, LineRules lines)
     implements KeyRules {
   /** What the stored items mean for the records. */
   public enum Basis {
@@ -44,6 +45,11 @@ public record PlanRules(
     COMPARED,
     /** They are not read, so DynamoDB judges each record when it is written. */
     UNREAD
+  }
+
+  @Override
+  public Lock lock() {
+    return operations.lock();
   }
 
   @Override
@@ -90,7 +96,7 @@ public record PlanRules(
       List<String> keptAsText = List.of();
       for (Write write; (write = records.get()) != null; hasRecords = true) {
         try {
-          StoredTypes.Result typed = StoredTypes.apply(write, stored);
+          StoredTypes.Result typed = StoredTypes.apply(lines.admitted(write), stored);
           write = typed.write();
           if (typed.problem() != null) {
             rejects.accept(write, typed.problem());
@@ -112,12 +118,14 @@ public record PlanRules(
       PlanLine line;
       try {
         line =
-            PlanLine.between(key, stored, wanted(item.item(), stored), List.copyOf(fold.deciding));
+            lock()
+                .lineBetween(key, stored, wanted(item.item(), stored), List.copyOf(fold.deciding));
       } catch (InvalidRecord e) {
         rejects.accept(record, e.getMessage());
         return new PlannedKey(place, null, null, Origin.ONE_RECORD, settled);
       }
       if (line != null && record.line() != null) {
+        line = line.with(LineMarks.NONE.withRepeatable(fold.repeatable));
         record = Write.ofLine(line, record.size(), record.position());
       }
       return new PlannedKey(
@@ -184,6 +192,7 @@ public record PlanRules(
     final Set<String> deciding = new LinkedHashSet<>();
     long applied;
     long skipped;
+    boolean repeatable = true;
 
     /** The last record that applied. */
     @Nullable Write last;
@@ -229,7 +238,7 @@ public record PlanRules(
           && version == null
           && basis == Basis.CHANGED
           && stored != null
-          && !stored.equals(write.item())) {
+          && !operations.isSame(write.item(), stored)) {
         throw new InvalidRecord(
             "someone has written an item with this key since the load began, and nothing is overwritten by default");
       }
@@ -250,19 +259,12 @@ public record PlanRules(
 
     private boolean applyLine(PlanLine line) {
       Item now = item.item();
-      if (line.isShownBy(now)) {
+      if (!lines.applies(line, now, lock())) {
         return false;
       }
-      String conflict = force ? null : line.conflictWith(now);
-      if (conflict != null) {
-        throw new InvalidRecord(conflict);
-      }
-      Item next = line.applyTo(now);
-      if (next != null && !next.equals(line.after())) {
-        ItemLimits.checkSize(ItemLimits.size(next));
-      }
-      item.replace(next);
-      deciding.addAll(force ? List.of() : line.guard());
+      item.replace(lines.applied(line, now, lock()));
+      deciding.addAll(lines.deciding(line));
+      repeatable &= line.marks().repeatable();
       return true;
     }
   }

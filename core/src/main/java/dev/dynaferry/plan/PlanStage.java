@@ -11,6 +11,7 @@ import dev.dynaferry.engine.sort.SortEntry;
 import dev.dynaferry.engine.sort.SortedSequence;
 import dev.dynaferry.format.text.GzipLines;
 import dev.dynaferry.item.Change;
+import dev.dynaferry.item.LineMarks;
 import dev.dynaferry.store.StorageLayout;
 import dev.dynaferry.store.Upload;
 import java.util.List;
@@ -22,6 +23,7 @@ import java.util.List;
  * @param ofOneTable whether the records are a table's items, so that any repeated key is worth
  *     telling. Otherwise only those are that come with other values.
  * @param savesLines whether to write the lines out, as a previewed plan
+ * @param origin names the table in those lines
  */
 public record PlanStage(
     StageResult<List<SortedSequence>> records,
@@ -29,7 +31,8 @@ public record PlanStage(
     StageResult<KeyRules> rules,
     StageResult<Boolean> needed,
     boolean ofOneTable,
-    boolean savesLines)
+    boolean savesLines,
+    StageResult<LineMarks> origin)
     implements Stage<PlanStage.Task> {
   record Task(
       RangeSlice slice, PlanSummary found, List<String> rejectFiles, List<String> lineFiles) {}
@@ -69,17 +72,18 @@ public record PlanStage(
     KeyRules planRules = rules.of(view);
     KeyPlanner planner = new KeyPlanner(task.slice(), planRules, view);
     String path = folder(view) + view.host().uniqueName() + PlanFiles.EXTENSION;
+    LineMarks table = origin.of(view);
     SortEntry place = null;
     try (RejectSpool rejects = new RejectSpool(view, task.rejectFiles());
         Upload file = savesLines ? view.store().upload(path) : null) {
-      PlanTally found = new PlanTally(planRules, ofOneTable, PlanSummary.SHOWN, rejects::add);
+      PlanTally found = new PlanTally(planRules, ofOneTable, true, rejects::add);
       try (GzipLines lines = file == null ? null : new GzipLines(file)) {
         while (!planner.isFinished()
             && (place == null || planner.isAmidKey() || !step.timeIsUp())) {
           PlannedKey key = planner.next(found);
           found.add(key);
           if (lines != null && key.line() != null) {
-            lines.write(Change.ofLine(key.line()));
+            lines.write(Change.ofLine(key.line().madeFor(table)));
           }
           place = key.place();
           step.progress(1);
@@ -88,7 +92,9 @@ public record PlanStage(
       if (file != null) {
         file.put();
       }
-      step.count(Counts.ofRejected(rejects.count()));
+      step.count(
+          Counts.ofRejected(rejects.count() - found.inDoubt())
+              .plus(Counts.ofInDoubt(found.inDoubt())));
       return new Next<>(
           new Task(
               task.slice().resumedAfter(place),

@@ -38,7 +38,11 @@ public record PlanSummary(
     List<String> invalidReasons,
     long repeats,
     List<String> repeatSamples,
-    Map<String, Long> keptAsText) {
+    Map<String, Long> keptAsText,
+    PlanRisks risks) {
+  /** The detail that lists what forcing a plan's conflicts would overwrite. */
+  public static final String CONTESTED = "force_would_overwrite";
+
   static final int SHOWN = 10;
   public static final PlanSummary NONE =
       new PlanSummary(
@@ -53,7 +57,8 @@ public record PlanSummary(
           List.of(),
           0,
           List.of(),
-          Map.of());
+          Map.of(),
+          PlanRisks.NONE);
 
   public PlanSummary plus(PlanSummary other) {
     Map<String, Long> allKeptAsText = new TreeMap<>(keptAsText);
@@ -70,7 +75,8 @@ public record PlanSummary(
         first(RecordIntake.REASONS_SHOWN, invalidReasons, other.invalidReasons),
         repeats + other.repeats,
         first(RecordIntake.REASONS_SHOWN, repeatSamples, other.repeatSamples),
-        allKeptAsText);
+        allKeptAsText,
+        risks.plus(other.risks));
   }
 
   private static <T> List<T> first(int count, List<T> some, List<T> more) {
@@ -102,7 +108,8 @@ public record PlanSummary(
         invalidReasons,
         repeats,
         repeatSamples,
-        keptAsText);
+        keptAsText,
+        risks);
   }
 
   /** What a run reports before its writes. */
@@ -117,6 +124,9 @@ public record PlanSummary(
                     Json.tree(repeats),
                     "repeat_samples",
                     Json.tree(repeatSamples)));
+    if (!risks.contested().isEmpty()) {
+      tally = tally.with(CONTESTED, risks.contested());
+    }
     List<String> warnings =
         keptAsText.entrySet().stream()
             .limit(SHOWN)

@@ -21,7 +21,8 @@ import java.util.function.Consumer;
 public final class PlanTally implements KeyPlanner.Listener {
   private final KeyRules rules;
   private final boolean ofOneTable;
-  private final int mostSamples;
+  private final boolean forReview;
+  private final PlanRisks.Finder risks;
   private final Consumer<Reject> rejects;
   private final List<JsonNode> samples = new ArrayList<>();
   private final List<String> reasons = new ArrayList<>();
@@ -36,10 +37,13 @@ public final class PlanTally implements KeyPlanner.Listener {
   private long surplus;
   private long invalid;
   private long repeats;
+  private long inDoubt;
 
-  /** A tally that keeps up to {@code mostSamples} lines to show. */
-  public PlanTally(KeyRules rules, boolean ofOneTable, int mostSamples, Consumer<Reject> rejects) {
-    this.mostSamples = mostSamples;
+  /** A tally {@code forReview} also keeps some lines to show, and looks for the plan's risks. */
+  public PlanTally(
+      KeyRules rules, boolean ofOneTable, boolean forReview, Consumer<Reject> rejects) {
+    this.forReview = forReview;
+    this.risks = new PlanRisks.Finder(rules.lock());
     this.rules = rules;
     this.ofOneTable = ofOneTable;
     this.rejects = rejects;
@@ -53,10 +57,13 @@ public final class PlanTally implements KeyPlanner.Listener {
     key.keptAsText().forEach(flag -> keptAsText.merge(flag, 1L, Long::sum));
     if (line != null) {
       lines++;
-      writes = writes.plus(PlannedKey.countOf(line));
+      writes = writes.plus(PlannedKey.countOf(line, rules.lock()));
       units += line.before() == null ? requireNonNull(record).units() : PlannedKey.unitsOf(line);
       surplus += key.origin() == PlannedKey.Origin.SURPLUS ? 1 : 0;
-      if (samples.size() < mostSamples) {
+      if (forReview) {
+        risks.planned(line);
+      }
+      if (forReview && samples.size() < PlanSummary.SHOWN) {
         samples.add(LineSample.of(line));
       }
     } else if (record != null && !rules.readsItems()) {
@@ -74,10 +81,26 @@ public final class PlanTally implements KeyPlanner.Listener {
   public void rejected(Reject reject) {
     rejects.accept(reject);
     note(reject, reasons);
+    PlanLine line = reject.line();
+    if (line != null && line.marks().inDoubt()) {
+      inDoubt++;
+    } else if (line != null && forReview) {
+      risks.conflict(line, reject.stored());
+    }
     if (!(reject.source() instanceof InputRecord.Parsed parsed) || parsed.openTypes() != null) {
       invalid++;
       note(reject, invalidReasons);
     }
+  }
+
+  /** How many of the rejects are lines that were left alone because they are in doubt. */
+  long inDoubt() {
+    return inDoubt;
+  }
+
+  @Override
+  public void replayed(PlanLine line) {
+    risks.replayed(line);
   }
 
   private static void note(Reject reject, List<String> shown) {
@@ -115,6 +138,7 @@ public final class PlanTally implements KeyPlanner.Listener {
         invalidReasons,
         repeats,
         repeatSamples,
-        keptAsText);
+        keptAsText,
+        risks.found());
   }
 }

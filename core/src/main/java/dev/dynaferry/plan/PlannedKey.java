@@ -4,6 +4,7 @@ import dev.dynaferry.engine.run.Counts;
 import dev.dynaferry.engine.sort.SortEntry;
 import dev.dynaferry.item.Item;
 import dev.dynaferry.item.ItemLimits;
+import dev.dynaferry.item.Lock;
 import dev.dynaferry.item.PlanLine;
 import dev.dynaferry.sink.table.Write;
 import dev.dynaferry.table.CapacityUnits;
@@ -47,7 +48,10 @@ public record PlannedKey(
   }
 
   /** What making a line's change counts as. */
-  public static Counts countOf(PlanLine line) {
+  public static Counts countOf(PlanLine line, Lock lock) {
+    if (lock.isMissedBy(line)) {
+      return Counts.ofChanged(1).plus(Counts.ofWithoutLock(1));
+    }
     return line.after() == null
         ? Counts.ofDeleted(1)
         : line.before() == null ? Counts.ofAdded(1) : Counts.ofChanged(1);

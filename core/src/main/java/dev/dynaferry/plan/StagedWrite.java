@@ -5,7 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.dynaferry.base.Json;
 import dev.dynaferry.engine.sort.SortEntry;
 import dev.dynaferry.item.Item;
+import dev.dynaferry.item.LineMarks;
 import dev.dynaferry.item.Operation;
+import dev.dynaferry.item.PlainJson;
 import dev.dynaferry.item.PlanLine;
 import dev.dynaferry.sink.table.Write;
 import dev.dynaferry.source.OpenTypes;
@@ -36,6 +38,7 @@ public final class StagedWrite {
     } else {
       parts.add(line.before() == null ? NONE : line.before().json());
       parts.add(line.after() == null ? NONE : line.after().json());
+      parts.add(line.marks().json());
     }
     (line == null ? write.remove() : line.guard()).forEach(name -> parts.add(name.getBytes(UTF_8)));
     int size = 1 + Integer.BYTES;
@@ -58,14 +61,16 @@ public final class StagedWrite {
     String position = new String(part(value), UTF_8);
     byte[] first = part(value);
     byte[] second = part(value);
-    byte[] openTypes = kind == PLAN_LINE ? NONE : part(value);
+    byte[] third = part(value);
     List<String> names = new ArrayList<>();
     while (value.hasRemaining()) {
       names.add(new String(part(value), UTF_8));
     }
     Item key = entry.keyItem();
     if (kind == PLAN_LINE) {
-      return Write.ofLine(new PlanLine(key, image(first), image(second), names), size, position);
+      LineMarks marks = LineMarks.of(PlainJson.parse(new String(third, UTF_8)));
+      return Write.ofLine(
+          new PlanLine(key, image(first), image(second), names, marks), size, position);
     }
     Operation operation = Operation.valueOf(new String(first, UTF_8));
     return new Write(
@@ -77,7 +82,7 @@ public final class StagedWrite {
         position,
         Write.Standing.values()[kind],
         null,
-        openTypes.length == 0 ? null : Json.read(openTypes, OpenTypes.class, position));
+        third.length == 0 ? null : Json.read(third, OpenTypes.class, position));
   }
 
   private static @Nullable Item image(byte[] json) {

@@ -13,15 +13,19 @@ import dev.dynaferry.source.InputRecord;
 import dev.dynaferry.source.Source;
 import dev.dynaferry.store.FileInfo;
 import dev.dynaferry.store.FileStore;
+import dev.dynaferry.store.StorageLayout;
 import java.util.List;
 
 /**
  * The stored plan of an earlier run, read backwards. All lines of one key are in one file, so only
  * the order within a file matters.
  *
- * @param folder the plan's, in the store of the run that reads it
+ * @param owner the target of that run, and of the run that reads it
+ * @param endsInDoubt whether the last file of each task is in doubt as a whole, as it is for a run
+ *     that stopped and kept no {@link SendProgress}
  */
-public record UndoConnector(String folder) implements Connector, Source<UndoConnector.Share> {
+public record UndoConnector(String owner, String run, boolean endsInDoubt)
+    implements Connector, Source<UndoConnector.Share> {
   private static final int FILES_LISTED = 100;
 
   /** The folders that a task has left, and the last file that it has read in the first. */
@@ -48,8 +52,8 @@ public record UndoConnector(String folder) implements Connector, Source<UndoConn
   }
 
   @Override
-  public List<Share> split(RunView run) {
-    return Lists.split(run.store().folders(folder), run.tuning().concurrency()).stream()
+  public List<Share> split(RunView view) {
+    return Lists.split(view.store().folders(folder()), view.tuning().concurrency()).stream()
         .map(some -> new Share(some, ""))
         .toList();
   }
@@ -60,10 +64,20 @@ public record UndoConnector(String folder) implements Connector, Source<UndoConn
     List<String> left = share.folders();
     String last = share.last();
     while (!left.isEmpty()) {
-      List<FileInfo> files = store.list(folder + left.get(0) + "/", last, FILES_LISTED);
+      String taskFolder = folder() + left.get(0) + "/";
+      SendProgress progress = SendProgress.read(store, SendProgress.path(owner, run, left.get(0)));
+      List<FileInfo> files = store.list(taskFolder, last, FILES_LISTED);
       for (FileInfo file : files) {
         last = file.path();
-        List<PlanLine> lines = PlanFiles.read(store, last);
+        String location = store.locate(last);
+        List<PlanLine> lines =
+            store
+                .read(last)
+                .map(content -> progress.linesOf(content.bytes(), location))
+                .orElse(List.of());
+        if (endsInDoubt && store.list(taskFolder, last, 1).isEmpty()) {
+          lines = lines.stream().map(line -> line.withDoubt(true)).toList();
+        }
         for (int i = lines.size() - 1; i >= 0; i--) {
           receiver.add(
               new InputRecord.Parsed(
@@ -80,5 +94,9 @@ public record UndoConnector(String folder) implements Connector, Source<UndoConn
       }
     }
     return new Stage.Next<>(new Share(left, last), true);
+  }
+
+  private String folder() {
+    return new StorageLayout(owner).plan(run);
   }
 }

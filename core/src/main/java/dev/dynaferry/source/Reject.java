@@ -7,7 +7,9 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.dynaferry.base.Json;
 import dev.dynaferry.item.Change;
 import dev.dynaferry.item.Item;
+import dev.dynaferry.item.LineMarks;
 import dev.dynaferry.item.PlainJson;
+import dev.dynaferry.item.PlanLine;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
@@ -64,6 +66,24 @@ public record Reject(
 
   public Reject showing(@Nullable Item item) {
     return new Reject(source, reason, time, mayHaveApplied, item);
+  }
+
+  /** The line of a plan that it rejects, if it is one. */
+  public @Nullable PlanLine line() {
+    return source instanceof InputRecord.Parsed parsed ? parsed.change().line() : null;
+  }
+
+  /** The same, with its line marked as one for the table that some marks name. */
+  public Reject madeFor(LineMarks origin) {
+    PlanLine line = line();
+    return line == null
+        ? this
+        : new Reject(
+            new InputRecord.Parsed(Change.ofLine(line.madeFor(origin)), position()),
+            reason,
+            time,
+            mayHaveApplied,
+            stored);
   }
 
   public String position() {

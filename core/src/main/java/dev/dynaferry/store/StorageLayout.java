@@ -13,7 +13,7 @@ public record StorageLayout(String name) {
 
   public static final int STAGING_DAYS = 30;
 
-  /** Holds what is for users: snapshots, plans, backups, rejects and results. */
+  /** Holds what is for users: snapshots, plans, overwritten lines, backups, rejects and results. */
   public String folder() {
     return name + "/";
   }
@@ -29,6 +29,11 @@ public record StorageLayout(String name) {
   /** What a run has changed in its table, or was about to. */
   public String plan(String run) {
     return folder() + "plans/" + run + "/";
+  }
+
+  /** The lines of a run's plan that others have overwritten. */
+  public String overwritten(String run) {
+    return folder() + "overwritten/" + run + "/";
   }
 
   /** The plan of a run that only shows it, until the command that asked for it has taken it. */

@@ -9,15 +9,39 @@ import org.jspecify.annotations.Nullable;
  *     of it than the record does
  * @param guard if set, the write also gives back the item that it changed, unless it is an update
  *     whose guard is exact
+ * @param raises if set, the stored item must hold a number there, to which an update adds 1
+ * @param unless if set, the stored item must not be as this describes
+ * @param showsObstacle whether a write that fails asks for the item that it met
  */
 public record Condition(
-    Presence presence, @Nullable String versionAttribute, @Nullable Guard guard) {
+    Presence presence,
+    @Nullable String versionAttribute,
+    @Nullable Guard guard,
+    @Nullable String raises,
+    @Nullable Guard unless,
+    boolean showsObstacle) {
   public Condition(Presence presence, @Nullable String versionAttribute) {
-    this(presence, versionAttribute, null);
+    this(presence, versionAttribute, null, null, null, false);
   }
 
   public static Condition of(Guard guard) {
-    return new Condition(Presence.PRESENT, null, guard);
+    return new Condition(Presence.PRESENT, null).guardedBy(guard);
+  }
+
+  public Condition guardedBy(Guard old) {
+    return new Condition(presence, versionAttribute, old, raises, unless, showsObstacle);
+  }
+
+  public Condition raising(@Nullable String lock) {
+    return new Condition(presence, versionAttribute, guard, lock, unless, showsObstacle);
+  }
+
+  public Condition unless(Guard already) {
+    return new Condition(presence, versionAttribute, guard, raises, already, showsObstacle);
+  }
+
+  public Condition showingObstacle() {
+    return new Condition(presence, versionAttribute, guard, raises, unless, true);
   }
 
   /** Whether there must be a stored item. */

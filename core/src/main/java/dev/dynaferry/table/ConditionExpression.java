@@ -56,13 +56,33 @@ public final class ConditionExpression {
     if (condition.versionAttribute() != null) {
       requireOlder(record, condition.versionAttribute());
     }
+    if (condition.raises() != null) {
+      require(
+          new Clause("attribute_type(%s,%s)", List.of(condition.raises()), new Value.Text("N")));
+    }
     Guard guard = condition.guard();
     if (guard != null) {
-      guard
-          .absent()
-          .forEach(name -> require(new Clause("attribute_not_exists(%s)", List.of(name), null)));
-      guard.values().lendParsed(old -> requireValues(old.attributes(), guard.approximate()));
+      require(guard);
     }
+    Guard already = condition.unless();
+    if (already != null) {
+      int first = demands.size();
+      require(new Clause("attribute_exists(%s)", List.of(key.partitionKey().name()), null));
+      bytesLeft -= "NOT ()".length();
+      operatorsLeft--;
+      require(already);
+      List<String> negated = demands.subList(first, demands.size());
+      String none = "NOT (" + String.join(AND, negated) + ")";
+      negated.clear();
+      demands.add(none);
+    }
+  }
+
+  private void require(Guard guard) {
+    guard
+        .absent()
+        .forEach(name -> require(new Clause("attribute_not_exists(%s)", List.of(name), null)));
+    guard.values().lendParsed(old -> requireValues(old.attributes(), guard.approximate()));
   }
 
   /** Empty if nothing is demanded. */

@@ -1,6 +1,7 @@
 package dev.dynaferry.table;
 
 import dev.dynaferry.base.Failure;
+import dev.dynaferry.item.LineMarks;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -18,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param indexesBusy whether a global index is being created, changed or deleted
  * @param dropObstacles what forbids dropping it, in words: "a stream", "deletion protection"
  * @param stream absent unless a stream is on
+ * @param replicatesEventually whether other Regions take writes that a condition here cannot see
  */
 public record TableState(
     String id,
@@ -30,7 +32,8 @@ public record TableState(
     Map<String, Capacity> indexCapacities,
     boolean indexesBusy,
     List<String> dropObstacles,
-    ChangeStream.@Nullable Description stream) {
+    ChangeStream.@Nullable Description stream,
+    boolean replicatesEventually) {
   /** Where a table is in its life. */
   public enum Status {
     CREATING,
@@ -55,6 +58,11 @@ public record TableState(
           "Cannot use table " + arn + ": it is being deleted, or is archived");
     }
     return definition;
+  }
+
+  /** Marks a line of a plan as made for this very table. */
+  public LineMarks asOrigin() {
+    return new LineMarks(arn, id, true, false);
   }
 
   /** The read units that a scan draws on. A global index has its own; a local one, the table's. */

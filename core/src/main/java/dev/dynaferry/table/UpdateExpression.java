@@ -8,6 +8,7 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Sets and removes attributes by their literal names. Every name is a placeholder of one or two
@@ -20,8 +21,12 @@ public record UpdateExpression(String text, Map<String, String> names, Map<Strin
   private static final String SYMBOLS =
       "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789";
 
-  /** The expression for a record without its key. REFUSED if it is too long. */
-  public static UpdateExpression of(Item set, List<String> remove) {
+  /**
+   * The expression for a record without its key. REFUSED if it is too long.
+   *
+   * @param raises the number to add 1 to, if any
+   */
+  public static UpdateExpression of(Item set, List<String> remove, @Nullable String raises) {
     Map<String, String> names = new LinkedHashMap<>();
     Map<String, Value> values = new LinkedHashMap<>();
     List<String> assignments = new ArrayList<>();
@@ -34,6 +39,12 @@ public record UpdateExpression(String text, Map<String, String> names, Map<Strin
               values.put(":" + symbol, value);
               assignments.add("#" + symbol + "=:" + symbol);
             });
+    if (raises != null) {
+      String symbol = symbol(names.size());
+      names.put("#" + symbol, raises);
+      values.put(":" + symbol, Value.Num.of(1));
+      assignments.add("#%1$s=#%1$s+:%1$s".formatted(symbol));
+    }
     for (String name : new LinkedHashSet<>(remove)) {
       String placeholder = "#" + symbol(names.size());
       names.put(placeholder, name);

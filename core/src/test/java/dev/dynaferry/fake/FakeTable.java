@@ -21,6 +21,7 @@ import dev.dynaferry.table.TableDefinition;
 import dev.dynaferry.table.TableSettings;
 import dev.dynaferry.table.TableState;
 import dev.dynaferry.table.UpdateExpression;
+import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -200,7 +201,11 @@ public final class FakeTable implements Table {
   @Override
   public synchronized WriteResult update(
       KeySchema key, Item record, List<String> remove, Condition condition) {
-    UpdateExpression.of(record.without(key.names()), remove);
+    String raises = condition.raises();
+    UpdateExpression.of(record.without(key.names()), remove, raises);
+    require(
+        raises == null || (record.get(raises) == null && !remove.contains(raises)),
+        "two paths overlap");
     TableRules.refuseInvalid(() -> remove.forEach(ItemLimits::checkName));
     require(
         record.only(remove).attributes().isEmpty(), "a key or a set attribute cannot be removed");
@@ -211,15 +216,22 @@ public final class FakeTable implements Table {
             record,
             condition,
             table -> {
-              Item merged =
-                  requireNonNullElse(table.items.get(record), record).with(record).without(remove);
+              Item old = requireNonNullElse(table.items.get(record), record);
+              Item merged = raised(old, raises).with(record).without(remove);
               TableRules.refuseInvalid(() -> ItemLimits.check(merged));
               return table.put(merged);
             });
     Guard guard = condition.guard();
-    return guard != null && guard.approximate()
+    return !result.applied() || (guard != null && guard.approximate())
         ? result
-        : new WriteResult(result.applied(), result.units(), null);
+        : new WriteResult(true, result.units(), null);
+  }
+
+  private static Item raised(Item item, @Nullable String name) {
+    return name != null && item.get(name) instanceof Value.Num number
+        ? item.with(
+            Item.of(Map.of(name, new Value.Num(number.decimal().add(BigDecimal.ONE).toString()))))
+        : item;
   }
 
   @Override
@@ -235,12 +247,15 @@ public final class FakeTable implements Table {
     boolean holds =
         isNewer(record, stored, condition.versionAttribute())
             && passes(stored, condition.guard())
+            && (condition.unless() == null || !passes(stored, condition.unless()))
+            && (condition.raises() == null
+                || (stored != null && stored.get(condition.raises()) instanceof Value.Num))
             && condition.presence()
                 != (stored == null ? Condition.Presence.PRESENT : Condition.Presence.ABSENT);
     return new WriteResult(
         holds,
         holds ? change.apply(table) : CapacityUnits.toWrite(CapacityUnits.size(stored)),
-        holds && condition.guard() != null ? stored : null);
+        (holds ? condition.guard() != null : condition.showsObstacle()) ? stored : null);
   }
 
   private static boolean passes(@Nullable Item stored, @Nullable Guard guard) {

@@ -139,6 +139,7 @@ final class TableLife {
         stream == null ? dropObstacles : Lists.join(List.of("a stream"), dropObstacles),
         stream == null
             ? null
-            : new ChangeStream.Description(streamArnPrefix(name) + stream.label(), stream.view()));
+            : new ChangeStream.Description(streamArnPrefix(name) + stream.label(), stream.view()),
+        false);
   }
 }

@@ -26,7 +26,8 @@ class SettingsReadingTest {
         Map.of(),
         false,
         features,
-        view == null ? null : new ChangeStream.Description("arn:stream/" + name, view));
+        view == null ? null : new ChangeStream.Description("arn:stream/" + name, view),
+        false);
   }
 
   private static SettingsReading withPolicy(String name, String policy) {

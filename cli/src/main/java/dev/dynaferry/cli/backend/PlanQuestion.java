@@ -67,7 +67,7 @@ public record PlanQuestion(StoredRun run, AwsContext context, Console console) {
           .append(plan.get("max_deletes").asText())
           .append('.');
     }
-    if (load.files() != null && load.files().holdsRejects()) {
+    if (load.replay() == null && load.files() != null && load.files().holdsRejects()) {
       text.append(" The input holds rejects, which go over any newer writes to the same keys.");
     }
     return text.toString();

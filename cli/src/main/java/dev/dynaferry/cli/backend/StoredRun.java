@@ -2,8 +2,11 @@ package dev.dynaferry.cli.backend;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.dynaferry.base.ShellWords;
 import dev.dynaferry.base.SystemHost;
 import dev.dynaferry.cli.console.CommandResult;
+import dev.dynaferry.config.TargetConfig;
 import dev.dynaferry.engine.run.Run;
 import dev.dynaferry.engine.run.RunPaths;
 import dev.dynaferry.engine.run.RunReport;
@@ -17,7 +20,9 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 
 /** A run, and the store that holds its state. */
 public record StoredRun(FileStore store, Run run) {
@@ -91,6 +96,51 @@ public record StoredRun(FileStore store, Run run) {
         .with(
             "action",
             run.kind().equals(LoadSpec.KIND) ? action(run.specAs(LoadSpec.class)) : run.kind());
+  }
+
+  /**
+   * The same, with the commands that deal with what it has left.
+   *
+   * @param flagsFor gives the flags with which a command reaches a target's table
+   */
+  public CommandResult outcome(RunReport report, Function<TargetConfig, String> flagsFor) {
+    CommandResult outcome = outcome(report);
+    if (isExport()) {
+      return outcome;
+    }
+    LoadSpec load = run.specAs(LoadSpec.class);
+    TargetConfig target = load.target();
+    Optional<JsonNode> overwritten = report.detail(RunReport.OVERWRITTEN_LINES);
+    if (overwritten.isPresent()) {
+      outcome =
+          outcome.with(
+              CommandResult.SEND_AGAIN,
+              "dynaferry apply "
+                  + ShellWords.quoted(overwritten.get().asText())
+                  + ShellWords.flag("--lock-attribute", target.lockAttribute())
+                  + target.accept().stream()
+                      .map(reason -> ShellWords.flag("--accept", reason))
+                      .collect(Collectors.joining())
+                  + ShellWords.flag("--max-write-units", target.maxWriteUnits())
+                  + flagsFor.apply(target));
+    }
+    if (load.undoes() != null) {
+      outcome = outcome.with(CommandResult.UNDOES, load.undoes());
+    }
+    return follows() ? outcome.with(CommandResult.FOLLOWS, true) : outcome;
+  }
+
+  /** Whether it is a copy that goes on with its source's stream. */
+  public boolean follows() {
+    return !isExport() && run.specAs(LoadSpec.class).follow() != null;
+  }
+
+  /**
+   * Cancels the run. A copy that follows is ended for good: its table is about to be the
+   * application's, and going on would make that equal to the old one again.
+   */
+  public RunReport cancel() {
+    return runs().cancel(run, follows());
   }
 
   private static String action(LoadSpec load) {

@@ -22,6 +22,15 @@ import org.jspecify.annotations.Nullable;
  * @param resumable the run that can go on from where it stopped, if any
  */
 public record CommandResult(ObjectNode json, int exitCode, @Nullable String resumable) {
+  /** The field with the command that sends a run's overwritten lines again. */
+  public static final String SEND_AGAIN = "send_again";
+
+  /** The field that names the run whose plan an undo applies backwards. */
+  public static final String UNDOES = "undoes";
+
+  /** Set for a copy that goes on with its source's stream. */
+  public static final String FOLLOWS = "follows";
+
   private static final List<String> UNITS = List.of("read_units", "write_units");
   static final List<String> COUNTS =
       List.of("read", "written", "deleted", "unchanged", "rejected", "duplicates", "filtered");
@@ -90,7 +99,9 @@ public record CommandResult(ObjectNode json, int exitCode, @Nullable String resu
     CommandResult both = new CommandResult(json.deepCopy(), exitCode, resumable);
     both.add(target, Lists.join(List.of("deleted", "unchanged", "rejected"), UNITS));
     both.json.set("target", target.json);
-    for (String path : List.of("rejects", "backup", "plan")) {
+    for (String path :
+        List.of(
+            "rejects", "backup", "plan", "overwritten", RunReport.OVERWRITTEN_LINES, SEND_AGAIN)) {
       if (target.json.has(path)) {
         both.json.set(path, target.json.get(path));
       }

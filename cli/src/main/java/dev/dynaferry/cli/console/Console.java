@@ -119,6 +119,12 @@ public final class Console {
     }
     if (outcome.resumable() != null) {
       tell("To go on from where it stopped: dynaferry resume " + outcome.resumable() + runFlags);
+      if (outcome.json().has(CommandResult.FOLLOWS)) {
+        tell(
+            "Before the application writes to the new table, end it for good: dynaferry cancel "
+                + outcome.resumable()
+                + runFlags);
+      }
     }
     return outcome.exitCode();
   }

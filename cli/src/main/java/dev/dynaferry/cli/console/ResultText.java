@@ -5,6 +5,7 @@ import dev.dynaferry.engine.AskStage;
 import dev.dynaferry.engine.run.RunReport;
 import dev.dynaferry.job.load.FollowedCopy;
 import dev.dynaferry.job.load.SettingsReport;
+import dev.dynaferry.plan.PlanSummary;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -43,6 +44,15 @@ final class ResultText {
           "changed",
           "target",
           "load",
+          "overwritten",
+          "in_doubt",
+          "without_lock",
+          RunReport.OVERWRITTEN_LINES,
+          RunReport.ENDED_FOR_GOOD,
+          PlanSummary.CONTESTED,
+          CommandResult.SEND_AGAIN,
+          CommandResult.UNDOES,
+          CommandResult.FOLLOWS,
           RunReport.MAY_HAVE_CHANGED,
           RunReport.LOWER_BOUNDS,
           RunReport.DIFFERENCES);
@@ -64,6 +74,7 @@ final class ResultText {
     return (headline(report)
             + "\n"
             + details(report)
+            + LeftoverText.commands(report, runFlags)
             + undo(report.path("target").isObject() ? report.path("target") : report, runFlags))
         .stripTrailing();
   }
@@ -114,13 +125,7 @@ final class ResultText {
         .path(RunReport.WARNINGS)
         .forEach(warning -> rows.add(List.of("warning", warning.asText())));
     report.path("reject_samples").forEach(sample -> rows.add(List.of("reject", sample.asText())));
-    if (Set.of("apply", "undo").contains(report.path("action").asText())
-        && report.path("rejected").asLong() > 0) {
-      rows.add(
-          List.of(
-              "conflicts",
-              "Each reject shows what is stored now. To overwrite that, repeat the command with --force."));
-    }
+    rows.addAll(LeftoverText.rows(report));
     return changes(report) + Words.columns(rows).indent(2);
   }
 
@@ -172,7 +177,9 @@ final class ResultText {
     String ending =
         switch (status) {
           case "waiting", "running" -> "is " + status;
-          case "cancelled", "skipped" -> "was " + status;
+          case "cancelled" ->
+              report.has(RunReport.ENDED_FOR_GOOD) ? "was ended for good" : "was cancelled";
+          case "paused", "skipped" -> "was " + status;
           default -> status;
         };
     if (status.equals("succeeded") && report.has("finished")) {
@@ -185,6 +192,9 @@ final class ResultText {
     }
     if (status.equals("succeeded") && report.path("rejected").asLong() > 0) {
       ending += ", with " + Words.count(report.get("rejected").asLong(), "reject");
+    }
+    if (status.equals("succeeded") && report.has("overwritten")) {
+      ending += ", but not all of its changes stand";
     }
     if (status.equals("succeeded") && rejectedAll(report)) {
       ending = "rejected every record";

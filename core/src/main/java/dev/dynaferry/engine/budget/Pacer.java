@@ -5,6 +5,7 @@ import dev.dynaferry.base.Failure;
 import dev.dynaferry.base.Host;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.function.ToDoubleFunction;
 
@@ -14,12 +15,16 @@ public final class Pacer {
       new Backoff(Duration.ofMillis(50), 2, Duration.ofSeconds(3));
   private static final int TRIES_WHEN_UNAVAILABLE = 6;
 
+  /** The longest that a waiting call goes without looking whether it is still wanted. */
+  private static final Duration LONGEST_NAP = Duration.ofSeconds(1);
+
   /** How long a worker goes on when nothing at all gets through. Its queue then tries again. */
   private static final Duration PATIENCE = Duration.ofSeconds(45);
 
   private final Host host;
   private final double rate;
   private final Instant giveUpAt;
+  private final BooleanSupplier stopped;
   private Instant paidAt;
   private Instant progressedAt;
 
@@ -28,6 +33,12 @@ public final class Pacer {
 
   /** Allows {@code rate} units a second, or any if infinite, until {@code giveUpAt}. */
   public Pacer(Host host, double rate, Instant giveUpAt) {
+    this(host, rate, giveUpAt, () -> false);
+  }
+
+  /** The same, but once it is {@code stopped}, each call that has not begun fails at once. */
+  public Pacer(Host host, double rate, Instant giveUpAt, BooleanSupplier stopped) {
+    this.stopped = stopped;
     this.host = host;
     this.rate = rate;
     this.giveUpAt = giveUpAt;
@@ -53,11 +64,10 @@ public final class Pacer {
         correct(units.applyAsDouble(result) - estimate);
         return result;
       } catch (Failure e) {
-        if (e.kind() == Failure.Kind.UNAVAILABLE) {
-          unavailable++; // It may have been applied, so its estimate stays charged.
-        } else {
-          correct(-estimate);
+        if (!e.kind().leavesDoubt()) {
+          correct(-estimate); // One that may have been applied stays charged.
         }
+        unavailable += e.kind().isContention() ? 0 : 1;
         if (!e.kind().isRetryable() || unavailable == TRIES_WHEN_UNAVAILABLE) {
           throw e;
         }
@@ -87,7 +97,9 @@ public final class Pacer {
     synchronized (this) {
       until = paidAt.isBefore(giveUpAt) ? paidAt : giveUpAt;
     }
-    sleep(until);
+    while (until.isAfter(host.now()) && !host.isPausing()) {
+      napTowards(until);
+    }
   }
 
   private synchronized Instant patienceEnds() {
@@ -99,8 +111,9 @@ public final class Pacer {
     Instant place = reserve(estimate);
     for (Instant turn = turnOf(place); turn.isAfter(host.now()); turn = turnOf(place)) {
       requireTime(turn);
-      sleep(turn);
+      napTowards(turn);
     }
+    requireWanted();
   }
 
   /** Takes the next place in line: a time from which corrections are left out. */
@@ -115,7 +128,14 @@ public final class Pacer {
     return place.plus(corrections);
   }
 
+  private void requireWanted() {
+    if (stopped.getAsBoolean()) {
+      throw new Failure(Failure.Kind.UNREACHED, "Cannot go on: the run is being paused");
+    }
+  }
+
   private void requireTime(Instant start) {
+    requireWanted();
     if (start.isAfter(giveUpAt)) {
       throw new Failure(Failure.Kind.THROTTLED, "Cannot finish in time within the capacity budget");
     }
@@ -130,10 +150,10 @@ public final class Pacer {
     return Duration.ofNanos((long) (units / rate * 1e9));
   }
 
-  private void sleep(Instant until) {
+  private void napTowards(Instant until) {
     Duration wait = Duration.between(host.now(), until);
     if (wait.compareTo(Duration.ZERO) > 0) {
-      host.sleep(wait);
+      host.sleep(wait.compareTo(LONGEST_NAP) < 0 ? wait : LONGEST_NAP);
     }
   }
 

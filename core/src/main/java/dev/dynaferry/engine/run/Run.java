@@ -20,7 +20,7 @@ public record Run(
     Admission admission,
     JsonNode spec) {
   /** The version of all that an unfinished run stores. Outcomes are the same in every version. */
-  static final int FORMAT_VERSION = 4;
+  static final int FORMAT_VERSION = 5;
 
   /** The owner, followed by the table if it has several. Its results are in this folder. */
   public String name() {

@@ -104,12 +104,18 @@ public record RunJournal(FileStore store, RunPaths paths, Host host) {
     return readAll(store.list(paths.finished(run, stage)).stream().map(FileInfo::path).toList());
   }
 
-  /** What a run has checkpointed so far, given its latest plan. */
-  public Tally tally(String run, StagePlan plan) {
+  /**
+   * What a run has checkpointed so far, given its latest plan, with what a step has counted since.
+   * That step may have gone over provisional work again, which is then left out.
+   */
+  public Tally tally(String run, StagePlan plan, Tally unsaved) {
     List<String> latest = new ArrayList<>();
     latestSteps(run, plan.folder())
         .forEach((task, step) -> latest.add(paths.checkpoint(run, plan.folder(), task, step)));
-    return readAll(latest).stream().map(Checkpoint::tally).reduce(plan.before(), Tally::plus);
+    return readAll(latest).stream()
+        .map(unsaved.counts().equals(Counts.NONE) ? Checkpoint::soFar : Checkpoint::tally)
+        .reduce(plan.before(), Tally::plus)
+        .plus(unsaved);
   }
 
   private List<Checkpoint> readAll(List<String> paths) {

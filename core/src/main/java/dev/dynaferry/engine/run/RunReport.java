@@ -48,12 +48,20 @@ public record RunReport(
   /** The detail that names an earlier run which left the table half changed. */
   public static final String UNFINISHED_RUN = "unfinished_run";
 
+  /** Set in the report of a run that was cancelled, and may never be resumed. */
+  public static final String ENDED_FOR_GOOD = "ended_for_good";
+
+  /** The detail that names the folder of the lines that others have overwritten. */
+  public static final String OVERWRITTEN_LINES = "overwritten_lines";
+
   /** The detail that lists what seems amiss, and has not stopped the run. */
   public static final String WARNINGS = "warnings";
 
-  /** Whether it failed or was cancelled. */
+  /** Whether it failed, or was cancelled or paused. */
   public boolean isStopped() {
-    return status == RunStatus.FAILED || status == RunStatus.CANCELLED;
+    return status == RunStatus.FAILED
+        || status == RunStatus.CANCELLED
+        || status == RunStatus.PAUSED;
   }
 
   /** Whether it was turned down before it changed anything, so that only a new run makes sense. */
@@ -62,7 +70,7 @@ public record RunReport(
   }
 
   public boolean isResumable() {
-    return isStopped() && !isRefused();
+    return isStopped() && !isRefused() && detail(ENDED_FOR_GOOD).isEmpty();
   }
 
   RunReport afterChange() {
@@ -97,19 +105,19 @@ public record RunReport(
   }
 
   /**
-   * 0 done; 1 failed; 2 bad input, with nothing changed; 3 done, with rejects, differences or extra
-   * items.
+   * 0 done; 1 failed; 2 bad input, with nothing changed; 3 done, with rejects, lines that were
+   * overwritten or are in doubt, differences or extra items.
    */
   public int exitCode() {
     return switch (status) {
       case WAITING, RUNNING -> 0;
       case SUCCEEDED ->
-          counts().rejected() > 0
+          counts().rejected() + counts().overwritten() + counts().inDoubt() > 0
                   || Stream.of(DIFFERENCES, EXTRA)
                       .anyMatch(key -> detail(key).map(JsonNode::asLong).orElse(0L) > 0)
               ? 3
               : 0;
-      case FAILED, CANCELLED, SKIPPED -> isRefused() ? 2 : 1;
+      case FAILED, CANCELLED, PAUSED, SKIPPED -> isRefused() ? 2 : 1;
     };
   }
 
@@ -129,9 +137,12 @@ public record RunReport(
       json.put("added", counts().added()).put("changed", counts().changed());
     }
     if (isStopped()) {
-      json.put(MAY_HAVE_CHANGED, mayHaveChanged).put(LOWER_BOUNDS, mayHaveChanged);
+      json.put(MAY_HAVE_CHANGED, mayHaveChanged)
+          .put(LOWER_BOUNDS, mayHaveChanged && status != RunStatus.PAUSED);
     }
-    for (String key : List.of("manifest", "rejects", "backup", "plan", UNFINISHED_RUN, EXTRA)) {
+    for (String key :
+        List.of(
+            "manifest", "rejects", "backup", "plan", OVERWRITTEN_LINES, UNFINISHED_RUN, EXTRA)) {
       detail(key).ifPresent(value -> json.set(key, value));
     }
     return json;
@@ -140,7 +151,15 @@ public record RunReport(
   /** The whole report, as users get it. */
   public ObjectNode toJson() {
     ObjectNode json = summary();
-    json.setAll(tally.details());
+    json.setAll(withCountedWarnings().details());
     return error == null ? json : json.put("error", error);
+  }
+
+  private Tally withCountedWarnings() {
+    long items = counts().withoutLock();
+    String warning =
+        "%s no number in the lock_attribute, and got none, so nothing stops a stale put of the application's there"
+            .formatted(items == 1 ? "1 changed item has" : items + " changed items have");
+    return items == 0 ? tally : tally.with(WARNINGS, List.of(warning));
   }
 }

@@ -10,6 +10,8 @@ public enum RunStatus {
   SUCCEEDED,
   FAILED,
   CANCELLED,
+  /** It was asked to stop, and saved where it stood. */
+  PAUSED,
   /** Its schedule fired while another run was active. */
   SKIPPED;
 

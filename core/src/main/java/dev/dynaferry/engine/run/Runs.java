@@ -178,9 +178,15 @@ public final class Runs {
    * under way go on to their checkpoints.
    */
   public RunReport cancel(Run run) {
+    return cancel(run, false);
+  }
+
+  /** As {@link #cancel(Run)}. A run that is ended {@code forGood} can never be resumed. */
+  public RunReport cancel(Run run, boolean forGood) {
     RunReport report = report(run);
     boolean ended = report.status().isOver();
-    if (ended && !isRun(journal.unfinished(run.lane()), run)) {
+    boolean open = report.status() == RunStatus.PAUSED || (forGood && report.isResumable());
+    if (ended && !open && !isRun(journal.unfinished(run.lane()), run)) {
       throw Failure.badInput(
           "Cannot cancel run " + run.id() + ": it has already ended as " + report.status().label());
     }
@@ -188,7 +194,8 @@ public final class Runs {
       store.put(RunPaths.cancelled(run.lane(), run.id()), new byte[0]);
     }
     Attempt attempt = new Attempt(run.id(), report.attempt() + (ended ? 1 : 0));
-    RunReport outcome = end(run, attempt, RunStatus.CANCELLED, Tally.NONE, null);
+    Tally closing = forGood ? Tally.NONE.with(RunReport.ENDED_FOR_GOOD, true) : Tally.NONE;
+    RunReport outcome = end(run, attempt, RunStatus.CANCELLED, closing, null);
     if (ended) {
       store.put(paths.waiting(run.lane(), attempt), new byte[0]); // In line, to be announced.
     }
@@ -199,7 +206,7 @@ public final class Runs {
     return unfinished.filter(found -> found.run().equals(run.id())).isPresent();
   }
 
-  /** Puts a failed or cancelled run in line again, to go on from its checkpoints. */
+  /** Puts a failed, cancelled or paused run in line again, to go on from its checkpoints. */
   public void resume(Run run) {
     RunReport report = report(run);
     String obstacle = null;
@@ -209,6 +216,8 @@ public final class Runs {
       obstacle = run.incompatibility().get();
     } else if (report.isRefused()) {
       obstacle = "it stopped on bad input; mend that, and start a new run";
+    } else if (!report.isResumable()) {
+      obstacle = "it was ended for good; start a new run";
     } else if (host.now()
         .isAfter(run.created().plus(Duration.ofDays(StorageLayout.STAGING_DAYS)))) {
       obstacle = "its staged files have expired; start a new run";
@@ -259,7 +268,7 @@ public final class Runs {
         run.created(),
         status.isOver() ? host.now() : null,
         status == RunStatus.SUCCEEDED ? null : plan.map(StagePlan::stage).orElse(null),
-        plan.map(latest -> journal.tally(run.id(), latest)).orElse(Tally.NONE).plus(unsaved),
+        plan.map(latest -> journal.tally(run.id(), latest, unsaved)).orElse(unsaved),
         failure == null ? null : failure.getMessage(),
         failure == null ? null : failure.kind(),
         false);

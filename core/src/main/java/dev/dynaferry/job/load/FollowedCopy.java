@@ -37,6 +37,11 @@ public record FollowedCopy(@Nullable Long idleSeconds, @Nullable String repairs)
           "Cannot follow with an operation, match_columns or a version_attribute: the copy must leave %s equal to its source. Leave them out, and for a table that has items give --table-handling TRUNCATE_EXISTING",
           target.table());
     }
+    if (target.lock().isSet()) {
+      throw Failure.badInput(
+          "Cannot follow with a lock_attribute: the copy must leave %s equal to its source, with the source's own numbers. Leave it out",
+          target.table());
+    }
     if (target.transform().readsClock()) {
       throw Failure.badInput(
           "Cannot follow with now(): no stream tells when its value changes. Use a fixed time");

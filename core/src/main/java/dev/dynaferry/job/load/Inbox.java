@@ -117,6 +117,7 @@ public record Inbox(TargetConfig target, String place, FileStore bucket, Stores 
             null,
             path,
             arrival,
+            false,
             place)
         .request("upload " + path + " " + version, time);
   }

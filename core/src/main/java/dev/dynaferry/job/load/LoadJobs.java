@@ -127,7 +127,7 @@ public final class LoadJobs {
                     target.undo() || found.existing() == null ? Basis.CHANGED : Basis.UNREAD,
                     found.unlessKey(target.matchColumns())));
     StageResult<Boolean> planned = run -> review.needsPlanFirst(survey.of(run), intake.of(run));
-    PlanStage plan = review.plan(records, stored.sorted(), rules, planned);
+    PlanStage plan = review.plan(survey, records, stored.sorted(), rules, planned);
     read.validateTypes(intake, plan);
     var loss =
         table.loss(
@@ -161,7 +161,7 @@ public final class LoadJobs {
     var records = read.sort(intake.map(RecordIntake.Result::staged));
     var stored = table.scan(survey, survey.map(TargetSurvey::table));
     StageResult<KeyRules> rules = run -> spec.rules(Basis.REPLACED, List.of());
-    PlanStage plan = review.plan(records, stored.sorted(), rules);
+    PlanStage plan = review.plan(survey, records, stored.sorted(), rules);
     read.validateTypes(intake, plan);
     AskStage question =
         review
@@ -187,7 +187,7 @@ public final class LoadJobs {
     var records = read.sort(intake.map(RecordIntake.Result::staged));
     var stored = table.scan(survey, survey.map(TargetSurvey::table));
     PlanStage plan =
-        review.plan(records, stored.sorted(), run -> spec.rules(Basis.COMPARED, List.of()));
+        review.plan(survey, records, stored.sorted(), run -> spec.rules(Basis.COMPARED, List.of()));
     StageResult<PlanSummary> summary = run -> plan.summary(run).afterDrop(intake.of(run).units());
     if (spec.mode() == LoadSpec.Mode.WRITE) {
       table.checkDroppable(survey);
@@ -253,8 +253,9 @@ public final class LoadJobs {
                 deletes
                     ? null
                     : new RecordRules(
-                        target, survey.of(run).definition(), List.of(), () -> Operation.PUT));
-    PlanStage plan = review.plan(run -> List.of(), stored.sorted(), rules);
+                        target, survey.of(run).definition(), List.of(), () -> Operation.PUT),
+                target.lock());
+    PlanStage plan = review.plan(survey, run -> List.of(), stored.sorted(), rules);
     read.checkNames(stored.scan(), plan::summary);
     var loss =
         table.loss(

@@ -1,5 +1,6 @@
 package dev.dynaferry.job.load;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.dynaferry.base.Amount;
@@ -9,6 +10,7 @@ import dev.dynaferry.engine.run.Admission;
 import dev.dynaferry.engine.run.RunRequest;
 import dev.dynaferry.item.Value;
 import dev.dynaferry.plan.KeyRules;
+import dev.dynaferry.plan.LineRules;
 import dev.dynaferry.plan.PlanRules;
 import dev.dynaferry.plan.UndoConnector;
 import dev.dynaferry.sink.table.OperationRules;
@@ -18,7 +20,6 @@ import dev.dynaferry.source.file.InputFiles;
 import dev.dynaferry.source.table.TableConnector;
 import dev.dynaferry.source.table.TableLookup;
 import dev.dynaferry.source.table.TableScan;
-import dev.dynaferry.store.StorageLayout;
 import dev.dynaferry.store.Stores;
 import dev.dynaferry.table.Connection;
 import dev.dynaferry.table.TableSettings;
@@ -43,6 +44,7 @@ import org.jspecify.annotations.Nullable;
  * @param follow set if it goes on with its source's stream
  * @param upload the path in the inbox that started it
  * @param arrival which version of that path, and how it was heard of
+ * @param scheduled whether a scheduled export has handed it its snapshot
  * @param place tells the target's table from its namesakes: an account or endpoint, and a Region
  */
 public record LoadSpec(
@@ -59,6 +61,7 @@ public record LoadSpec(
     @Nullable FollowedCopy follow,
     @Nullable String upload,
     @Nullable Arrival arrival,
+    boolean scheduled,
     String place) {
   public static final String KIND = "load";
 
@@ -88,16 +91,30 @@ public record LoadSpec(
    *
    * @param settings the backed-up table's, for when it has to be created
    * @param missingOnly whether items that are in the table now stay as they are
+   * @param undoes the run that made the backup, if this is its undo
    */
-  public record Restore(TableSettings settings, boolean missingOnly) {}
+  public record Restore(TableSettings settings, boolean missingOnly, @Nullable String undoes) {}
 
   /**
    * How to apply a plan.
    *
    * @param undoes the target's run whose stored plan is applied backwards; null for the files' plan
+   * @param finishes an earlier undo of that run, if the files are the lines that it has left
    * @param force whether to overwrite conflicts
+   * @param takesDoubts whether to apply the lines that are in doubt too
+   * @param endsInDoubt see {@link UndoConnector}
    */
-  public record Replay(@Nullable String undoes, boolean force) {}
+  public record Replay(
+      @Nullable String undoes,
+      @Nullable String finishes,
+      boolean force,
+      boolean takesDoubts,
+      boolean endsInDoubt) {
+    /** Of the plan in the load's files. */
+    public static Replay ofFiles(boolean force, boolean takesDoubts) {
+      return new Replay(null, null, force, takesDoubts, false);
+    }
+  }
 
   /**
    * What a person gets to see of a load's plan. One who can be asked is always asked before a
@@ -152,7 +169,12 @@ public record LoadSpec(
         null,
         null,
         null,
+        false,
         HERE);
+  }
+
+  public LoadSpec withTarget(TargetConfig other) {
+    return with(draft -> draft.target = other);
   }
 
   public LoadSpec withMode(Mode other) {
@@ -187,12 +209,17 @@ public record LoadSpec(
     return with(draft -> draft.files = others);
   }
 
+  public LoadSpec withScheduled(boolean value) {
+    return with(draft -> draft.scheduled = value);
+  }
+
   public LoadSpec at(String where) {
     return with(draft -> draft.place = where);
   }
 
   /** The parts of a spec that a copy may have otherwise. */
   private final class Draft {
+    TargetConfig target = target();
     @Nullable InputFiles files = files();
     @Nullable SourceTable source = source();
     Mode mode = mode();
@@ -203,6 +230,7 @@ public record LoadSpec(
     @Nullable Edit edit = edit();
     @Nullable Review review = review();
     @Nullable FollowedCopy follow = follow();
+    boolean scheduled = scheduled();
     String place = place();
   }
 
@@ -210,7 +238,7 @@ public record LoadSpec(
     Draft draft = new Draft();
     change.accept(draft);
     return new LoadSpec(
-        target,
+        draft.target,
         draft.files,
         draft.source,
         draft.mode,
@@ -223,6 +251,7 @@ public record LoadSpec(
         draft.follow,
         upload,
         arrival,
+        draft.scheduled,
         draft.place);
   }
 
@@ -251,11 +280,21 @@ public record LoadSpec(
     return replay == null ? null : replay.undoes();
   }
 
+  /** The run that it is the undo of, by a plan or by a backup, if any. */
+  @Nullable String takesBack() {
+    return restore == null ? undoes() : restore.undoes();
+  }
+
+  /** Whether an upload or a schedule started it, so that nobody is there to answer a stop. */
+  boolean isUnattended() {
+    return upload != null || scheduled;
+  }
+
   /** The one place that knows the kinds of input. */
   Connector connector(Tables tables, Stores stores) {
     String undone = undoes();
-    if (undone != null) {
-      return new UndoConnector(new StorageLayout(target.name()).plan(undone));
+    if (undone != null && files == null) {
+      return new UndoConnector(target.name(), undone, requireNonNull(replay).endsInDoubt());
     }
     return source == null
         ? new FileConnector(requireNonNullElse(files, InputFiles.NONE), stores)
@@ -298,9 +337,14 @@ public record LoadSpec(
     return new PlanRules(
         basis,
         new OperationRules(
-            target.versionAttribute(), restore != null && restore.missingOnly(), !target.undo()),
+            target.versionAttribute(),
+            target.lock(),
+            restore != null && restore.missingOnly(),
+            !target.undo()),
         matchColumns,
-        replay != null && replay.force());
+        replay == null
+            ? LineRules.STRICT
+            : new LineRules(replay.force(), replay.takesDoubts(), replay.undoes() != null));
   }
 
   /**

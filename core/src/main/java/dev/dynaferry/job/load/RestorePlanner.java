@@ -71,7 +71,7 @@ public final class RestorePlanner {
     keys.put("sort_key", old.key().sortKey());
     return LoadSpec.ofFiles(
             was.forWholeItems().with(keys), Inputs.discover(List.of(store.locate(path)), stores))
-        .withRestore(new LoadSpec.Restore(settings, missingOnly));
+        .withRestore(new LoadSpec.Restore(settings, missingOnly, null));
   }
 
   private static TableHandling handling(

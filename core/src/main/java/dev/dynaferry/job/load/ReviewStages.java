@@ -10,6 +10,7 @@ import dev.dynaferry.engine.StageList;
 import dev.dynaferry.engine.StageResult;
 import dev.dynaferry.engine.run.Tally;
 import dev.dynaferry.engine.sort.SortedSequence;
+import dev.dynaferry.item.LineMarks;
 import dev.dynaferry.plan.DiffRules;
 import dev.dynaferry.plan.KeepRejectsStage;
 import dev.dynaferry.plan.KeyRules;
@@ -23,6 +24,7 @@ import dev.dynaferry.plan.TargetSurvey;
 import dev.dynaferry.source.Connector;
 import dev.dynaferry.source.MaskKeyStage;
 import dev.dynaferry.table.TableDefinition;
+import dev.dynaferry.table.TableState;
 import dev.dynaferry.transform.Transform;
 import dev.dynaferry.transform.Transformer;
 import java.util.List;
@@ -34,13 +36,15 @@ record ReviewStages(
     StageList stages, LoadSpec spec, Connector input, LoadChecks checks, MaskKeyStage masks) {
 
   PlanStage plan(
+      StageResult<TargetSurvey> survey,
       StageResult<List<SortedSequence>> records,
       StageResult<List<SortedSequence>> stored,
       StageResult<KeyRules> rules) {
-    return plan(records, stored, rules, run -> true);
+    return plan(survey, records, stored, rules, run -> true);
   }
 
   PlanStage plan(
+      StageResult<TargetSurvey> survey,
       StageResult<List<SortedSequence>> records,
       StageResult<List<SortedSequence>> stored,
       StageResult<KeyRules> rules,
@@ -48,7 +52,14 @@ record ReviewStages(
     PlanStage plan =
         stages.add(
             "plan",
-            new PlanStage(records, stored, rules, needed, input.isOneTable(), spec.savesPlan()));
+            new PlanStage(
+                records,
+                stored,
+                rules,
+                needed,
+                input.isOneTable(),
+                spec.savesPlan(),
+                survey.map(this::origin)));
     if (input.isOneTable()) {
       stages.check("refuse-collisions", run -> checks.refuseCollisions(plan.summary(run)));
     }
@@ -56,6 +67,12 @@ record ReviewStages(
       stages.act("index-plan", Integer.class, plan::indexLines);
     }
     return plan;
+  }
+
+  /** A comparison of two inputs is for no table, and one that is yet to be made has only a name. */
+  private LineMarks origin(TargetSurvey survey) {
+    String name = spec.mode() == LoadSpec.Mode.DIFF ? null : spec.target().table();
+    return survey.table().map(TableState::asOrigin).orElse(new LineMarks(name, null, true, false));
   }
 
   /**
@@ -83,7 +100,7 @@ record ReviewStages(
       StageResult<List<SortedSequence>> records,
       StageResult<List<SortedSequence>> stored,
       Consumer<PlanStage> validate) {
-    PlanStage plan = plan(records, stored, diffRules(survey));
+    PlanStage plan = plan(survey, records, stored, diffRules(survey));
     validate.accept(plan);
     keepConflicts(plan.rejectFiles());
     stages.add("preview", new CheckStage(run -> plan.summary(run).asDiff()));
@@ -109,8 +126,8 @@ record ReviewStages(
   }
 
   /**
-   * Stops a load that passes {@code max_deletes} or would create an empty table. Then it shows the
-   * plan of a dry run, or else asks where that is due.
+   * Stops a load that seems a mistake, passes {@code max_deletes} or would create an empty table.
+   * Then it shows the plan of a dry run, or else asks where that is due.
    *
    * @return empty for a dry run, which ends here
    */
@@ -125,6 +142,9 @@ record ReviewStages(
             survey.of(run).existing() == null && plan.of(run).lines() == 0
                 ? conflicts.of(run)
                 : List.of());
+    stages.add(
+        "check-stops",
+        new CheckStage(run -> new PlanStops(spec, survey.of(run), plan.of(run)).check(run)));
     stages.check(
         "limit-losses",
         run -> {

@@ -7,6 +7,7 @@ import dev.dynaferry.apply.PrepareTableStage;
 import dev.dynaferry.apply.SealBackupStage;
 import dev.dynaferry.apply.WriteStage;
 import dev.dynaferry.base.Amount;
+import dev.dynaferry.base.Failure;
 import dev.dynaferry.base.Lists;
 import dev.dynaferry.config.TargetConfig;
 import dev.dynaferry.engine.CheckStage;
@@ -16,6 +17,7 @@ import dev.dynaferry.engine.StageResult;
 import dev.dynaferry.engine.run.Tally;
 import dev.dynaferry.engine.sort.CompactStage;
 import dev.dynaferry.engine.sort.SortedSequence;
+import dev.dynaferry.item.InvalidRecord;
 import dev.dynaferry.item.KeySchema;
 import dev.dynaferry.plan.DefinitionChoice;
 import dev.dynaferry.plan.ItemSink;
@@ -37,6 +39,7 @@ import dev.dynaferry.table.Table;
 import dev.dynaferry.table.TableSettings;
 import dev.dynaferry.table.TableState;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -85,9 +88,27 @@ final class TableStages {
   }
 
   StageResult<TargetSurvey> survey(Connector input, DefinitionChoice choice, int sampleSize) {
-    return stages
-        .add("survey", new SurveyStage(reads, spec.tableLane(), input, choice, sampleSize))
-        .survey();
+    StageResult<TargetSurvey> survey =
+        stages
+            .add("survey", new SurveyStage(reads, spec.tableLane(), input, choice, sampleSize))
+            .survey();
+    stages.check("check-lock", run -> checkLock(survey.of(run).definition().key()));
+    return survey;
+  }
+
+  /** What the settings alone do not show: a load may rename a column to the lock, for new items. */
+  private void checkLock(KeySchema key) {
+    Map<String, String> rename = spec.edit() == null ? Map.of() : target.transform().rename();
+    for (String lock : target.lock().names()) {
+      if (key.names().contains(lock) || rename.containsKey(lock) || rename.containsValue(lock)) {
+        throw Failure.badInput(
+            "Cannot use %s as the lock_attribute: %s",
+            InvalidRecord.quote(lock),
+            key.names().contains(lock)
+                ? "it is part of the key, which never changes"
+                : "the update renames it");
+      }
+    }
   }
 
   /** Finds the items of the records that name them by match columns, if there are such records. */
@@ -235,7 +256,15 @@ final class TableStages {
       StageResult<List<SortedSequence>> stored,
       StageResult<PlanSummary> plan,
       StageResult<Boolean> planned) {
-    Destination destination = new Destination(table, prepare.prepared(), target);
+    Destination destination = new Destination(reads, prepare.prepared(), target);
+    StageResult<Boolean> readsBack =
+        plan.map(PlanSummary::writes)
+            .map(
+                writes ->
+                    target.undo()
+                        && writes.deleted()
+                                + (target.lock().isSet() ? writes.withoutLock() : writes.changed())
+                            > 0);
     WriteStage write =
         stages.add(
             "write",
@@ -248,10 +277,12 @@ final class TableStages {
                 run ->
                     planned.of(run)
                         ? plan.of(run).lines() - plan.of(run).surplus()
-                        : SortedSequence.entries(records.of(run))));
+                        : SortedSequence.entries(records.of(run)),
+                readsBack));
     stages.add(
         "delete",
-        new WriteStage(destination, rules, records, stored, true, plan.map(PlanSummary::surplus)));
+        new WriteStage(
+            destination, rules, records, stored, true, plan.map(PlanSummary::surplus), readsBack));
     stages.add(
         "count-repeats",
         new CheckStage(run -> planned.of(run) ? Tally.NONE : write.summary(run).beforeWriting()));

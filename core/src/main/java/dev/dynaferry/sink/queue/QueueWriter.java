@@ -134,7 +134,8 @@ public final class QueueWriter {
                   definition.keyTypes()));
       this.transform = new Transform(target.transform(), target.identifying(definition.key()));
       this.rules = RecordRules.ofQueue(target, definition);
-      OperationRules operations = new OperationRules(target.versionAttribute(), false, false);
+      OperationRules operations =
+          new OperationRules(target.versionAttribute(), target.lock(), false, false);
       this.applier =
           new RecordApplier(
               table, definition.key(), operations, target.batchSize(), pacer, host, MAX_CALLS);

@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.dynaferry.item.InvalidRecord;
 import dev.dynaferry.item.Item;
+import dev.dynaferry.item.Lock;
 import dev.dynaferry.item.Operation;
 import dev.dynaferry.item.Value;
-import dev.dynaferry.table.Condition;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param mayNotRead whether the caller need not be allowed to read why a condition failed
  */
 public record OperationRules(
-    @Nullable String versionAttribute, boolean keepsExisting, boolean mayNotRead) {
+    @Nullable String versionAttribute, Lock lock, boolean keepsExisting, boolean mayNotRead) {
 
   /** What the rules ask about the item that a record meets. */
   public interface Stored {
@@ -44,7 +44,32 @@ public record OperationRules(
    * @throws InvalidRecord if it is rejected
    */
   public boolean applies(Write write, @Nullable Item stored) {
-    return appliesTo(write, stored == null ? null : new StoredItem(stored));
+    return stored == null
+        ? appliesTo(write, null)
+        : appliesTo(write, new StoredItem(stored)) && !wouldOnlyRaiseLock(write, stored);
+  }
+
+  private boolean wouldOnlyRaiseLock(Write write, Item stored) {
+    if (!lock.isSet() || write.operation() == Operation.DELETE) {
+      return false;
+    }
+    return stored.whileParsed(
+        old ->
+            isSame(
+                write.operation().merges()
+                    ? old.with(write.item()).without(write.remove())
+                    : write.item(),
+                old));
+  }
+
+  /** Whether an item equals a stored one, apart from the lock. */
+  public boolean isSame(Item item, Item stored) {
+    return isSame(item, new StoredItem(stored));
+  }
+
+  private boolean isSame(Item item, Stored stored) {
+    String name = lock.name();
+    return stored.isSameAs(name == null ? item : lock.with(stored.get(name), item));
   }
 
   /** As {@link #applies}, for an item that is held in another form. */
@@ -58,22 +83,16 @@ public record OperationRules(
     if (!isNewer(write.item(), stored)) {
       return false;
     }
-    if (write.operation() == Operation.INSERT && !keepsExisting && !stored.isSameAs(write.item())) {
+    if (write.operation() == Operation.INSERT && !keepsExisting && !isSame(write.item(), stored)) {
       throw new InvalidRecord("INSERT found a different item with this key");
     }
     return write.operation() != Operation.INSERT;
   }
 
+  /** Whether a record needs no condition. A PUT under a lock depends on the stored one. */
   public boolean batches(Write write) {
-    return versionAttribute == null && write.operation().isBatchable();
-  }
-
-  Condition conditionFor(Write write) {
-    return switch (write.operation()) {
-      case INSERT -> new Condition(Condition.Presence.ABSENT, null);
-      case UPDATE -> new Condition(Condition.Presence.PRESENT, versionAttribute);
-      case PUT, DELETE, UPSERT -> new Condition(Condition.Presence.ANY, versionAttribute);
-    };
+    return versionAttribute == null
+        && (lock.isSet() ? write.operation() == Operation.DELETE : write.operation().isBatchable());
   }
 
   /**

@@ -7,8 +7,8 @@ import dev.dynaferry.engine.run.Counts;
 import dev.dynaferry.item.InvalidRecord;
 import dev.dynaferry.item.Item;
 import dev.dynaferry.item.KeySchema;
+import dev.dynaferry.item.Operation;
 import dev.dynaferry.source.Reject;
-import dev.dynaferry.table.Condition;
 import dev.dynaferry.table.Table;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -21,11 +21,12 @@ import org.jspecify.annotations.Nullable;
 /** Makes the DynamoDB calls for records, until each is applied or has a reason not to be. */
 final class WriteCalls {
   /** How often a write is tried when the item keeps changing between its condition and the read. */
-  private static final int TRIES_IN_A_RACE = 3;
+  private static final int TRIES_IN_A_RACE = 6;
 
   private final Table table;
   private final KeySchema key;
   private final OperationRules rules;
+  private final RecordCalls calls;
   private final Pacer pacer;
   private final Host host;
   private final AtomicReference<Counts> units = new AtomicReference<>(Counts.NONE);
@@ -34,6 +35,7 @@ final class WriteCalls {
     this.table = table;
     this.key = key;
     this.rules = rules;
+    this.calls = new RecordCalls(rules);
     this.pacer = pacer;
     this.host = host;
   }
@@ -129,18 +131,33 @@ final class WriteCalls {
   }
 
   private void decide(PendingWrite pending) {
+    Write write = pending.write;
+    SingleWrite call = calls.first(write);
+    Item stored = null;
     for (int tries = 0; tries < TRIES_IN_A_RACE; tries++) {
-      if (sendSingle(pending)) {
+      Table.WriteResult result = sendSingle(pending, call);
+      if (result.applied()) {
         pending.applied();
+        if (stored != null
+            && rules.lock().isSet()
+            && !rules.lock().isOn(stored)
+            && !pending.deletes()) {
+          pending.outcome = Counts.ofWritten(1).plus(Counts.ofWithoutLock(1));
+        }
         return;
       }
-      if (!rules.applies(pending.write, read(pending.write))) {
+      // Not every server shows the obstacle. An UPSERT's next call finds out, and needs no read.
+      boolean seemsAbsent =
+          tries == 0 && write.operation() == Operation.UPSERT && rules.lock().isSet();
+      stored = result.old() != null || seemsAbsent ? result.old() : read(write);
+      if (!rules.applies(write, stored)) {
         pending.outcome = Counts.ofUnchanged(1);
         return;
       }
+      call = calls.over(stored, write);
     }
     throw new Failure(
-        Failure.Kind.UNAVAILABLE,
+        Failure.Kind.CONFLICT,
         "Cannot write to table " + table.name() + ": another writer keeps changing an item");
   }
 
@@ -163,29 +180,20 @@ final class WriteCalls {
     try {
       return call.get();
     } catch (Failure e) {
-      writes.forEach(pending -> pending.uncertain |= e.kind() == Failure.Kind.UNAVAILABLE);
+      writes.forEach(pending -> pending.uncertain |= e.kind().leavesDoubt());
       throw e;
     }
   }
 
-  private boolean sendSingle(PendingWrite pending) {
-    Write write = pending.write;
-    Condition condition = rules.conditionFor(write);
-    Supplier<Table.WriteResult> request =
-        () ->
-            switch (write.operation()) {
-              case PUT, INSERT -> table.put(key, write.item(), condition);
-              case UPDATE, UPSERT -> table.update(key, write.item(), write.remove(), condition);
-              case DELETE -> table.delete(key, write.item(), condition);
-            };
+  private Table.WriteResult sendSingle(PendingWrite pending, SingleWrite call) {
     try {
       Table.WriteResult result =
           pacer.call(
-              write.units(),
-              () -> notingDoubt(List.of(pending), request),
+              pending.write.units(),
+              () -> notingDoubt(List.of(pending), () -> call.send(table, key)),
               Table.WriteResult::units);
       units.accumulateAndGet(Counts.ofWriteUnits(result.units()), Counts::plus);
-      return result.applied();
+      return result;
     } catch (Failure e) {
       if (e.kind() == Failure.Kind.REFUSED) {
         throw new InvalidRecord(e.getMessage());

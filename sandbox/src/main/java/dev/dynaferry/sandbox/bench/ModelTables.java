@@ -92,7 +92,8 @@ final class ModelTables implements Tables {
                       state.indexCapacities(),
                       false,
                       List.of(),
-                      null));
+                      null,
+                      false));
     }
 
     /** Returns one item for each page, since in the model one item represents many. */

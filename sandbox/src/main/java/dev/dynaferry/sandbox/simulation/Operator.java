@@ -159,8 +159,8 @@ final class Operator {
         attempt(
             () -> {
               LoadSpec undo =
-                  UndoPlanner.plan(
-                      run, runs.report(run), cloud.bucket, false, cloud.tables, cloud.stores);
+                  new UndoPlanner(cloud.bucket, cloud.tables, cloud.stores, cloud.scheduler)
+                      .plan(run, UndoPlanner.Request.PLAIN);
               wake(runs.submit(undo.commandRequest("undo " + run.id(), cloud.scheduler.now())));
             });
     for (int tries = 0; started && tries < TRIES_UNDER_FAULTS; tries++) {

@@ -120,7 +120,8 @@ class LaggingAwsTest extends Rig {
             Map.of(),
             false,
             List.of(),
-            null);
+            null,
+            false);
     AtomicInteger descriptions = new AtomicInteger();
     Table lagging =
         standIn(

@@ -147,12 +147,9 @@ class PlanPropertyTest extends Rig {
   }
 
   private LoadSpec undoOf(RunReport report) {
-    return UndoPlanner.plan(
-        new Runs(store, "sink", host).find(report.run()).orElseThrow(),
-        report,
-        store,
-        false,
-        AWS,
-        AWS);
+    return new UndoPlanner(store, AWS, AWS, host)
+        .plan(
+            new Runs(store, "sink", host).find(report.run()).orElseThrow(),
+            UndoPlanner.Request.PLAIN);
   }
 }

@@ -112,7 +112,8 @@ class NegativeControlTest {
                                     state.indexCapacities(),
                                     state.indexesBusy(),
                                     state.dropObstacles(),
-                                    state.stream())));
+                                    state.stream(),
+                                    false)));
     assertCaught("not its to drop", oneId, Scenario.DROP_AND_CREATE, Fault.REPLACED_TABLE);
   }
 

@@ -4,9 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.base.Json;
+import dev.dynaferry.base.ShellWords;
 import dev.dynaferry.base.SystemHost;
 import dev.dynaferry.cli.backend.AwsContext;
 import dev.dynaferry.cli.backend.OnInterrupt;
+import dev.dynaferry.cli.backend.PauseSignal;
 import dev.dynaferry.cli.backend.PlanQuestion;
 import dev.dynaferry.cli.backend.RunBackend;
 import dev.dynaferry.cli.backend.StoredRun;
@@ -34,9 +36,11 @@ import dev.dynaferry.sink.replica.SendTarget;
 import dev.dynaferry.sink.snapshot.Catalog;
 import dev.dynaferry.store.FileStore;
 import dev.dynaferry.store.StorageLayout;
+import dev.dynaferry.table.Connection;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Runs in this process, on threads, with their state in the work folder. */
@@ -53,7 +57,7 @@ public record LocalBackend(WorkFolder folder, AwsContext context, Console consol
     try (LocalLane lane = take(folder.loads(), spec.target().name(), spec.lane())) {
       StoredRun run = StoredRun.submit(folder.loads(), spec);
       origin.storeBeside(run);
-      return runAndRepair(lane, run);
+      return runAndRepair(lane, run, false);
     }
   }
 
@@ -91,15 +95,22 @@ public record LocalBackend(WorkFolder folder, AwsContext context, Console consol
     }
     LocalBackend there = reaching(RunOrigin.of(stored), stored);
     try (LocalLane lane = take(stored.store(), run.owner(), run.lane())) {
+      // The gap is still there, and a repair that was declined has overtaken the run.
+      Optional<StoredRun> repair = there.submitRepair(stored, true);
+      if (repair.isPresent()) {
+        return there.runAndRepair(lane, repair.get(), false);
+      }
       stored.runs().resume(run);
-      return stored.isExport() ? there.runExport(lane, stored) : there.runAndRepair(lane, stored);
+      return stored.isExport()
+          ? there.runExport(lane, stored)
+          : there.runAndRepair(lane, stored, true);
     }
   }
 
   @Override
   public CommandResult cancel(StoredRun run) {
     LocalLane.recoverIfIdle(folder, run);
-    return run.outcome(run.runs().cancel(run.run()));
+    return outcome(run, run.cancel());
   }
 
   @Override
@@ -109,7 +120,7 @@ public record LocalBackend(WorkFolder folder, AwsContext context, Console consol
       LocalLane.recoverIfIdle(folder, run);
       report = run.report();
     }
-    CommandResult own = run.outcome(report);
+    CommandResult own = outcome(run, report);
     return run.handedOver(report, folder.loads())
         .map(this::status)
         .or(() -> delivery(run))
@@ -149,20 +160,39 @@ public record LocalBackend(WorkFolder folder, AwsContext context, Console consol
         spec.target().workers());
   }
 
-  /** Runs a load and, each time that it follows a stream into a gap, the copy that repairs that. */
-  private CommandResult runAndRepair(LocalLane lane, StoredRun first) {
-    for (StoredRun run = first; ; ) {
-      CommandResult result = runLoad(lane, run);
-      LoadSpec spec = run.run().specAs(LoadSpec.class);
-      LoadSpec repair =
-          spec.follow() == null ? null : FollowedCopy.repair(spec, run.report()).orElse(null);
-      if (repair == null) {
-        return result;
-      }
-      console.tell(result.error() + ". Comparing the tables, to write what differs and follow on");
-      run = StoredRun.submit(folder.loads(), repair);
-      RunOrigin.of(first).storeBeside(run);
+  /**
+   * Runs a load and, each time that it follows a stream into a gap, the copy that repairs that.
+   *
+   * @param resumed whether the load has stood still. Its table may have gone into production
+   *     meanwhile, so the first repair asks.
+   */
+  private CommandResult runAndRepair(LocalLane lane, StoredRun first, boolean resumed) {
+    CommandResult result = runLoad(lane, first);
+    for (Optional<StoredRun> repair = submitRepair(first, resumed);
+        repair.isPresent();
+        repair = submitRepair(repair.get(), false)) {
+      result = runLoad(lane, repair.get());
     }
+    return result;
+  }
+
+  /** Puts the copy in line that makes up for the gap at which a run has stopped, if it has. */
+  private Optional<StoredRun> submitRepair(StoredRun run, boolean asks) {
+    if (!run.follows()) {
+      return Optional.empty();
+    }
+    RunReport report = run.report();
+    return FollowedCopy.repair(run.run().specAs(LoadSpec.class), report)
+        .map(
+            spec -> {
+              console.tell(
+                  report.error() + ". Comparing the tables, to write what differs and follow on");
+              StoredRun repair =
+                  StoredRun.submit(
+                      folder.loads(), asks ? spec.withReview(LoadSpec.Review.QUESTION) : spec);
+              RunOrigin.of(run).storeBeside(repair);
+              return repair;
+            });
   }
 
   private CommandResult runExport(LocalLane lane, StoredRun run) {
@@ -241,15 +271,32 @@ public record LocalBackend(WorkFolder folder, AwsContext context, Console consol
       LocalLane lane, StoredRun run, Function<Run, StageList> stages, Workers workers) {
     String advice = "Interrupted. To go on from here: dynaferry resume " + run.id() + flags;
     try (Progress progress = new Progress(console, new PlanQuestion(run, context, console)::put)) {
-      return run.outcome(
-          OnInterrupt.advising(
-              console, advice, () -> lane.work(run, stages, tuning(workers), progress)));
+      Supplier<RunReport> work = () -> lane.work(run, stages, tuning(workers), progress);
+      return outcome(
+          run, PauseSignal.during(console, () -> OnInterrupt.advising(console, advice, work)));
     } catch (Failure e) {
       // Not even the run's failure could be stored, as when the disk is full.
       return unrecorded(run, e);
     } catch (LinkageError e) {
       return unrecorded(run, CommandResult.missingLibrary(e));
     }
+  }
+
+  private CommandResult outcome(StoredRun run, RunReport report) {
+    return run.outcome(
+        report,
+        target -> {
+          AwsContext.Flags way = RunOrigin.of(run).flags();
+          Connection connection = target.connection();
+          return ShellWords.flag("--table", target.table())
+              + ShellWords.flag("--region", way.region())
+              + ShellWords.flag("--profile", way.profile())
+              + ShellWords.flag("--endpoint-url", way.endpoint())
+              + ShellWords.flag("--aws-region", connection.region())
+              + ShellWords.flag("--role-arn", connection.roleArn())
+              + ShellWords.flag("--external-id", connection.externalId())
+              + flags;
+        });
   }
 
   private static CommandResult unrecorded(StoredRun run, Failure failure) {

@@ -3,6 +3,7 @@ package dev.dynaferry.cli.backend.local;
 import dev.dynaferry.base.Backoff;
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.base.SystemHost;
+import dev.dynaferry.cli.backend.PauseSignal;
 import dev.dynaferry.cli.backend.StoredRun;
 import dev.dynaferry.cli.console.Console;
 import dev.dynaferry.engine.Engine;
@@ -50,6 +51,9 @@ final class LocalLane implements AutoCloseable {
   /** Waits for the lane, and ends what a dead process left in it. */
   static LocalLane take(
       WorkFolder folder, FileStore store, String owner, String name, Console console) {
+    if (PauseSignal.isRaised()) {
+      throw Failure.failed("Stopped before the run of %s began", name(owner, name));
+    }
     folder.prepareFor(owner);
     for (int tries = 1; ; tries++) {
       Optional<LocalLane> lane = tryToTake(folder, store, owner, name);
@@ -86,11 +90,15 @@ final class LocalLane implements AutoCloseable {
     return tasks;
   }
 
-  /** Works until a run that is in line has ended. */
+  /** Works until a run that is in line has ended, or is paused. */
   RunReport work(
       StoredRun run, Function<Run, StageList> stages, Tuning tuning, RunObserver observer) {
     run.runs().wake(run.run(), tasks);
-    tasks.drain(engine(tuning, observer, stages), SystemHost.INSTANCE, tuning.concurrency());
+    Engine engine = engine(tuning, observer, stages);
+    tasks.drain(engine, SystemHost.INSTANCE, tuning.concurrency());
+    if (PauseSignal.isRaised()) {
+      engine.pause(run.run());
+    }
     RunReport report = run.report();
     if (!report.status().isOver()) {
       throw Failure.failed("Cannot go on: the workers stopped before the run's end");
@@ -106,7 +114,9 @@ final class LocalLane implements AutoCloseable {
 
   private Engine engine(Tuning tuning, RunObserver observer, Function<Run, StageList> stages) {
     return new Engine(
-        owner, new EngineServices(store, tasks, lock.host(), tuning, observer), stages);
+        owner,
+        new EngineServices(store, tasks, PauseSignal.heededBy(lock.host()), tuning, observer),
+        stages);
   }
 
   @Override

@@ -68,15 +68,15 @@ public record StackBackend(StackClient stack, FileStore root, AwsContext context
 
   @Override
   public CommandResult cancel(StoredRun run) {
-    RunReport report = run.runs().cancel(run.run());
+    RunReport report = run.cancel();
     wake(run);
-    return run.outcome(report);
+    return run.outcome(report, this::flagsFor);
   }
 
   @Override
   public CommandResult status(StoredRun run) {
     RunReport report = run.report();
-    CommandResult own = run.outcome(report);
+    CommandResult own = run.outcome(report, this::flagsFor);
     return run.handedOver(report, root).map(this::status).map(own::withTarget).orElse(own);
   }
 
@@ -93,6 +93,10 @@ public record StackBackend(StackClient stack, FileStore root, AwsContext context
   @Override
   public String flags() {
     return " --stack " + ShellWords.quoted(stack.name());
+  }
+
+  private String flagsFor(TargetConfig target) {
+    return ShellWords.flag("--target", target.name()) + flags();
   }
 
   private void wake(StoredRun run) {

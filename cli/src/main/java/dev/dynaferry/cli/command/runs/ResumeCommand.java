@@ -7,7 +7,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
-    header = "Goes on with a run that failed, or was cancelled or killed.",
+    header = "Goes on with a run that failed, or was paused, cancelled or killed.",
     customSynopsis = "dynaferry resume RUN [options]",
     description =
         "Starts from the run's checkpoints, on the very tables that it began with. A run that a later one has overtaken, or that stopped on bad input, must be started anew.",
@@ -18,7 +18,8 @@ public final class ResumeCommand extends WorkCommand {
 
   @Option(
       names = {"-y", "--yes"},
-      description = "Agrees in advance to its plan, if it has yet to ask.")
+      description =
+          "Agrees in advance to its plan, if it has yet to ask, and to the repair of a followed copy.")
   boolean yes;
 
   @Override

@@ -36,8 +36,7 @@ public final class ApplyCommand extends TargetCommand {
   @Option(names = "--table", paramLabel = "TABLE", description = "The table to write.")
   @Nullable String table;
 
-  @Option(names = "--force", description = "Overwrites conflicts.")
-  boolean force;
+  @Mixin LineOptions lines = new LineOptions();
 
   @Mixin WriteOptions options = new WriteOptions();
 
@@ -64,7 +63,8 @@ public final class ApplyCommand extends TargetCommand {
       }
       return write(
           session,
-          LoadSpec.ofFiles(target, files).withReplay(new LoadSpec.Replay(null, force)),
+          LoadSpec.ofFiles(target, files)
+              .withReplay(LoadSpec.Replay.ofFiles(lines.force, lines.inDoubt)),
           options);
     }
   }

@@ -5,7 +5,9 @@ import dev.dynaferry.base.Failure;
 import dev.dynaferry.cli.backend.RunBackend;
 import dev.dynaferry.cli.backend.StoredRun;
 import dev.dynaferry.cli.command.Session;
+import dev.dynaferry.cli.command.SettingFlags;
 import dev.dynaferry.cli.command.WorkCommand;
+import dev.dynaferry.config.Settings;
 import dev.dynaferry.job.load.LoadSpec;
 import dev.dynaferry.job.load.RestorePlanner;
 import picocli.CommandLine.Command;
@@ -33,6 +35,10 @@ public final class RestoreCommand extends WorkCommand {
 
   @Mixin WriteOptions options = new WriteOptions();
 
+  public RestoreCommand() {
+    settings.offerOnly(Settings.target(), SettingFlags.SAFEGUARDS);
+  }
+
   @Override
   public int run(Session session) {
     StoredRun named = session.backend().find(id);
@@ -47,7 +53,8 @@ public final class RestoreCommand extends WorkCommand {
                         id));
     RunBackend backend = session.backend().returningTo(load);
     Aws aws = backend.context().aws();
-    LoadSpec spec = RestorePlanner.plan(load.run(), load.store(), missingOnly, aws, aws);
+    LoadSpec restore = RestorePlanner.plan(load.run(), load.store(), missingOnly, aws, aws);
+    LoadSpec spec = restore.withTarget(restore.target().withSafeguards(settings.given()));
     if (session.isDeployed()) {
       session.stack().checkAllowed(spec.target());
     }

@@ -2,15 +2,17 @@ package dev.dynaferry.cli.command.write;
 
 import dev.dynaferry.aws.Aws;
 import dev.dynaferry.base.Failure;
+import dev.dynaferry.base.SystemHost;
 import dev.dynaferry.cli.backend.RunBackend;
 import dev.dynaferry.cli.backend.StoredRun;
 import dev.dynaferry.cli.command.Session;
+import dev.dynaferry.cli.command.SettingFlags;
 import dev.dynaferry.cli.command.WorkCommand;
+import dev.dynaferry.config.Settings;
 import dev.dynaferry.job.load.LoadSpec;
 import dev.dynaferry.job.load.UndoPlanner;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
@@ -26,10 +28,13 @@ public final class UndoCommand extends WorkCommand {
   @Parameters(paramLabel = "RUN", description = "The run to undo. `runs` lists them.")
   String id = "";
 
-  @Option(names = "--force", description = "Overwrites conflicts.")
-  boolean force;
+  @Mixin LineOptions lines = new LineOptions();
 
   @Mixin WriteOptions options = new WriteOptions();
+
+  public UndoCommand() {
+    settings.offerOnly(Settings.target(), SettingFlags.SAFEGUARDS);
+  }
 
   @Override
   public int run(Session session) {
@@ -46,7 +51,10 @@ public final class UndoCommand extends WorkCommand {
     RunBackend backend = session.backend().returningTo(load);
     backend.status(load); // Ends it, if its process is gone.
     Aws aws = backend.context().aws();
-    LoadSpec spec = UndoPlanner.plan(load.run(), load.report(), load.store(), force, aws, aws);
+    LoadSpec spec =
+        new UndoPlanner(load.store(), aws, aws, SystemHost.INSTANCE)
+            .plan(
+                load.run(), new UndoPlanner.Request(lines.force, lines.inDoubt, settings.given()));
     if (session.isDeployed()) {
       session.stack().checkAllowed(spec.target());
     }

@@ -7,6 +7,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.dynaferry.item.Change;
 import dev.dynaferry.item.InvalidRecord;
 import dev.dynaferry.item.Item;
+import dev.dynaferry.item.LineMarks;
 import dev.dynaferry.item.Operation;
 import dev.dynaferry.item.PlainJson;
 import dev.dynaferry.item.PlanLine;
@@ -34,7 +35,13 @@ record ChangeRecords(Function<SortedMap<String, Value>, Item> items, Consumer<St
   private static final Pattern STREAM_ARN = Pattern.compile(":table/([^/]+)/stream/");
   private static final String METADATA = "Metadata";
   private static final Set<String> LINE_FIELDS =
-      Set.of(METADATA, PlanLine.KEYS, PlanLine.NEW_IMAGE, PlanLine.OLD_IMAGE, PlanLine.GUARD);
+      Set.of(
+          METADATA,
+          PlanLine.KEYS,
+          PlanLine.NEW_IMAGE,
+          PlanLine.OLD_IMAGE,
+          PlanLine.GUARD,
+          PlanLine.MARKS);
 
   /** The change that an object describes; null if it is no such record. */
   @Nullable Change decode(SortedMap<String, Value> fields) {
@@ -58,7 +65,10 @@ record ChangeRecords(Function<SortedMap<String, Value>, Item> items, Consumer<St
             requireNonNull(part(fields, PlanLine.KEYS)),
             part(fields, PlanLine.OLD_IMAGE),
             part(fields, PlanLine.NEW_IMAGE),
-            guard(fields)));
+            guard(fields),
+            fields.containsKey(PlanLine.MARKS)
+                ? LineMarks.of(fields.get(PlanLine.MARKS))
+                : LineMarks.NONE));
   }
 
   /**

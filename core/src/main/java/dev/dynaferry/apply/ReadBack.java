@@ -1,0 +1,216 @@
+package dev.dynaferry.apply;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.dynaferry.base.Failure;
+import dev.dynaferry.base.Host;
+import dev.dynaferry.engine.Step;
+import dev.dynaferry.engine.run.Counts;
+import dev.dynaferry.engine.run.Run;
+import dev.dynaferry.engine.run.RunReport;
+import dev.dynaferry.item.Item;
+import dev.dynaferry.item.KeySchema;
+import dev.dynaferry.item.Lock;
+import dev.dynaferry.item.PlanLine;
+import dev.dynaferry.plan.PlanFiles;
+import dev.dynaferry.source.table.KeyReader;
+import dev.dynaferry.store.FileStore;
+import dev.dynaferry.store.StorageLayout;
+import java.io.ByteArrayOutputStream;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
+import org.apache.commons.io.function.Uncheck;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the changes that an application has wiped out by putting back an item that it had read
+ * before them. One step's windows wait here for a moment, and then their items are read again.
+ */
+final class ReadBack {
+  /** Long enough for a request of the application's that was under way to end. */
+  private static final Duration DELAY = Duration.ofSeconds(1);
+
+  private static final int BYTES_AT_ONCE = 1 << 20;
+
+  /**
+   * A finished window.
+   *
+   * @param name its file in the plan, without the extension
+   * @param givenUp the numbers of the lines there that do not count as applied
+   */
+  record Window(String name, List<Integer> givenUp) {}
+
+  /** {@code repeated} says whether an earlier try may have read it back. */
+  private record Waiting(Window window, Instant due, boolean repeated) {}
+
+  private final Destination destination;
+  private final PreparedTable table;
+  private final Lock lock;
+  private final Step step;
+  private final Host host;
+  private final Deque<Waiting> waiting = new ArrayDeque<>();
+  private @Nullable KeyReader reader;
+  private @Nullable Failure failure;
+  private boolean writesAreSlow;
+
+  ReadBack(Destination destination, PreparedTable table, Lock lock, Step step) {
+    this.destination = destination;
+    this.table = table;
+    this.lock = lock;
+    this.step = step;
+    this.host = step.view().host();
+  }
+
+  /** Whether a stale put could undo a line. It cannot once the lock is raised. */
+  static boolean isFor(PlanLine line, Lock lock) {
+    return line.before() != null && !lock.isRaisedBy(line);
+  }
+
+  void add(Window window, boolean repeated) {
+    waiting.add(new Waiting(window, host.now().plus(DELAY), repeated));
+  }
+
+  /** The windows that have yet to be read back. */
+  List<Window> left() {
+    return waiting.stream().map(Waiting::window).toList();
+  }
+
+  /** Why the last reading stopped short, if it did. */
+  @Nullable Failure failure() {
+    return failure;
+  }
+
+  /**
+   * Writes the next window, and meanwhile reads back the earlier ones that are due, so that the two
+   * budgets are used at once. If writing takes longer than the delay, all of them will be.
+   */
+  <T> T during(Supplier<T> write) {
+    Instant start = host.now();
+    Instant dueBy = writesAreSlow ? Instant.MAX : start;
+    AtomicReference<@Nullable T> result = new AtomicReference<>();
+    Runnable writing =
+        () -> {
+          result.set(write.get());
+          writesAreSlow = host.now().isAfter(start.plus(DELAY));
+        };
+    if (waiting.isEmpty()) {
+      writing.run();
+    } else {
+      host.runAll(List.of(writing, () -> readDueBy(dueBy)), 2);
+    }
+    return requireNonNull(result.get());
+  }
+
+  /** Waits for every window's turn, and reads it back. */
+  void finish() {
+    readDueBy(Instant.MAX);
+  }
+
+  private void readDueBy(Instant time) {
+    try {
+      for (Waiting next;
+          failure == null && (next = waiting.peek()) != null && !next.due().isAfter(time); ) {
+        host.sleep(Duration.between(host.now(), next.due()));
+        read(next);
+        waiting.remove();
+      }
+    } catch (Failure e) {
+      failure = e;
+    }
+  }
+
+  private void read(Waiting next) {
+    FileStore store = step.view().store();
+    Run run = step.view().run();
+    StorageLayout layout = new StorageLayout(run.owner());
+    String name = next.window().name();
+    String path = layout.overwritten(run.id()) + name.replace('/', '-') + ".jsonl";
+    byte[] lines =
+        next.repeated() ? store.read(path).map(FileStore.Content::bytes).orElse(null) : null;
+    if (lines == null) {
+      lines =
+          overwrittenIn(layout.plan(run.id()) + name + PlanFiles.EXTENSION, next.window(), store);
+      if (lines.length > 0) {
+        store.put(path, lines);
+      }
+    }
+    if (lines.length > 0) {
+      step.count(Counts.ofOverwritten(new String(lines, UTF_8).lines().count()));
+      step.report(RunReport.OVERWRITTEN_LINES, store.locate(layout.overwritten(run.id())));
+    }
+  }
+
+  /** The lines to send again, as JSON Lines. */
+  private byte[] overwrittenIn(String path, Window window, FileStore store) {
+    byte[] file =
+        store
+            .read(path)
+            .orElseThrow(
+                () -> Failure.failed("Cannot read the plan %s: it is gone", store.locate(path)))
+            .bytes();
+    Comparison comparison = new Comparison(Set.copyOf(window.givenUp()));
+    PlanFiles.parse(file, store.locate(path), comparison::add);
+    comparison.readItems();
+    return comparison.overwritten.toByteArray();
+  }
+
+  private KeyReader reader() {
+    if (reader == null) {
+      reader = new KeyReader(destination.reads().advising(""), table.state(), step);
+    }
+    return reader;
+  }
+
+  /** Compares one file's lines with their items, a batch at a time. */
+  private final class Comparison {
+    final ByteArrayOutputStream overwritten = new ByteArrayOutputStream();
+    private final Set<Integer> givenUp;
+    private final Map<Item, PlanLine> batch = new LinkedHashMap<>();
+    private int number;
+    private long bytes;
+
+    Comparison(Set<Integer> givenUp) {
+      this.givenUp = givenUp;
+    }
+
+    void add(PlanLine line) {
+      if (!givenUp.contains(number++) && isFor(line, lock)) {
+        batch.put(line.key(), line);
+        bytes += requireNonNull(line.before()).json().length;
+        if (batch.size() >= reader().batchSize() || bytes > BYTES_AT_ONCE) {
+          readItems();
+        }
+      }
+    }
+
+    void readItems() {
+      KeySchema key = table.state().definition().key();
+      for (Item item : reader().read(List.copyOf(batch.keySet()))) {
+        PlanLine line = requireNonNull(batch.get(key.keyOf(item)));
+        if (line.isOverwrittenIn(item)) {
+          Uncheck.accept(toSendAgain(line, item).withDoubt(false)::writeTo, overwritten);
+          overwritten.write('\n');
+        }
+      }
+      batch.clear();
+      bytes = 0;
+    }
+  }
+
+  /** A removal is of the item as it has come back, as long as what decided it is the same. */
+  private static PlanLine toSendAgain(PlanLine line, Item now) {
+    return line.after() == null
+            && now.only(line.guard()).equals(requireNonNull(line.before()).only(line.guard()))
+        ? line.withImages(now, null)
+        : line;
+  }
+}

@@ -1,0 +1,206 @@
+package dev.dynaferry.apply;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.dynaferry.base.Failure;
+import dev.dynaferry.base.Json;
+import dev.dynaferry.engine.RunView;
+import dev.dynaferry.engine.Stage;
+import dev.dynaferry.engine.Step;
+import dev.dynaferry.engine.run.Counts;
+import dev.dynaferry.engine.run.Run;
+import dev.dynaferry.engine.run.RunPaths;
+import dev.dynaferry.engine.run.Tally;
+import dev.dynaferry.item.PlanLine;
+import dev.dynaferry.plan.KeepRejectsStage;
+import dev.dynaferry.plan.KeyPlanner;
+import dev.dynaferry.plan.KeyRules;
+import dev.dynaferry.plan.PlanFiles;
+import dev.dynaferry.plan.PlanTally;
+import dev.dynaferry.plan.PlannedKey;
+import dev.dynaferry.plan.SendProgress;
+import dev.dynaferry.sink.table.RejectLog;
+import dev.dynaferry.store.FileStore;
+import dev.dynaferry.store.StorageLayout;
+import dev.dynaferry.table.Table;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One step of a {@link WriteStage}: it writes windows, and reads them back, until its time is up.
+ */
+final class WriteStep {
+  /**
+   * What a window has to report. That of a finished one is stored, for a retry to pass over it.
+   *
+   * @param readBack null if none of its lines needs that
+   */
+  record Account(Tally tally, ReadBack.@Nullable Window readBack) {}
+
+  /** {@code failure} says why the window is not finished, if it is not. */
+  private record Outcome(Account account, @Nullable Failure failure) {}
+
+  private final Destination destination;
+  private final PreparedTable prepared;
+  private final KeyRules rules;
+  private final Step step;
+  private final RunView view;
+  private final WindowWriter writer;
+  private final ReadBack readBack;
+  private final Predicate<PlanLine> storedLines;
+  private final WriteStage.Task first;
+  private WriteStage.Task done;
+
+  WriteStep(
+      Destination destination,
+      PreparedTable prepared,
+      KeyRules rules,
+      WriteStage.Task task,
+      Step step) {
+    this.destination = destination;
+    this.prepared = prepared;
+    this.rules = rules;
+    this.step = step;
+    this.view = step.view();
+    this.writer = destination.writer(rules, prepared, step);
+    this.readBack = new ReadBack(destination, prepared, rules.lock(), step);
+    this.storedLines = destination.storedLines(prepared);
+    this.first = task;
+    this.done = task.withRepeated(task.repeated() || step.isRepeat());
+  }
+
+  /** Writes the planned keys that are {@code due}. */
+  Stage.Next<WriteStage.Task> take(Predicate<PlannedKey> due) {
+    first.unread().forEach(window -> readBack.add(window, true));
+    readBack.finish();
+    KeyPlanner planner = new KeyPlanner(first.slice(), rules, view);
+    WriteWindows windows = new WriteWindows(first.size(), planner::isFinished, due);
+    Failure failure = readBack.failure();
+    while (failure == null && !windows.isFinished()) {
+      // A plan that can have rejects has had a stage of its own, which has stored them.
+      PlanTally found = new PlanTally(rules, false, false, reject -> {});
+      WriteWindows.Window window = windows.next(() -> found.add(planner.next(found)));
+      failure = window.keys().isEmpty() ? null : finish(window.keys());
+      if (failure == null) {
+        done = done.after(window.end(), found.summary());
+        failure = readBack.failure();
+      }
+      if (step.timeIsUp()) {
+        break;
+      }
+    }
+    if (failure == null || failure.kind().isRetryable()) {
+      readBack.finish();
+    }
+    failure = failure != null ? failure : readBack.failure();
+    if (failure != null && !canWait(failure)) {
+      throw failure;
+    }
+    boolean finished = failure == null && windows.isFinished();
+    if (finished) {
+      prepared.checkStillThere(destination.table(), true);
+    }
+    return new Stage.Next<>(done.withUnread(readBack.left()), finished);
+  }
+
+  /** Whether what has been done is to get its checkpoint, and the next step is to try again. */
+  private boolean canWait(Failure failure) {
+    return failure.kind().isRetryable()
+        && (done.window() > first.window() || view.host().isPausing());
+  }
+
+  /** Sees the next window through, or gives the reason why it is not finished. */
+  private @Nullable Failure finish(List<PlannedKey> keys) {
+    String name = taskName() + "/" + RunPaths.padded(done.window());
+    boolean repeated = done.repeated();
+    Optional<Account> earlier =
+        repeated ? view.store().readJson(view.stagedPath(name), Account.class) : Optional.empty();
+    if (earlier.isPresent()) {
+      add(earlier.get(), true);
+      return null;
+    }
+    Outcome outcome = readBack.during(() -> write(keys, name, repeated));
+    Tally tally = outcome.account().tally();
+    Failure failure = outcome.failure();
+    if (failure != null && canWait(failure)) {
+      step.count(Counts.NONE.withUnitsOf(tally.counts()));
+      step.addProvisionally(new Tally(tally.counts().withUnitsOf(Counts.NONE), tally.details()));
+      done = done.withRepeated(true);
+    } else if (failure != null) {
+      step.add(tally); // If the run ends here, these count too.
+    } else {
+      add(outcome.account(), false);
+      // Plain records that are in no stored plan are simply sent again.
+      if (keys.stream().anyMatch(writer.unguarded().negate().or(this::hasStoredLine))) {
+        view.store().put(view.stagedPath(name), Json.bytes(outcome.account()));
+        done = done.withRepeated(false);
+      }
+    }
+    return failure;
+  }
+
+  private String taskName() {
+    return step.stage() + "-" + RunPaths.padded(step.task());
+  }
+
+  private boolean hasStoredLine(PlannedKey key) {
+    return key.line() != null && storedLines.test(key.line());
+  }
+
+  private Outcome write(List<PlannedKey> keys, String name, boolean repeated) {
+    FileStore store = view.store();
+    Run run = view.run();
+    String planFolder = new StorageLayout(run.owner()).plan(run.id());
+    WindowPlan plan =
+        new WindowPlan(
+            store,
+            planFolder + name + PlanFiles.EXTENSION,
+            SendProgress.path(run.owner(), run.id(), taskName()),
+            storedLines,
+            prepared.state().asOrigin());
+    RejectLog rejects =
+        new RejectLog(
+            store, KeepRejectsStage.folder(run) + "/" + name.replace('/', '-') + "-", view.host());
+    WindowWriter.Result result = writer.write(keys, plan, rejects, repeated);
+    for (Runnable pause = Table.POLLING.pauses(view.host());
+        mayBeTooEarly(result.failure()) && !step.timeIsUp(); ) {
+      pause.run();
+      prepared.checkStillThere(destination.table(), false);
+      result = writer.write(keys, plan, rejects, true);
+    }
+    Map<String, JsonNode> paths = new TreeMap<>();
+    if (plan.hasLines()) {
+      paths.put("plan", Json.tree(store.locate(planFolder)));
+    }
+    if (result.counts().rejected() > 0) {
+      paths.put("rejects", Json.tree(store.locate(KeepRejectsStage.folder(run))));
+    }
+    return new Outcome(
+        new Account(
+            new Tally(result.counts(), paths),
+            result.mayBeOverwritten() ? new ReadBack.Window(name, result.givenUp()) : null),
+        result.failure());
+  }
+
+  /** Writes can still miss a new table that DescribeTable already calls ACTIVE. */
+  private boolean mayBeTooEarly(@Nullable Failure failure) {
+    return failure != null && failure.kind() == Failure.Kind.MISSING && prepared.created();
+  }
+
+  private void add(Account account, boolean repeated) {
+    Counts counts = account.tally().counts();
+    step.add(account.tally());
+    step.progress(
+        counts.written()
+            + counts.deleted()
+            + counts.unchanged()
+            + counts.rejected()
+            + counts.duplicates());
+    if (account.readBack() != null) {
+      readBack.add(account.readBack(), repeated);
+    }
+  }
+}

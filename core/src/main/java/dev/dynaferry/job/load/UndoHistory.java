@@ -1,0 +1,74 @@
+package dev.dynaferry.job.load;
+
+import dev.dynaferry.config.Stop;
+import dev.dynaferry.engine.RunView;
+import dev.dynaferry.engine.run.Run;
+import dev.dynaferry.engine.run.RunReport;
+import dev.dynaferry.engine.run.RunStatus;
+import dev.dynaferry.engine.run.Runs;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * The undos that came after a run. Others go on writing after an undo, so a second one of the same
+ * lines would take back their changes, and not the run's.
+ */
+final class UndoHistory {
+  /** Runs are named by the clocks of the machines that asked for them. */
+  private static final Duration CLOCKS_DIFFER = Duration.ofHours(1);
+
+  private final Run run;
+  private final Runs runs;
+  private final Map<String, List<Run>> undosByRun = new HashMap<>();
+
+  UndoHistory(Run run, Runs runs) {
+    this.run = run;
+    this.runs = runs;
+    for (Run later : runs.since(run.created().minus(CLOCKS_DIFFER))) {
+      if (later.lane().equals(run.lane())) {
+        String undone = later.specAs(LoadSpec.class).takesBack();
+        if (undone != null) {
+          undosByRun.computeIfAbsent(undone, id -> new ArrayList<>()).add(later);
+        }
+      }
+    }
+  }
+
+  /** The stop for an undo, if another stands whose leftovers it is not limited to. */
+  static Optional<Stop> stopFor(LoadSpec spec, RunView view) {
+    Runs runs = new Runs(view.store(), view.run().owner(), view.host());
+    return Optional.ofNullable(spec.takesBack())
+        .flatMap(runs::find)
+        .flatMap(undone -> new UndoHistory(undone, runs).standingUndo())
+        .filter(undo -> spec.replay() == null || !undo.run().equals(spec.replay().finishes()))
+        .map(
+            undo ->
+                new Stop(
+                    Stop.UNDONE,
+                    "Run %s has been undone %s by run %s. Undoing all of it again would take back what others have written since, and bring back items that they have deleted."
+                        .formatted(
+                            spec.takesBack(), isWhole(undo) ? "already," : "in part", undo.run())));
+  }
+
+  /** The run's latest undo that may have changed something, and has not been undone itself. */
+  Optional<RunReport> standingUndo() {
+    return standingUndoOf(run.id());
+  }
+
+  private Optional<RunReport> standingUndoOf(String id) {
+    return undosByRun.getOrDefault(id, List.of()).stream()
+        .map(runs::report)
+        .filter(undo -> undo.status() == RunStatus.SUCCEEDED || undo.mayHaveChanged())
+        .filter(undo -> standingUndoOf(undo.run()).filter(UndoHistory::isWhole).isEmpty())
+        .reduce((earlier, later) -> later);
+  }
+
+  static boolean isWhole(RunReport undo) {
+    return undo.status() == RunStatus.SUCCEEDED
+        && undo.counts().rejected() + undo.counts().inDoubt() == 0;
+  }
+}
