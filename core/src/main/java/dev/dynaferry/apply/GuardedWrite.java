@@ -22,8 +22,9 @@ import org.jspecify.annotations.Nullable;
  * <p>An update adds 1 to whatever number the lock holds by then. Any other call is guarded on it.
  *
  * @param approximate see {@link Guard}
+ * @param pinned whether an update is guarded on the lock too
  */
-record GuardedWrite(PlanLine line, Lock lock, boolean approximate) {
+record GuardedWrite(PlanLine line, Lock lock, boolean approximate, boolean pinned) {
   SingleWrite call() {
     Item after = line.after();
     if (line.before() == null) {
@@ -43,9 +44,10 @@ record GuardedWrite(PlanLine line, Lock lock, boolean approximate) {
                 Operation.UPDATE,
                 line.key().with(wanted.only(differing)).compact(),
                 lacking(wanted, differing),
-                lock.isOn(old)
-                    ? guard(old, deciding).raising(lock.name())
-                    : guard(old, Lists.join(lock.names(), deciding)));
+                guard(
+                        old,
+                        lock.isOn(old) && !pinned ? deciding : Lists.join(lock.names(), deciding))
+                    .raising(lock.isOn(old) ? lock.name() : null));
           }
           Condition whole =
               guard(old, Lists.join(Lists.join(lock.names(), deciding), List.copyOf(old.names())));
@@ -72,12 +74,12 @@ record GuardedWrite(PlanLine line, Lock lock, boolean approximate) {
   }
 
   /** The change that the call has made, given the item that it met. */
-  @Nullable PlanLine made(SingleWrite call, Item met) {
+  @Nullable PlanLine made(Item met) {
     PlanLine made =
         lock.lineBetween(
             line.key(),
             met.compact(),
-            call.operation().merges() ? line.applyTo(met) : line.after(),
+            call().operation().merges() ? line.applyTo(met) : line.after(),
             line.guard());
     return made == null ? null : made.with(line.marks().withDoubt(false));
   }

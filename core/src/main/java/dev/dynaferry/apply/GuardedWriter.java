@@ -13,7 +13,6 @@ import dev.dynaferry.item.KeySchema;
 import dev.dynaferry.item.PlanLine;
 import dev.dynaferry.plan.KeyRules;
 import dev.dynaferry.plan.PlannedKey;
-import dev.dynaferry.sink.table.SingleWrite;
 import dev.dynaferry.table.Table;
 import java.util.List;
 import java.util.Objects;
@@ -123,13 +122,10 @@ final class GuardedWriter {
       return;
     }
     PlanLine line = requireNonNull(change.line);
-    GuardedWrite write = new GuardedWrite(line, rules.lock(), change.approximate);
-    SingleWrite call = write.call();
     Table.WriteResult result;
     try {
       result =
-          pacer.call(
-              PlannedKey.unitsOf(line), () -> notingDoubt(change, call), Table.WriteResult::units);
+          pacer.call(PlannedKey.unitsOf(line), () -> notingDoubt(change), Table.WriteResult::units);
     } catch (Failure e) {
       if (e.kind() != Failure.Kind.REFUSED) {
         throw e;
@@ -144,7 +140,7 @@ final class GuardedWriter {
     if (result.applied()) {
       Item met = result.old();
       if (met != null && !met.equals(line.before())) {
-        change.replaceLine(write.made(call, met));
+        change.replaceLine(writeOf(change).made(met));
         hold(change, met);
         surprised = true;
       }
@@ -152,9 +148,19 @@ final class GuardedWriter {
     }
   }
 
-  private Table.WriteResult notingDoubt(PendingChange change, SingleWrite call) {
+  /**
+   * Someone may have reversed a try whose outcome is unknown. That shows in nothing but the lock,
+   * so a change that must not be made twice is then guarded on it.
+   */
+  private GuardedWrite writeOf(PendingChange change) {
+    PlanLine line = requireNonNull(change.line);
+    return new GuardedWrite(
+        line, rules.lock(), change.approximate, change.uncertain && !line.marks().repeatable());
+  }
+
+  private Table.WriteResult notingDoubt(PendingChange change) {
     try {
-      return call.send(table, key);
+      return writeOf(change).call().send(table, key);
     } catch (Failure e) {
       change.uncertain |= e.kind().leavesDoubt();
       throw e;
@@ -176,7 +182,9 @@ final class GuardedWriter {
       return;
     }
     try {
-      if (change.uncertain && !repeatable && !sent.reversed().isShownBy(stored)) {
+      if (change.uncertain
+          && !repeatable
+          && !(sent.reversed().isShownBy(stored) && rules.lock().rulesOutReversal(line, stored))) {
         throw new InvalidRecord(
             "an earlier try may have applied it, and the item does not tell: someone else may have made its change");
       }

@@ -21,7 +21,9 @@ import java.io.ByteArrayOutputStream;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -160,6 +162,15 @@ final class ReadBack {
     Comparison comparison = new Comparison(Set.copyOf(window.givenUp()));
     PlanFiles.parse(file, store.locate(path), comparison::add);
     comparison.readItems();
+    if (!comparison.keys.isEmpty()) {
+      // If such an item shows the change again later, that is no longer this run's to take back.
+      List<PlanLine> lines = new ArrayList<>();
+      PlanFiles.parse(
+          file,
+          store.locate(path),
+          line -> lines.add(comparison.keys.contains(line.key()) ? line.withDoubt(true) : line));
+      store.put(path, PlanFiles.bytes(lines));
+    }
     return comparison.overwritten.toByteArray();
   }
 
@@ -173,6 +184,7 @@ final class ReadBack {
   /** Compares one file's lines with their items, a batch at a time. */
   private final class Comparison {
     final ByteArrayOutputStream overwritten = new ByteArrayOutputStream();
+    final Set<Item> keys = new HashSet<>();
     private final Set<Integer> givenUp;
     private final Map<Item, PlanLine> batch = new LinkedHashMap<>();
     private int number;
@@ -199,6 +211,7 @@ final class ReadBack {
         if (line.isOverwrittenIn(item)) {
           Uncheck.accept(toSendAgain(line, item).withDoubt(false)::writeTo, overwritten);
           overwritten.write('\n');
+          keys.add(line.key());
         }
       }
       batch.clear();

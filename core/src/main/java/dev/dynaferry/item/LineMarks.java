@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param tableId tells that table from a later one of its name
  * @param repeatable false if its new values were worked out from the old ones that it replaces. An
  *     item that has the new values then proves nothing.
- * @param inDoubt whether it may have been applied, or not
+ * @param inDoubt whether its change, if an item shows it, may as well be someone else's
  */
 public record LineMarks(
     @Nullable String table, @Nullable String tableId, boolean repeatable, boolean inDoubt) {

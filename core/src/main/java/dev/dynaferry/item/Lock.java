@@ -96,6 +96,16 @@ public record Lock(@Nullable String name) {
         line.after() == null ? null : with(value, line.after()));
   }
 
+  /**
+   * False if an item's lock has been raised twice or more since a line was planned, which leaves
+   * room for the line and for a write that has reversed it.
+   */
+  public boolean rulesOutReversal(PlanLine line, @Nullable Item stored) {
+    return !(valueIn(line.before()) instanceof Value.Num planned
+        && valueIn(stored) instanceof Value.Num now
+        && Value.compare(now, next(planned.decimal())) > 0);
+  }
+
   /** An item that comes back by a line, with 1 more than any lock that the line knows of. */
   public Item broughtBack(PlanLine line, Item item) {
     return Stream.of(line.before(), line.after())

@@ -45,7 +45,7 @@ public record LineRules(boolean force, boolean takesDoubts, boolean undoes) {
     }
     if (marks.inDoubt()) {
       throw new InvalidRecord(
-          "it is in doubt: its run stopped while it was being sent, so what the item shows may be someone else's change");
+          "it is in doubt: its run stopped while sending it, or found it overwritten, so what the item shows may be someone else's change");
     }
     String conflict = force ? null : line.conflictWith(now);
     if (conflict != null) {

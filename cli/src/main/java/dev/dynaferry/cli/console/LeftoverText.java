@@ -29,7 +29,7 @@ final class LeftoverText {
               "in doubt",
               Words.count(inDoubt, "line")
                   + (isReplay(report) && report.has("rejects")
-                      ? " left alone, and stored with the rejects. They were being sent when their run stopped, so what their items show may be the application's own change."
+                      ? " left alone, and stored with the rejects. Their run stopped while sending them, or found them overwritten, so what their items show may be the application's own change."
                       : " had no reply, and may have been applied.")));
     }
     if (isReplay(report) && report.path("rejected").asLong() > 0) {

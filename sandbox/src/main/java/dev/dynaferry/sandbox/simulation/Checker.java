@@ -1,6 +1,7 @@
 package dev.dynaferry.sandbox.simulation;
 
 import dev.dynaferry.item.Item;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Hears of side effects as they happen, in the calling worker's turn. Paths are the bucket's. */
@@ -24,6 +25,12 @@ interface Checker {
 
   /** A write has replaced one item by another. Either may be none. */
   default void wrote(String table, Way way, @Nullable Item before, @Nullable Item after) {}
+
+  /** The reply to a write of one item is lost, whether that was applied or not. */
+  default void lostReply(String table, Item record) {}
+
+  /** Items are being read by their keys, several at once. */
+  default void lookingUp(String table, List<Item> keys) {}
 
   /** A table that was in use is about to be deleted. */
   default void dropping(String table) {}

@@ -44,6 +44,8 @@ enum Fault {
   CHANGING_SOURCE(0.03, 30),
   /** An application writes to the table that is being loaded. */
   LIVE_APPLICATION(0.02, 40),
+  /** A write meets a transaction of the application's, and is refused. */
+  TRANSACTION_CONFLICT(0.08, 25),
   /** Someone else deletes a load's table, and creates another of the same name. */
   REPLACED_TABLE(0.002, 1),
 

@@ -1,16 +1,19 @@
 package dev.dynaferry.sandbox.simulation;
 
+import dev.dynaferry.config.TargetConfig;
 import dev.dynaferry.item.Item;
 import dev.dynaferry.item.KeyAttribute;
 import dev.dynaferry.item.KeySchema;
 import dev.dynaferry.item.Type;
 import dev.dynaferry.item.Value;
 import dev.dynaferry.table.TableDefinition;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Makes up items. Every text in them holds the marker, which no log may ever show. */
 final class Items {
@@ -18,6 +21,9 @@ final class Items {
   static final String ID = "id";
   static final String EMAIL = "email";
   static final String VERSION = "version";
+
+  /** The number on which the application locks, where it does. Some items lack it. */
+  static final String LOCK = "lock";
 
   /** Tells one record from another, in a file of rejects too. */
   static final String TAG = "tag";
@@ -61,7 +67,20 @@ final class Items {
     attributes.put(VERSION, Value.Num.of(random.nextInt(10)));
     attributes.put(EMAIL, new Value.Text(MARKER + "-mail-" + random.nextInt(keys)));
     attributes.put("note_" + random.nextInt(3), new Value.Text(MARKER + random.nextInt(1000)));
+    if (random.nextInt(6) > 0) {
+      attributes.put(LOCK, Value.Num.of(random.nextInt(10)));
+    }
     return Item.of(attributes);
+  }
+
+  /** Items as a target's loads compare them: its lock is for {@link LockChecker} alone. */
+  static List<Item> apartFromLock(Collection<Item> items, TargetConfig target) {
+    return items.stream().map(item -> item.without(target.lock().names())).toList();
+  }
+
+  /** Null if the item has no such number. */
+  static @Nullable Long number(Item item, String name) {
+    return item.get(name) instanceof Value.Num number ? Long.valueOf(number.digits()) : null;
   }
 
   /** A table's items: the first key, and most of the others. */

@@ -229,8 +229,8 @@ final class LoadChecker implements Checker {
       List<Item> after = load.replaced != null ? load.replaced : table.items();
       cloud.verdict.compare(
           "the table after " + report.run(),
-          leftAlone(model.items(), load),
-          leftAlone(after, load),
+          Items.apartFromLock(leftAlone(model.items(), load), target),
+          Items.apartFromLock(leftAlone(after, load), target),
           Items::idOf);
     }
     Set<String> foreseen =

@@ -63,6 +63,9 @@ final class LoadScript {
     } else if (random.nextInt(4) == 0) {
       settings.put("version_attribute", Items.VERSION);
     }
+    if (random.nextInt(3) == 0) {
+      settings.put("lock_attribute", Items.LOCK);
+    }
     if (random.nextInt(5) == 0) {
       settings.put(
           "indexes",

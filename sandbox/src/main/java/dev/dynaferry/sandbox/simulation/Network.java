@@ -15,6 +15,8 @@ final class Network {
       List.of(
           "ProvisionedThroughputExceededException", "ThrottlingException", "RequestLimitExceeded");
 
+  static final String NO_REPLY = "no whole reply came";
+
   /** The longest that a call takes, unless it stalls. */
   static final Duration USUAL_LATENCY = Duration.ofMillis(30);
 
@@ -105,7 +107,7 @@ final class Network {
       throw worker.crash();
     }
     if (faults.strikes(Fault.LOST_REPLY, weight)) {
-      throw failure(Failure.Kind.UNAVAILABLE, "no whole reply came");
+      throw failure(Failure.Kind.UNAVAILABLE, NO_REPLY);
     }
     if (kind == Kind.WRITE && faults.strikes(Fault.OWN_RETRY)) {
       scheduler.sleep(Duration.ofMillis(random.nextInt(200)));
@@ -129,7 +131,7 @@ final class Network {
       worker.expireCredentials();
     }
     if (worker.hasExpiredCredentials()) {
-      throw failure(Failure.Kind.UNAVAILABLE, "the credentials have expired");
+      throw failure(Failure.Kind.UNREACHED, "the credentials have expired");
     }
     if (onTable && faults.strikes(Fault.OUTAGE)) {
       outageEnds = scheduler.now().plusSeconds(1 + random.nextInt(120));

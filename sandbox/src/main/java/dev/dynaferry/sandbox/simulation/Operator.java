@@ -118,6 +118,15 @@ final class Operator {
     return latest(Scene.TARGET).orElseThrow();
   }
 
+  /** Starts a command, and leaves it at whatever end it comes to. */
+  RunReport tryOnce(LoadSpec spec) {
+    Runs runs = new Runs(cloud.bucket, Scene.TARGET, cloud.scheduler);
+    Run run = runs.submit(spec.commandRequest("once", cloud.scheduler.now()));
+    wake(run);
+    settle();
+    return runs.report(run);
+  }
+
   /** From now on, cancels a run now and then, and at once resumes it, starts another, or waits. */
   void cancelSometimes(Runnable startAnother) {
     cloud.network.meddle(
@@ -151,9 +160,13 @@ final class Operator {
         new Runs(cloud.bucket, Scene.TARGET, cloud.scheduler)
             .latestIn(laneOf(Scene.TARGET))
             .orElse(null);
-    if (run == null) {
-      return;
+    if (run != null) {
+      undo(run);
     }
+  }
+
+  /** Undoes a run, if it can be, and resumes that a few times. */
+  void undo(Run run) {
     Runs runs = new Runs(cloud.bucket, run.owner(), cloud.scheduler);
     boolean started =
         attempt(
@@ -161,7 +174,9 @@ final class Operator {
               LoadSpec undo =
                   new UndoPlanner(cloud.bucket, cloud.tables, cloud.stores, cloud.scheduler)
                       .plan(run, UndoPlanner.Request.PLAIN);
-              wake(runs.submit(undo.commandRequest("undo " + run.id(), cloud.scheduler.now())));
+              wake(
+                  runs.submit(
+                      undo.commandRequest("undo " + runs.ids().size(), cloud.scheduler.now())));
             });
     for (int tries = 0; started && tries < TRIES_UNDER_FAULTS; tries++) {
       settle();

@@ -95,7 +95,7 @@ final class PlanChecker implements Checker {
         return; // A creation in a batch has no guard.
       }
     }
-    for (String name : old.with(now).attributes().keySet()) {
+    for (String name : old.with(now).without(target.lock().names()).attributes().keySet()) {
       Edit edit = new Edit(id, name, old.get(name), now.get(name));
       if (!Objects.equals(edit.before(), edit.after())) {
         check(edit, way, plan, task);

@@ -2,6 +2,7 @@ package dev.dynaferry.sandbox.simulation;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.dynaferry.config.TargetConfig;
 import dev.dynaferry.item.Change;
 import dev.dynaferry.item.Item;
 import dev.dynaferry.item.Operation;
@@ -38,7 +39,11 @@ final class QueueScript {
     if (versioned) {
       settings.put("version_attribute", Items.VERSION);
     }
-    scene.deployTarget(settings, cloud.faults.allows(Fault.DEAD_LETTER) ? 2 : 120);
+    if (random.nextInt(3) == 0) {
+      settings.put("lock_attribute", Items.LOCK);
+    }
+    TargetConfig target =
+        scene.deployTarget(settings, cloud.faults.allows(Fault.DEAD_LETTER) ? 2 : 120);
     Model model =
         new Model(random.nextInt(3) == 0 ? List.of() : scene.seed(Scene.TABLE), versioned);
 
@@ -53,7 +58,7 @@ final class QueueScript {
     scene.operator.settle();
 
     recordsByMessage.values().forEach(records -> records.forEach(model::apply));
-    check(model);
+    check(model, target);
   }
 
   private Message message(int group, int groups, List<Operation> operations) {
@@ -76,7 +81,7 @@ final class QueueScript {
   }
 
   /** A dead letter may be applied in part, so nothing is known of the keys that it names. */
-  private void check(Model model) {
+  private void check(Model model, TargetConfig target) {
     Set<String> open = new HashSet<>();
     Set<String> excused = new HashSet<>();
     for (Message dead :
@@ -91,8 +96,9 @@ final class QueueScript {
     Predicate<Item> known = item -> !open.contains(Items.idOf(item));
     cloud.verdict.compare(
         "the table",
-        model.items().stream().filter(known).toList(),
-        cloud.tables.table(Scene.TABLE).items().stream().filter(known).toList(),
+        Items.apartFromLock(model.items().stream().filter(known).toList(), target),
+        Items.apartFromLock(
+            cloud.tables.table(Scene.TABLE).items().stream().filter(known).toList(), target),
         Items::idOf);
     Rejects.check(cloud, Scene.TARGET + "/rejects/", model.rejects(), excused::contains);
   }

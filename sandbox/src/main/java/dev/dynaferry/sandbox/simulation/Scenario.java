@@ -19,6 +19,8 @@ enum Scenario {
   /** An {@code update} or a {@code delete}. */
   EDIT,
 
+  /** A change of one attribute and its undo, beside an application that puts whole items. */
+  BACKFILL,
   /** A deployed dataset that follows its source's stream, between scans. */
   FOLLOW,
 
@@ -36,6 +38,7 @@ enum Scenario {
                       scene.random, TableHandling.TRUNCATE_EXISTING, TableHandling.DROP_AND_CREATE))
               .run();
       case EDIT -> new EditScript(scene).run();
+      case BACKFILL -> new BackfillScript(scene).run();
       case FOLLOW -> new FollowScript(scene).run();
       case FOLLOWED_COPY -> new FollowedCopyScript(scene).run();
       case QUEUE -> new QueueScript(scene).run();

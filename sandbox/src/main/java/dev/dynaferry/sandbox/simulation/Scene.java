@@ -54,10 +54,14 @@ final class Scene {
     keys.put("batch_size", Conditions.oneOf(random, 2, 5, 25));
     keys.put("max_write_units", budget);
     keys.put("max_deletes", "100%");
+    keys.put("lock_attribute", TargetConfig.NO_LOCK);
     keys.putAll(settings);
     TargetConfig target = TargetConfig.of(keys);
     stack.deploy(target, maxReceives);
     cloud.watchedBy(new BudgetChecker(cloud, TABLE, false, budget));
+    if (target.lock().isSet()) {
+      cloud.watchedBy(new LockChecker(cloud));
+    }
     return target;
   }
 

@@ -2,6 +2,7 @@ package dev.dynaferry.sandbox.simulation;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.dynaferry.aws.AwsErrors;
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.base.Lists;
 import dev.dynaferry.fake.FakeTable;
@@ -104,6 +105,7 @@ final class SimulatedTable implements Table {
           Map<Boolean, List<Item>> left =
               leaveSome(keys, keys.size() > 1 && cloud.faults.strikes(Fault.UNPROCESSED_ITEMS));
           List<Item> read = requireNonNull(left.get(false));
+          cloud.tell(checker -> checker.lookingUp(name(), read));
           Lookups found =
               read.isEmpty() ? new Lookups(List.of(), List.of(), 0) : table.getBatch(read);
           return new Lookups(found.items(), requireNonNull(left.get(true)), found.units());
@@ -167,14 +169,25 @@ final class SimulatedTable implements Table {
 
   private WriteResult write(
       String verb, Checker.Way way, Item record, Supplier<WriteResult> write) {
-    return call(
-        Kind.TABLE_WRITE,
-        verb,
-        () -> {
-          admit(List.of(record));
-          WriteResult result = watched(way, List.of(record), write);
-          return new WriteResult(result.applied(), charge(result.units()), result.old());
-        });
+    try {
+      return call(
+          Kind.TABLE_WRITE,
+          verb,
+          () -> {
+            if (cloud.faults.strikes(Fault.TRANSACTION_CONFLICT)) {
+              throw AwsErrors.ofEntry(
+                  "write", "dynamodb:UpdateItem", "TransactionConflictException", true);
+            }
+            admit(List.of(record));
+            WriteResult result = watched(way, List.of(record), write);
+            return new WriteResult(result.applied(), charge(result.units()), result.old());
+          });
+    } catch (Failure e) {
+      if (e.getMessage().contains(Network.NO_REPLY)) {
+        cloud.tell(checker -> checker.lostReply(name(), record));
+      }
+      throw e;
+    }
   }
 
   /** Makes a write, and tells the checkers of each item that it has changed. */

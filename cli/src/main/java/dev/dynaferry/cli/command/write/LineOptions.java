@@ -12,6 +12,6 @@ final class LineOptions {
 
   @Option(
       names = "--in-doubt",
-      description = "Applies the lines too that were being sent when their run crashed.")
+      description = "Applies the lines in doubt too, whose change may be the application's own.")
   boolean inDoubt;
 }
