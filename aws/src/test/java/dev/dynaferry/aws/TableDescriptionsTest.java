@@ -26,6 +26,22 @@ class TableDescriptionsTest {
       'IndexName':'by-id','IndexStatus':'ACTIVE','Projection':{'ProjectionType':'ALL'},
       'KeySchema':[{'AttributeName':'id','KeyType':'HASH'}]""";
 
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      textBlock =
+          """
+          'Replicas':[]                                                                | false
+          'Replicas':[{'RegionName':'eu-west-1'}]                                      | true
+          'Replicas':[{'RegionName':'eu-west-1'}],'MultiRegionConsistency':'EVENTUAL'  | true
+          'Replicas':[{'RegionName':'eu-west-1'}],'MultiRegionConsistency':'STRONG'    | false
+          """)
+  void replicasAreEventuallyConsistentUnlessTheyAreStrong(String fields, boolean eventually) {
+    assertThat(describe("'TableStatus':'ACTIVE'," + KEYS + "," + fields).replicatesEventually())
+        .isEqualTo(eventually);
+  }
+
   @Test
   void aTableThatIsBeingDeletedHasAnIdAndNoDefinition() {
     TableState state =

@@ -40,6 +40,8 @@ import javax.crypto.spec.SecretKeySpec;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
 
 /** The adapters against replies that the sandbox's servers never give. */
@@ -131,6 +133,36 @@ class WireFaultsTest {
     table.writeBatch(TableContract.keys(1), List.of());
     assertFails(Failure.Kind.UNAVAILABLE, () -> table.writeBatch(TableContract.keys(2), List.of()));
     assertThat(seen).hasSize(2);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "400, TransactionConflictException, CONFLICT",
+    "400, ReplicatedWriteConflictException, CONFLICT",
+    "400, ExpiredTokenException, UNREACHED",
+    "400, ThrottlingException, THROTTLED",
+    "500, InternalServerError, UNAVAILABLE"
+  })
+  void onlyAServerErrorLeavesAWriteInDoubt(int status, String code, Failure.Kind kind) {
+    script.add(
+        exchange -> {
+          byte[] body =
+              ("{\"__type\":\"com.amazonaws.dynamodb.v20120810#" + code + "\"}").getBytes(UTF_8);
+          exchange.sendResponseHeaders(status, body.length);
+          exchange.getResponseBody().write(body);
+        });
+
+    assertFails(
+        kind, () -> table.put(TableContract.KEY, TableContract.key(1), TableContract.ALWAYS));
+    assertThat(kind.isRetryable()).isTrue();
+    assertThat(kind.leavesDoubt()).isEqualTo(status == 500);
+  }
+
+  @Test
+  void aConnectionThatNeverOpensLeavesNoDoubt() {
+    server.stop(0);
+
+    assertFails(Failure.Kind.UNREACHED, () -> table.writeBatch(TableContract.keys(1), List.of()));
   }
 
   @Test

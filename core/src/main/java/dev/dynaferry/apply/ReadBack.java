@@ -14,6 +14,7 @@ import dev.dynaferry.item.KeySchema;
 import dev.dynaferry.item.Lock;
 import dev.dynaferry.item.PlanLine;
 import dev.dynaferry.plan.PlanFiles;
+import dev.dynaferry.plan.PlannedKey;
 import dev.dynaferry.source.table.KeyReader;
 import dev.dynaferry.store.FileStore;
 import dev.dynaferry.store.StorageLayout;
@@ -70,11 +71,6 @@ final class ReadBack {
     this.lock = lock;
     this.step = step;
     this.host = step.view().host();
-  }
-
-  /** Whether a stale put could undo a line. It cannot once the lock is raised. */
-  static boolean isFor(PlanLine line, Lock lock) {
-    return line.before() != null && !lock.isRaisedBy(line);
   }
 
   void add(Window window, boolean repeated) {
@@ -195,7 +191,7 @@ final class ReadBack {
     }
 
     void add(PlanLine line) {
-      if (!givenUp.contains(number++) && isFor(line, lock)) {
+      if (!givenUp.contains(number++) && PlannedKey.isReadBack(line, lock)) {
         batch.put(line.key(), line);
         bytes += requireNonNull(line.before()).json().length;
         if (batch.size() >= reader().batchSize() || bytes > BYTES_AT_ONCE) {

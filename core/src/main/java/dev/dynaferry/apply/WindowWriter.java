@@ -89,7 +89,8 @@ record WindowWriter(
         changes.stream()
             .anyMatch(
                 change ->
-                    plan.keepsLineOf(change) && ReadBack.isFor(requireNonNull(change.line), lock));
+                    plan.keepsLineOf(change)
+                        && PlannedKey.isReadBack(requireNonNull(change.line), lock));
     return new Result(counts, failure, givenUp, mayBeOverwritten);
   }
 

@@ -14,7 +14,8 @@ import java.util.stream.Stream;
  * What a plan would do, in counts and a few examples.
  *
  * @param settled the records that need no write
- * @param writes what the writes will count as, with the units that they take at least
+ * @param writes what the writes will count as, with the units that they and reading them back take
+ *     at least
  * @param same the keys whose item is already as their records make it
  * @param surplus the stored items that are to go because the input lacks them
  * @param differences how many lines the plan has

@@ -32,6 +32,7 @@ public final class PlanTally implements KeyPlanner.Listener {
   private Counts settled = Counts.NONE;
   private Counts writes = Counts.NONE;
   private long units;
+  private long readBackUnits;
   private long lines;
   private long same;
   private long surplus;
@@ -59,6 +60,9 @@ public final class PlanTally implements KeyPlanner.Listener {
       lines++;
       writes = writes.plus(PlannedKey.countOf(line, rules.lock()));
       units += line.before() == null ? requireNonNull(record).units() : PlannedKey.unitsOf(line);
+      if (PlannedKey.isReadBack(line, rules.lock()) && !rules.operations().mayNotRead()) {
+        readBackUnits += line.after() == null ? 1 : (PlannedKey.unitsOf(line) + 3) / 4;
+      }
       surplus += key.origin() == PlannedKey.Origin.SURPLUS ? 1 : 0;
       if (forReview) {
         risks.planned(line);
@@ -128,7 +132,9 @@ public final class PlanTally implements KeyPlanner.Listener {
   public PlanSummary summary() {
     return new PlanSummary(
         settled,
-        writes.plus(Counts.ofWriteUnits((double) units)),
+        writes
+            .plus(Counts.ofWriteUnits((double) units))
+            .plus(Counts.ofReadUnits((double) readBackUnits)),
         same,
         surplus,
         lines,

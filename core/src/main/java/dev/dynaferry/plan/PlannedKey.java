@@ -57,6 +57,14 @@ public record PlannedKey(
         : line.before() == null ? Counts.ofAdded(1) : Counts.ofChanged(1);
   }
 
+  /**
+   * Whether a stale put could undo a line, so that its item is read again. A raised lock stops
+   * that.
+   */
+  public static boolean isReadBack(PlanLine line, Lock lock) {
+    return line.before() != null && !lock.isRaisedBy(line);
+  }
+
   /** The write units that a line takes at least. They go by the larger image. */
   public static int unitsOf(PlanLine line) {
     return Math.max(unitsOf(line.before()), unitsOf(line.after()));

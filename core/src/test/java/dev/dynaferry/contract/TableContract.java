@@ -482,17 +482,63 @@ public abstract class TableContract {
     Table table = created();
     List<String> names = IntStream.range(0, Guard.MAX_ATTRIBUTES).mapToObj(i -> "a" + i).toList();
     Item all = Item.of(names.stream().collect(Collectors.toMap(name -> name, Value.Text::new)));
-    table.put(KEY, key(1), ALWAYS);
+    table.put(KEY, row(1, "'lock':1"), ALWAYS);
     assertThat(
             table
                 .update(
                     KEY,
                     key(1).with(all),
                     List.of(),
-                    Condition.of(new Guard(item("{}"), names, false)))
+                    Condition.of(new Guard(item("{}"), names, false)).raising("lock"))
                 .applied())
         .isTrue();
     assertThat(table.delete(KEY, key(1), Condition.of(new Guard(all, List.of(), false))).old())
-        .isEqualTo(key(1).with(all));
+        .isEqualTo(row(1, "'lock':2").with(all));
+  }
+
+  @Test
+  void anUpdateAddsOneToWhateverNumberItRaises() {
+    Table table = created();
+    Condition raising = new Condition(PRESENT, null).raising("lock.a");
+    table.writeBatch(List.of(row(1, "'lock.a':41"), row(2, "'lock.a':'41'"), key(3)), List.of());
+
+    assertThat(table.update(KEY, row(1, "'v':1"), List.of(), raising).applied()).isTrue();
+    assertThat(table.update(KEY, row(2, "'v':1"), List.of(), raising).applied()).isFalse();
+    assertThat(table.update(KEY, row(3, "'v':1"), List.of(), raising).applied()).isFalse();
+
+    assertThat(contents(table))
+        .containsExactlyInAnyOrder(row(1, "'lock.a':42,'v':1"), row(2, "'lock.a':'41'"), key(3));
+  }
+
+  @Test
+  void aWriteThatFailsShowsItsObstacleIfItAsks() {
+    Table table = created();
+    Item stored = row(1, "'v':[1,{'a':null}]");
+    table.put(KEY, stored, ALWAYS);
+    Condition absent = new Condition(ABSENT, null);
+
+    assertThat(table.put(KEY, key(1), absent).old()).isNull();
+    assertThat(table.put(KEY, key(1), absent.showingObstacle()).old()).isEqualTo(stored);
+    assertThat(
+            table
+                .update(
+                    KEY, row(2, "'v':1"), List.of(), new Condition(PRESENT, null).showingObstacle())
+                .old())
+        .isNull();
+  }
+
+  @Test
+  void anUpdateCanDemandThatTheItemIsNotYetAsItWouldMakeIt() {
+    Table table = created();
+    Item wanted = row(1, "'v':[1],'w':2");
+    Condition differs = new Condition(PRESENT, null).unless(new Guard(wanted, List.of("x"), false));
+    for (String stored :
+        List.of("'v':[1],'w':2,'y':0", "'v':[2],'w':2", "'v':[1]", "'v':[1],'w':2,'x':0")) {
+      table.put(KEY, row(1, stored), ALWAYS);
+
+      assertThat(table.update(KEY, wanted, List.of("x"), differs).applied())
+          .as(stored)
+          .isEqualTo(!stored.contains("y"));
+    }
   }
 }

@@ -257,14 +257,7 @@ final class TableStages {
       StageResult<PlanSummary> plan,
       StageResult<Boolean> planned) {
     Destination destination = new Destination(reads, prepare.prepared(), target);
-    StageResult<Boolean> readsBack =
-        plan.map(PlanSummary::writes)
-            .map(
-                writes ->
-                    target.undo()
-                        && writes.deleted()
-                                + (target.lock().isSet() ? writes.withoutLock() : writes.changed())
-                            > 0);
+    StageResult<Boolean> readsBack = plan.map(summary -> summary.writes().readUnits() > 0);
     WriteStage write =
         stages.add(
             "write",

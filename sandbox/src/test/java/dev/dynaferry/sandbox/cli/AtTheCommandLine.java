@@ -41,6 +41,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.commons.io.function.Uncheck;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -176,6 +177,44 @@ abstract class AtTheCommandLine {
       process.complete(start(JAVA, command));
       assertThat(finish(process.join()).exitCode()).isEqualTo(137);
       while (kill.hits() == 0 || served.calls(calls).isEmpty()) {
+        Thread.onSpinWait();
+      }
+    }
+  }
+
+  /**
+   * Runs a command as a process, and sends it SIGTERM, once or twice, during the first of these
+   * calls. That call and later ones are served once the process has said that it is pausing, or has
+   * ended.
+   */
+  Result terminateDuring(int times, Predicate<Call> calls, String command)
+      throws IOException, InterruptedException {
+    CompletableFuture<Process> process = new CompletableFuture<>();
+    AtomicBoolean signalled = new AtomicBoolean();
+    Predicate<Call> hold =
+        call -> {
+          if (calls.test(call)) {
+            synchronized (signalled) {
+              if (!signalled.getAndSet(true)) {
+                terminate(process.join(), times);
+              }
+            }
+          }
+          return false;
+        };
+    try (Faults.Injection unused =
+        sandbox.gateway().faults().always(Fault.delay(Duration.ZERO), hold)) {
+      process.complete(start(JAVA, command));
+      return finish(process.join());
+    }
+  }
+
+  private void terminate(Process process, int times) {
+    for (int sent = 1; sent <= times; sent++) {
+      process.destroy();
+      while (process.isAlive()
+          && (sent > 1
+              || !Uncheck.get(() -> Files.readString(folder.resolve("err"))).contains("Pausing"))) {
         Thread.onSpinWait();
       }
     }

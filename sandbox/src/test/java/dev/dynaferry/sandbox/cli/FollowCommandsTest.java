@@ -160,6 +160,43 @@ class FollowCommandsTest extends AtTheCommandLine {
     assertHolds(copy, itemsOf(table));
   }
 
+  /**
+   * Follows until a signal, and then has the application move to the copy, and the stream lapse.
+   */
+  private String cutOver() throws Exception {
+    StreamControls stream = turnStreamOn(ChangeStream.View.NEW_IMAGE);
+    Result paused =
+        terminateDuring(
+            1, this::isFollowing, "copy " + table + " " + copy + " --follow --until-idle 1s");
+    String run = lastRun().get("run").asText();
+    assertThat(paused.exits(143).err()).contains("end it for good: dynaferry cancel " + run);
+    aws.open(Connection.OWN, copy).writeBatch(items(0, 10, 2), List.of());
+    put("{'id':'k0','version':1,'late':true}");
+    stream.trim();
+    return run;
+  }
+
+  @Test
+  void aRepairThatBeginsOnResumeAsks() throws Exception {
+    String run = cutOver();
+
+    assertThat(run("resume " + run).exits(2).err()).contains("change 10 items", "Pass --yes");
+    assertHolds(copy, Lists.join(items(0, 10, 2), items(10, 30, 1)));
+
+    run("resume --yes " + run).exits(0);
+    assertHolds(copy, itemsOf(table));
+  }
+
+  @Test
+  void cancelEndsAFollowingCopyForGood() throws Exception {
+    String run = cutOver();
+
+    assertThat(run("cancel " + run).exits(0).out()).contains("was ended for good");
+
+    assertThat(run("resume --yes " + run).exits(2).err()).contains("ended for good");
+    assertHolds(copy, Lists.join(items(0, 10, 2), items(10, 30, 1)));
+  }
+
   @Test
   void aSourceThatIsReplacedLeavesTheCopyAsItIs() {
     turnStreamOn(ChangeStream.View.NEW_IMAGE);

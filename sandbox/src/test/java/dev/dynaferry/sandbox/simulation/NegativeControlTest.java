@@ -10,6 +10,8 @@ import dev.dynaferry.base.Failure;
 import dev.dynaferry.base.Json;
 import dev.dynaferry.base.Lists;
 import dev.dynaferry.handler.FunctionServices;
+import dev.dynaferry.item.Item;
+import dev.dynaferry.item.Value;
 import dev.dynaferry.queue.MessageQueue;
 import dev.dynaferry.store.FileStore;
 import dev.dynaferry.table.ChangeStream;
@@ -177,6 +179,103 @@ class NegativeControlTest {
                 (store, arguments, proceed) ->
                     arguments[0].toString().contains("/plans/") ? List.of() : proceed.get());
     assertCaught("reports no conflict", cutShort, Scenario.USE_EXISTING);
+  }
+
+  @Test
+  void withoutRaisingTheLockAStalePutPasses() {
+    Tampering unraised =
+        Interceptor.ofTables(
+            "update",
+            cloud ->
+                (table, arguments, proceed) -> {
+                  arguments[3] = ((Condition) arguments[3]).raising(null);
+                  return proceed.get();
+                });
+    assertCaught("our write is lost", unraised, Scenario.BACKFILL);
+    assertCaught("not raised by 1", unraised, Scenario.QUEUE);
+  }
+
+  @Test
+  void withoutTheGuardABackfillLosesTheApplicationsWrite() {
+    Tampering onlyRaising =
+        Interceptor.ofTables(
+            "update",
+            cloud ->
+                (table, arguments, proceed) -> {
+                  String lock = ((Condition) arguments[3]).raises();
+                  if (lock != null) {
+                    arguments[3] = new Condition(Condition.Presence.PRESENT, null).raising(lock);
+                  }
+                  return proceed.get();
+                });
+    assertCaught("the application's write is lost", onlyRaising, Scenario.BACKFILL);
+  }
+
+  @Test
+  void takingTheLockFromARecordLowersIt() {
+    Tampering lowering =
+        Interceptor.ofTables(
+            "put",
+            cloud ->
+                (table, arguments, proceed) -> {
+                  Item item = (Item) arguments[1];
+                  if (item.get(Items.LOCK) != null) {
+                    arguments[1] = item.with(Item.of(Map.of(Items.LOCK, Value.Num.of(0))));
+                  }
+                  return proceed.get();
+                });
+    assertCaught("the lock falls from", lowering, Scenario.QUEUE);
+    assertCaught("the lock falls or stands still", lowering, Scenario.BACKFILL);
+  }
+
+  @Test
+  void withoutKnowingWhatWasSentAnUndoRevertsTheApplicationsChange() {
+    Tampering forgetful =
+        Interceptor.ofStores(
+            "put",
+            cloud ->
+                (store, arguments, proceed) ->
+                    arguments[0].toString().contains("/sending/") ? null : proceed.get());
+    assertCaught(
+        "the undo reverts a change that only the application made",
+        forgetful,
+        Scenario.BACKFILL,
+        Fault.CRASH_BEFORE_EFFECT);
+  }
+
+  @Test
+  void takingAConflictForALostReplyHasAnUndoRevertTheApplicationsChange() {
+    Tampering doubting =
+        Interceptor.ofTables(
+            "update",
+            cloud ->
+                (table, arguments, proceed) -> {
+                  try {
+                    return proceed.get();
+                  } catch (Failure e) {
+                    throw new Failure(Failure.Kind.UNAVAILABLE, e.getMessage());
+                  }
+                });
+    assertCaught(
+        "the undo reverts a change that only the application made",
+        doubting,
+        Scenario.BACKFILL,
+        Fault.TRANSACTION_CONFLICT);
+  }
+
+  @Test
+  void withoutReadingBackAStalePutGoesUnreported() {
+    Tampering blind =
+        Interceptor.ofTables(
+            "getBatch",
+            cloud ->
+                (table, arguments, proceed) -> {
+                  Table.Lookups found = (Table.Lookups) proceed.get();
+                  return cloud.scheduler.worker().task().stage().equals("write")
+                      ? new Table.Lookups(List.of(), found.unprocessed(), found.units())
+                      : found;
+                });
+    assertCaught("that is not reported", blind, Scenario.BACKFILL);
   }
 
   @Test
