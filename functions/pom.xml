@@ -22,6 +22,11 @@
       <version>1.4.0</version>
     </dependency>
     <dependency>
+      <groupId>com.amazonaws</groupId>
+      <artifactId>aws-lambda-java-events</artifactId>
+      <version>3.16.1</version>
+    </dependency>
+    <dependency>
       <!-- Its client checks the JSON that we write for Glue. At 10 MB, it stays out of the package. -->
       <groupId>software.amazon.awssdk</groupId>
       <artifactId>glue</artifactId>

@@ -137,11 +137,22 @@
       </exclusions>
     </dependency>
     <dependency>
+      <!-- The runtime interface client's own, for handlers that run in the sandbox's JVM. -->
+      <groupId>com.amazonaws</groupId>
+      <artifactId>aws-lambda-java-serialization</artifactId>
+      <version>1.2.0</version>
+    </dependency>
+    <dependency>
       <!-- The simulation runs on core's fakes. -->
       <groupId>dev.dynaferry</groupId>
       <artifactId>dynaferry-core</artifactId>
       <version>${project.version}</version>
       <type>test-jar</type>
+    </dependency>
+    <dependency>
+      <groupId>com.tngtech.archunit</groupId>
+      <artifactId>archunit</artifactId>
+      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>org.duckdb</groupId>

@@ -2,10 +2,15 @@ package dev.dynaferry.handler;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.amazonaws.services.lambda.runtime.Context;
+import com.amazonaws.services.lambda.runtime.RequestStreamHandler;
+import com.amazonaws.services.lambda.runtime.events.SQSBatchResponse;
+import com.amazonaws.services.lambda.runtime.events.SQSEvent;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.dynaferry.aws.WarmUp;
 import dev.dynaferry.base.Failure;
+import dev.dynaferry.base.Json;
 import dev.dynaferry.config.DatasetConfig;
 import dev.dynaferry.config.deploy.Deployment;
 import dev.dynaferry.engine.Engine;
@@ -14,6 +19,9 @@ import dev.dynaferry.job.export.DatasetSchedule;
 import dev.dynaferry.sink.replica.FollowState;
 import dev.dynaferry.sink.replica.Follower;
 import dev.dynaferry.store.FileInfo;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.io.PrintStream;
 import java.net.URLDecoder;
 import java.time.Instant;
@@ -25,8 +33,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * Starts runs for schedules and uploads, follows a stream, sweeps, and fails the runs of dead
  * letters.
+ *
+ * <p>Lambda gives a typed handler one type of event, so this one takes JSON and tells the kinds
+ * apart. Only dead letters have a type in Lambda's library. A schedule's input is our own JSON, and
+ * an upload comes through EventBridge, in another format than that of {@code S3Event}.
  */
-public final class PlannerHandler extends JsonHandler {
+public final class PlannerHandler extends FunctionHandler implements RequestStreamHandler {
   private final Engine engine;
   private final @Nullable DatasetSchedule schedule;
 
@@ -50,10 +62,18 @@ public final class PlannerHandler extends JsonHandler {
   }
 
   @Override
-  Object handle(JsonNode event, Instant deadline) {
+  public void handleRequest(InputStream input, OutputStream output, Context context)
+      throws IOException {
+    byte[] event = input.readAllBytes();
+    Object reply =
+        invoke(
+            context, deadline -> handle(Json.read(event, JsonNode.class, "the event"), deadline));
+    output.write(Json.bytes(reply));
+  }
+
+  private Object handle(JsonNode event, Instant deadline) {
     if (event.has("Records")) {
-      new SqsBatch(event).messages().forEach(message -> engine.deadLetter(message.body()));
-      return SqsBatch.reply(List.of());
+      return EventJson.of(failRunsOf(EventJson.sqsEvent(event)));
     }
     List<Run> runs = List.of();
     if (event.has("sweep")) {
@@ -80,6 +100,11 @@ public final class PlannerHandler extends JsonHandler {
             parts.telemetry.log(
                 parts.telemetry.line("INFO", "run requested").put("run", run.id())));
     return Map.of("runs", runs.stream().map(Run::id).toList());
+  }
+
+  private SQSBatchResponse failRunsOf(SQSEvent deadLetters) {
+    new SqsBatch(deadLetters).messages().forEach(message -> engine.deadLetter(message.body()));
+    return SqsBatch.reply(List.of());
   }
 
   /** An event can still come after {@code follow} was turned off. */

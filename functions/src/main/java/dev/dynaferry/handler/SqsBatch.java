@@ -1,13 +1,12 @@
 package dev.dynaferry.handler;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ArrayNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.amazonaws.services.lambda.runtime.events.SQSBatchResponse;
+import com.amazonaws.services.lambda.runtime.events.SQSEvent;
 import dev.dynaferry.base.Backoff;
 import dev.dynaferry.base.Failure;
-import dev.dynaferry.base.Json;
 import dev.dynaferry.sink.queue.QueueWriter;
 import java.time.Duration;
 import java.time.Instant;
@@ -15,6 +14,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** The messages of an SQS event, and the reply that has some of them delivered again. */
 final class SqsBatch {
@@ -26,21 +26,22 @@ final class SqsBatch {
   private final List<QueueWriter.Delivery> messages = new ArrayList<>();
   private final Map<String, String> receipts = new HashMap<>();
 
-  SqsBatch(JsonNode event) {
-    for (JsonNode record : event.path("Records")) {
-      JsonNode attributes = record.path("attributes");
-      String id = record.path("messageId").asText();
+  /** An event that a person wrote needs no more of a message than its body. */
+  SqsBatch(@Nullable SQSEvent event) {
+    if (event == null || event.getRecords() == null || event.getRecords().isEmpty()) {
+      throw Failure.failed("Cannot handle the event: it has no SQS Records");
+    }
+    for (SQSEvent.SQSMessage message : event.getRecords()) {
+      Map<String, String> attributes = requireNonNullElse(message.getAttributes(), Map.of());
+      String id = requireNonNullElse(message.getMessageId(), "");
       messages.add(
           new QueueWriter.Delivery(
               id,
-              attributes.path("MessageGroupId").asText(),
-              record.path("body").asText(),
-              attributes.path("ApproximateReceiveCount").asInt(1),
-              Instant.ofEpochMilli(attributes.path("SentTimestamp").asLong())));
-      receipts.put(id, record.path("receiptHandle").asText());
-    }
-    if (messages.isEmpty()) {
-      throw Failure.failed("Cannot handle the event: it has no SQS Records");
+              attributes.getOrDefault("MessageGroupId", ""),
+              requireNonNullElse(message.getBody(), ""),
+              Integer.parseInt(attributes.getOrDefault("ApproximateReceiveCount", "1")),
+              Instant.ofEpochMilli(Long.parseLong(attributes.getOrDefault("SentTimestamp", "0")))));
+      receipts.put(id, requireNonNullElse(message.getReceiptHandle(), ""));
     }
   }
 
@@ -70,11 +71,10 @@ final class SqsBatch {
     }
   }
 
-  /** The partial batch reply. Its names are Lambda's, which are not in snake case. */
-  static JsonNode reply(List<QueueWriter.Delivery> failed) {
-    ObjectNode reply = Json.object();
-    ArrayNode failures = reply.putArray("batchItemFailures");
-    failed.forEach(message -> failures.addObject().put("itemIdentifier", message.id()));
-    return reply;
+  static SQSBatchResponse reply(List<QueueWriter.Delivery> failed) {
+    return new SQSBatchResponse(
+        failed.stream()
+            .map(message -> new SQSBatchResponse.BatchItemFailure(message.id()))
+            .toList());
   }
 }

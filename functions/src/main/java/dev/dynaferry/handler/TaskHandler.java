@@ -1,6 +1,9 @@
 package dev.dynaferry.handler;
 
-import com.fasterxml.jackson.databind.JsonNode;
+import com.amazonaws.services.lambda.runtime.Context;
+import com.amazonaws.services.lambda.runtime.RequestHandler;
+import com.amazonaws.services.lambda.runtime.events.SQSBatchResponse;
+import com.amazonaws.services.lambda.runtime.events.SQSEvent;
 import dev.dynaferry.aws.WarmUp;
 import dev.dynaferry.config.deploy.Deployment;
 import dev.dynaferry.engine.Engine;
@@ -11,7 +14,8 @@ import java.util.List;
 import java.util.Map;
 
 /** A dataset's Scanner or a target's Loader: takes one step of a run for each message. */
-public final class TaskHandler extends JsonHandler {
+public final class TaskHandler extends FunctionHandler
+    implements RequestHandler<SQSEvent, SQSBatchResponse> {
   private final Engine engine;
 
   public TaskHandler() {
@@ -28,8 +32,11 @@ public final class TaskHandler extends JsonHandler {
   }
 
   @Override
-  Object handle(JsonNode event, Instant deadline) {
-    SqsBatch batch = new SqsBatch(event);
+  public SQSBatchResponse handleRequest(SQSEvent event, Context context) {
+    return invoke(context, deadline -> handle(new SqsBatch(event), deadline));
+  }
+
+  private SQSBatchResponse handle(SqsBatch batch, Instant deadline) {
     List<QueueWriter.Delivery> messages = batch.messages();
     for (int i = 0; i < messages.size(); i++) {
       QueueWriter.Delivery message = messages.get(i);

@@ -2,7 +2,10 @@ package dev.dynaferry.handler;
 
 import static java.util.Objects.requireNonNull;
 
-import com.fasterxml.jackson.databind.JsonNode;
+import com.amazonaws.services.lambda.runtime.Context;
+import com.amazonaws.services.lambda.runtime.RequestHandler;
+import com.amazonaws.services.lambda.runtime.events.SQSBatchResponse;
+import com.amazonaws.services.lambda.runtime.events.SQSEvent;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.dynaferry.aws.WarmUp;
 import dev.dynaferry.base.Failure;
@@ -19,7 +22,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The Writer: applies the messages of a target's record queue. */
-public final class WriterHandler extends JsonHandler {
+public final class WriterHandler extends FunctionHandler
+    implements RequestHandler<SQSEvent, SQSBatchResponse> {
   private final QueueWriter writer;
 
   public WriterHandler() {
@@ -44,8 +48,11 @@ public final class WriterHandler extends JsonHandler {
   }
 
   @Override
-  Object handle(JsonNode event, Instant deadline) {
-    SqsBatch batch = new SqsBatch(event);
+  public SQSBatchResponse handleRequest(SQSEvent event, Context context) {
+    return invoke(context, deadline -> handle(new SqsBatch(event), deadline));
+  }
+
+  private SQSBatchResponse handle(SqsBatch batch, Instant deadline) {
     List<QueueWriter.Delivery> all = batch.messages();
     QueueWriter.Handled outcome;
     try {

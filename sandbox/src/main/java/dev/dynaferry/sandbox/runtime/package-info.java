@@ -1,4 +1,4 @@
-/** Runs the packaged functions in processes of their own, under AWS's runtime interface client. */
+/** Runs handlers with AWS's own runtime code: packaged under its client, or in this JVM. */
 @NullMarked
 package dev.dynaferry.sandbox.runtime;
 

@@ -14,6 +14,7 @@ import dev.dynaferry.handler.PlannerHandler;
 import dev.dynaferry.handler.TaskHandler;
 import dev.dynaferry.handler.WriterHandler;
 import dev.dynaferry.job.load.LoadSpec;
+import dev.dynaferry.sandbox.runtime.EventSerialization;
 import dev.dynaferry.store.FileInfo;
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -95,7 +96,8 @@ final class SimulatedStack {
     deployEngine(deployment);
     if (queue != null) {
       RequestStreamHandler writer =
-          tampering.writer(new WriterHandler(deployment, outside, cloud.log));
+          tampering.writer(
+              EventSerialization.around(new WriterHandler(deployment, outside, cloud.log)));
       addQueue(queue, WRITER_TIME.multipliedBy(6), maxReceives)
           .deliverTo(
               new SimulatedQueue.Mapping(
@@ -110,7 +112,10 @@ final class SimulatedStack {
             cloud, new PlannerHandler(deployment, outside, cloud.log), PLANNER_TIME);
     SimulatedFunction worker =
         new SimulatedFunction(
-            cloud, tampering.worker(new TaskHandler(deployment, outside, cloud.log)), TASK_TIME);
+            cloud,
+            tampering.worker(
+                EventSerialization.around(new TaskHandler(deployment, outside, cloud.log))),
+            TASK_TIME);
     planners.put(owner, planner);
     addQueue(
             tasks(owner),

@@ -9,6 +9,7 @@ import dev.dynaferry.base.Failure;
 import dev.dynaferry.base.Json;
 import dev.dynaferry.sandbox.gateway.Functions;
 import dev.dynaferry.sandbox.iam.Credentials;
+import dev.dynaferry.sandbox.runtime.EventSerialization;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -182,12 +183,11 @@ final class LocalFunction implements Functions.Hosted {
     PrintStream log =
         new PrintStream(
             new LineStream(line -> platform.log(settings.shortName(), line)), true, UTF_8);
-    RequestStreamHandler handler =
+    Object handler =
         Class.forName(settings.handler().split("::")[0])
-            .asSubclass(RequestStreamHandler.class)
             .getConstructor(Map.class, PrintStream.class)
             .newInstance(environment(credentials), log);
-    return new Instance(handler, credentials.accessKeyId(), log);
+    return new Instance(EventSerialization.around(handler), credentials.accessKeyId(), log);
   }
 
   /** Logs an error that leaves a handler in full, as Lambda does, so that tests can see a leak. */

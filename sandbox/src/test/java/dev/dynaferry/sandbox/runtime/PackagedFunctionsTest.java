@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.dynaferry.sandbox.gateway.Fault;
+import dev.dynaferry.sandbox.gateway.Faults;
 import dev.dynaferry.sandbox.gateway.Functions;
 import dev.dynaferry.sandbox.gateway.Wire;
 import dev.dynaferry.sandbox.server.Checkout;
@@ -28,6 +30,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import software.amazon.awssdk.services.dynamodb.DynamoDbClient;
 import software.amazon.awssdk.services.s3.S3Client;
 
@@ -130,6 +134,49 @@ class PackagedFunctionsTest {
 
     assertThat(invoke("OrdersPlanner", "planner-dead-letter.json")).isEqualTo(ALL_DONE);
     assertThat(outcomeOf("planner-dead-letter.json")).isEqualTo("failed");
+  }
+
+  @Test
+  void namesTheMessagesThatFailedInTheShapeThatLambdaReads() throws IOException {
+    try (Faults.Injection denial =
+        aws.gateway().faults().always(Fault.accessDenied(), call -> call.writesItemsOf("Orders"))) {
+      assertThat(invoke("OrdersInWriter", "writer-records.json"))
+          .isEqualTo(
+              """
+              {"batchItemFailures":[\
+              {"itemIdentifier":"00000000-0000-4000-8000-000000000001"},\
+              {"itemIdentifier":"00000000-0000-4000-8000-000000000002"},\
+              {"itemIdentifier":"00000000-0000-4000-8000-000000000003"}]}\
+              """);
+      assertThat(denial.hits()).isPositive();
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"OrdersPlanner", "OrdersScanner"})
+  void takesAMessageWithAttributesAndWithFieldsThatItsTypeLacks(String function)
+      throws IOException {
+    invoke("OrdersPlanner", "planner-schedule.json");
+    JsonNode event = Wire.parse(Files.readAllBytes(EVENTS.resolve("scanner-task.json")));
+    event
+        .withObject("/Records/0")
+        .put("addedLater", true)
+        .set(
+            "messageAttributes",
+            Wire.parse(
+                """
+                {"text": {"stringValue": "a", "binaryListValues": [], "dataType": "String"},
+                 "bytes": {"binaryValue": "AAEC", "stringListValues": [], "dataType": "Binary"}}
+                """));
+
+    assertThat(stack.invoke(function, event.toString()).payload()).isEqualTo(ALL_DONE);
+  }
+
+  @Test
+  void saysThatAnEventIsNotFromSqs() {
+    for (String event : List.of("{}", "null", "{\"Records\":[]}")) {
+      assertThat(stack.invoke("OrdersInWriter", event).payload()).contains("it has no SQS Records");
+    }
   }
 
   /** Asks for a run, takes its first step from a file, and lets the queue bring the rest. */

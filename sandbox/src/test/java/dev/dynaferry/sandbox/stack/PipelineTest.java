@@ -11,6 +11,7 @@ import dev.dynaferry.config.deploy.Deployment;
 import dev.dynaferry.handler.WriterHandler;
 import dev.dynaferry.sandbox.gateway.LoopbackServer;
 import dev.dynaferry.sandbox.gateway.Wire;
+import dev.dynaferry.sandbox.runtime.EventSerialization;
 import dev.dynaferry.sandbox.server.Checkout;
 import dev.dynaferry.sandbox.server.LocalAws;
 import java.io.ByteArrayInputStream;
@@ -136,7 +137,7 @@ class PipelineTest {
           .keySet()
           .forEach(name -> environment.put(name, overrides.path(name).asText()));
       PrintStream log = new PrintStream(OutputStream.nullOutputStream(), true, UTF_8);
-      new WriterHandler(environment, log)
+      EventSerialization.around(new WriterHandler(environment, log))
           .handleRequest(
               new ByteArrayInputStream(
                   Files.readAllBytes(Checkout.root().resolve("events/writer-records.json"))),

@@ -1,24 +1,22 @@
 package dev.dynaferry.handler;
 
 import com.amazonaws.services.lambda.runtime.Context;
-import com.amazonaws.services.lambda.runtime.RequestStreamHandler;
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.dynaferry.aws.WarmUp;
 import dev.dynaferry.base.Failure;
-import dev.dynaferry.base.Json;
 import dev.dynaferry.config.deploy.Deployment;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.OutputStream;
 import java.io.PrintStream;
 import java.time.Instant;
 import java.util.Map;
+import java.util.function.Function;
 
-/** A function that takes and gives JSON. Its errors carry no item contents to the log. */
-abstract class JsonHandler implements RequestStreamHandler {
+/**
+ * What all handlers share. Each declares {@code handleRequest} itself, because Lambda takes the
+ * event's type from that method, and would see one inherited from here only as a bridge method.
+ */
+abstract class FunctionHandler {
   final FunctionParts parts;
 
-  JsonHandler(Deployment deployment, FunctionServices services, PrintStream log) {
+  FunctionHandler(Deployment deployment, FunctionServices services, PrintStream log) {
     this.parts = new FunctionParts(deployment, services, log);
   }
 
@@ -28,17 +26,12 @@ abstract class JsonHandler implements RequestStreamHandler {
     return System.getenv();
   }
 
-  abstract Object handle(JsonNode event, Instant deadline);
-
-  @Override
+  /** Does an invocation's work, given its deadline. Errors carry no item contents to the log. */
   @SuppressWarnings("UnusedException") // Lambda logs a cause's message, which may quote an item.
-  public void handleRequest(InputStream input, OutputStream output, Context context)
-      throws IOException {
+  final <R> R invoke(Context context, Function<Instant, R> work) {
     Instant deadline = parts.host.now().plusMillis(context.getRemainingTimeInMillis());
     try {
-      output.write(
-          Json.bytes(
-              handle(Json.read(input.readAllBytes(), JsonNode.class, "the event"), deadline)));
+      return work.apply(deadline);
     } catch (RuntimeException e) {
       throw new IllegalStateException(Failure.forLog(e));
     }
