@@ -26,6 +26,8 @@ import software.amazon.awssdk.awscore.retry.AwsRetryStrategy;
 import software.amazon.awssdk.core.client.builder.SdkSyncClientBuilder;
 import software.amazon.awssdk.core.client.config.ClientOverrideConfiguration;
 import software.amazon.awssdk.profiles.ProfileFile;
+import software.amazon.awssdk.profiles.ProfileFileSystemSetting;
+import software.amazon.awssdk.services.dynamodb.DynamoDbClient;
 import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.sqs.SqsClient;
 import software.amazon.awssdk.services.sts.StsClient;
@@ -230,6 +232,26 @@ public final class Aws implements Stores, Tables {
     return caller.region().id();
   }
 
+  /**
+   * DynamoDB's endpoint: the one that was given, or else one that the SDK finds in a variable or a
+   * profile. Null for AWS's own.
+   */
+  public @Nullable String dynamoEndpoint() {
+    if (options.endpoint() != null) {
+      return options.endpoint().strip();
+    }
+    try (DynamoDbClient client = configure(DynamoDbClient.builder()).build()) {
+      return client.serviceClientConfiguration().endpointOverride().map(URI::toString).orElse(null);
+    }
+  }
+
+  /** The profile that the credentials come from, if one is named. Keys beat {@code AWS_PROFILE}. */
+  @Nullable String profile() {
+    return options.profile() != null || options.credentials() != null
+        ? options.profile()
+        : ProfileFileSystemSetting.AWS_PROFILE.getNonDefaultStringValue().orElse(null);
+  }
+
   private DynamoClients dynamo(Connection connection) {
     return dynamo.computeIfAbsent(connection, this::connect);
   }
@@ -238,7 +260,7 @@ public final class Aws implements Stores, Tables {
     Aws clients = with(connection.region(), connection.endpoint(), connection.profile());
     String roleArn = connection.roleArn();
     if (roleArn == null) {
-      return new DynamoClients(clients, null);
+      return new DynamoClients(clients, connection, null);
     }
     Connection anyRegion =
         new Connection(
@@ -249,6 +271,7 @@ public final class Aws implements Stores, Tables {
             clients.options.profile());
     return new DynamoClients(
         clients,
+        connection,
         roles.computeIfAbsent(
             anyRegion, role -> new AssumedRole(clients.sts::getValue, roleArn, role.externalId())));
   }

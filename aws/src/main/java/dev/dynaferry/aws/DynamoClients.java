@@ -3,6 +3,7 @@ package dev.dynaferry.aws;
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.base.Json;
 import dev.dynaferry.table.ChangeStream;
+import dev.dynaferry.table.Connection;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
@@ -18,16 +19,24 @@ import software.amazon.awssdk.utils.Lazy;
 /** DynamoDB through one connection: calls on tables are retried, and calls on items are not. */
 final class DynamoClients {
   private final Aws aws;
+  private final Connection asked;
   private final @Nullable AssumedRole role;
   private final Lazy<DynamoDbClient> tables;
   private final JsonClient json;
   private final Map<String, ChangeStream> streams = new ConcurrentHashMap<>();
 
-  DynamoClients(Aws aws, @Nullable AssumedRole role) {
+  DynamoClients(Aws aws, Connection asked, @Nullable AssumedRole role) {
     this.aws = aws;
+    this.asked = asked;
     this.role = role;
     tables = new Lazy<>(() -> configure(DynamoDbClient.builder()).build());
     json = jsonClient(JsonService.DYNAMODB, aws.options().endpoint());
+  }
+
+  /** The connection that was asked for, with the caller's own settings filled in. */
+  Connection connection() {
+    return new Connection(
+        aws.region(), asked.roleArn(), asked.externalId(), aws.dynamoEndpoint(), aws.profile());
   }
 
   <B extends AwsClientBuilder<B, ?> & SdkSyncClientBuilder<B, ?>> B configure(B builder) {

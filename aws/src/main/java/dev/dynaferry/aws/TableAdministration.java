@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.table.ChangeStream;
+import dev.dynaferry.table.Connection;
 import dev.dynaferry.table.Index;
 import dev.dynaferry.table.Table;
 import dev.dynaferry.table.TableDefinition;
@@ -59,6 +60,11 @@ abstract class TableAdministration implements Table {
   @Override
   public String name() {
     return name;
+  }
+
+  @Override
+  public Connection connection() {
+    return clients.connection();
   }
 
   @Override

@@ -5,8 +5,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * How to reach a table. For each null component, the caller's own setting applies.
  *
- * @param endpoint set only by the command line, for the source of a copy or a diff
- * @param profile set in the same case as {@code endpoint}
+ * @param endpoint not in a config; the command line sets it for the source of a copy or a diff
+ * @param profile as {@code endpoint}
  */
 public record Connection(
     @Nullable String region,

@@ -48,6 +48,11 @@ public interface Table {
 
   String name();
 
+  /** What leads to this table from anywhere: with the caller's own settings filled in. */
+  default Connection connection() {
+    return Connection.OWN;
+  }
+
   /** Empty if there is no such table. */
   Optional<TableState> describe();
 

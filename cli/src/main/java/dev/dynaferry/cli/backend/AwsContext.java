@@ -11,7 +11,6 @@ import dev.dynaferry.table.TableState;
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import software.amazon.awssdk.services.dynamodb.DynamoDbClient;
 
 /** How to reach AWS: from flags, then the environment, then the SDK's own sources. */
 public final class AwsContext {
@@ -53,7 +52,7 @@ public final class AwsContext {
   /** Where a table is, or would be created. */
   public TableLocation placeOf(Connection connection, String table) {
     Aws there = aws.with(connection.region(), connection.endpoint(), connection.profile());
-    String endpoint = endpointOf(there);
+    String endpoint = there.dynamoEndpoint();
     String arn =
         TableLookup.findInAnyState(aws.open(connection, table))
             .map(TableState::arn)
@@ -61,7 +60,7 @@ public final class AwsContext {
     String[] parts = arn == null ? new String[0] : arn.split(":", -1);
     return new TableLocation(
         table,
-        endpoint == null ? null : endpoint.strip().replaceFirst("/+$", ""),
+        endpoint == null ? null : endpoint.replaceFirst("/+$", ""),
         there.region(),
         parts.length > 4 ? parts[4] : account(there.with(null, endpoint, null)));
   }
@@ -80,20 +79,6 @@ public final class AwsContext {
           null,
           requireNonNullElse(connection.region(), aws.region()),
           account == null ? aws.account() : account);
-    }
-  }
-
-  /** The endpoint that was given, or else one that the SDK finds in a variable or a profile. */
-  private static @Nullable String endpointOf(Aws aws) {
-    if (aws.options().endpoint() != null) {
-      return aws.options().endpoint();
-    }
-    try (DynamoDbClient client = aws.configure(DynamoDbClient.builder()).build()) {
-      return client
-          .serviceClientConfiguration()
-          .endpointOverride()
-          .map(Object::toString)
-          .orElse(null);
     }
   }
 

@@ -3,6 +3,7 @@ package dev.dynaferry.source.stream;
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.base.Host;
 import dev.dynaferry.config.deploy.Access;
+import dev.dynaferry.table.AwsCliCommands;
 import dev.dynaferry.table.ChangeStream;
 import dev.dynaferry.table.Table;
 import dev.dynaferry.table.TableState;
@@ -26,26 +27,23 @@ public record StreamNeeds(Table table, List<String> keyInputs) {
     boolean needsOld = !key.containsAll(keyInputs);
     ChangeStream.View wanted =
         needsOld ? ChangeStream.View.NEW_AND_OLD_IMAGES : ChangeStream.View.NEW_IMAGE;
-    String update =
-        "aws dynamodb update-table --region %s --table-name=%s --stream-specification StreamEnabled="
-            .formatted(state.arn().split(":", -1)[3], table.name());
-    String turnOn = update + "true,StreamViewType=" + wanted;
     ChangeStream.Description stream = state.stream();
     if (stream == null) {
       throw Failure.badInput(
           "Cannot follow table %s: it has no stream. In its account, turn one on:\n  %s",
-          table.name(), turnOn);
+          table.name(), AwsCliCommands.of(table, state).turnStreamOn(wanted));
     }
     if (stream.view() != wanted && stream.view() != ChangeStream.View.NEW_AND_OLD_IMAGES) {
+      AwsCliCommands commands = AwsCliCommands.of(table, state);
       throw Failure.badInput(
-          "Cannot follow table %s: its stream's view is %s, and %s. A view cannot be changed, so replace the stream, which its other readers will notice:\n  %sfalse\n  %s",
+          "Cannot follow table %s: its stream's view is %s, and %s. A view cannot be changed, so replace the stream, which its other readers will notice:\n  %s\n  %s",
           table.name(),
           stream.view(),
           needsOld
               ? "both images of an item are needed, since its key in the replica can change"
               : "the new image of each item is needed",
-          update,
-          turnOn);
+          commands.turnStreamOff(),
+          commands.turnStreamOn(wanted));
     }
     return stream.arn();
   }

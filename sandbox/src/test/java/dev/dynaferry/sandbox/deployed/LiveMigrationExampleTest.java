@@ -92,6 +92,10 @@ class LiveMigrationExampleTest extends OnTheTemplate {
     aMinutePasses();
 
     assertRuns(DATASET, RunStatus.FAILED);
-    assertThat(lastRun(DATASET).error()).contains("aws dynamodb update-table --region eu-west-1");
+    assertThat(lastRun(DATASET).error())
+        .contains(
+            "aws dynamodb update-table --region eu-west-1 --profile PROFILE_FOR_111122223333 --endpoint-url "
+                + stack.aws().endpoint(),
+            "through the role arn:aws:iam::111122223333:role/orders-reader");
   }
 }
