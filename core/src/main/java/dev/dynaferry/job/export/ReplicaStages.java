@@ -124,7 +124,7 @@ final class ReplicaStages {
               if (dataset.follow() && !replica.route().deployed()) {
                 step.warn(
                     List.of(
-                        "Only a deployed dataset follows its stream. If this one is deployed, run it with --stack now: its follower does not know what this run has written"));
+                        "Only a deployed dataset follows its stream. This run scans once, and sends no later changes"));
               }
               return turn(step.view()).begin(found.of(step.view()).table(), step);
             });

@@ -20,7 +20,7 @@ import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import software.amazon.awssdk.services.cloudformation.CloudFormationClient;
-import software.amazon.awssdk.services.cloudformation.model.Output;
+import software.amazon.awssdk.services.cloudformation.model.Stack;
 import software.amazon.awssdk.services.lambda.LambdaClient;
 
 /** A deployed stack, as its outputs and its Planners' environments describe it. */
@@ -34,19 +34,36 @@ public final class StackClient {
   private final Map<String, Deployment> byPlanner = new HashMap<>();
 
   public StackClient(String name, Aws aws) {
-    this.name = name;
+    this(describe(name, aws), aws);
+  }
+
+  private StackClient(Stack stack, Aws aws) {
+    this.name = stack.stackName();
     this.aws = aws;
+    stack.outputs().forEach(output -> outputs.put(output.outputKey(), output.outputValue()));
+  }
+
+  /** Every stack of the caller's account and Region, whether or not it is Dynaferry's. */
+  static List<StackClient> all(Aws aws) {
     try (CloudFormationClient client = aws.configure(CloudFormationClient.builder()).build()) {
-      for (Output output :
-          AwsErrors.call(
-                  "describe the stack " + name,
-                  "cloudformation:DescribeStacks",
-                  () -> client.describeStacks(call -> call.stackName(name)))
-              .stacks()
-              .get(0)
-              .outputs()) {
-        outputs.put(output.outputKey(), output.outputValue());
-      }
+      return AwsErrors.call(
+          "list the stacks of Region " + aws.region(),
+          "cloudformation:ListStacks and cloudformation:DescribeStacks",
+          () ->
+              client.describeStacksPaginator().stacks().stream()
+                  .map(stack -> new StackClient(stack, aws))
+                  .toList());
+    }
+  }
+
+  private static Stack describe(String name, Aws aws) {
+    try (CloudFormationClient client = aws.configure(CloudFormationClient.builder()).build()) {
+      return AwsErrors.call(
+              "describe the stack " + name,
+              "cloudformation:DescribeStacks",
+              () -> client.describeStacks(call -> call.stackName(name)))
+          .stacks()
+          .get(0);
     } catch (Failure e) {
       throw !AwsErrors.code(e).equals("ValidationError")
           ? e
@@ -72,6 +89,10 @@ public final class StackClient {
 
   public Deployment dataset(String dataset) {
     return find(dataset, "dataset", deployment -> deployment.dataset() != null);
+  }
+
+  Optional<Deployment> findDataset(String dataset) {
+    return lookUp(dataset).filter(deployment -> deployment.dataset() != null);
   }
 
   public Deployment target(String target) {
@@ -158,11 +179,16 @@ public final class StackClient {
     return find(owner, "dataset or target", deployment -> true);
   }
 
-  private Deployment find(String wanted, String kind, Predicate<Deployment> isOfKind) {
+  private Optional<Deployment> lookUp(String wanted) {
     return Optional.of(Names.pascalCase(wanted) + PLANNER)
         .filter(outputs::containsKey)
         .map(this::read)
-        .filter(isOfKind.and(deployment -> deployment.name().equals(wanted)))
+        .filter(deployment -> deployment.name().equals(wanted));
+  }
+
+  private Deployment find(String wanted, String kind, Predicate<Deployment> isOfKind) {
+    return lookUp(wanted)
+        .filter(isOfKind)
         .orElseThrow(
             () ->
                 Names.notFound(

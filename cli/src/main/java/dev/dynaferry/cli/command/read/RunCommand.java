@@ -3,6 +3,7 @@ package dev.dynaferry.cli.command.read;
 import static java.util.Objects.requireNonNull;
 
 import dev.dynaferry.base.Failure;
+import dev.dynaferry.cli.backend.stack.DeployedFollowers;
 import dev.dynaferry.cli.command.Confirmation;
 import dev.dynaferry.cli.command.Session;
 import dev.dynaferry.cli.command.WorkCommand;
@@ -53,6 +54,12 @@ public final class RunCommand extends WorkCommand {
   boolean full;
 
   @Option(
+      names = "--not-deployed",
+      description =
+          "For a dataset with follow: says that no stack follows it, so none is looked for.")
+  boolean notDeployed;
+
+  @Option(
       names = "--dry-run",
       description = "Estimates what would be read, and the cost. Writes nothing.")
   boolean dryRun;
@@ -76,6 +83,9 @@ public final class RunCommand extends WorkCommand {
       throw Failure.badInput(
           "Cannot use --config, --to or settings with --stack: the dataset runs as it is deployed. Change the config and deploy, or leave out --stack");
     }
+    if (notDeployed) {
+      throw Failure.badInput("Cannot use --not-deployed with --stack: leave out one of them");
+    }
     Deployment deployed = session.stack().dataset(name);
     return snapshots(
         requireNonNull(deployed.dataset()),
@@ -93,11 +103,11 @@ public final class RunCommand extends WorkCommand {
             ? new Destination(session.backend().root().locate(""), null, null)
             : TableExporter.destination(to, settings, session);
     if (destination.format() == null) {
-      return snapshots(
-          dataset,
-          dataset.sendTo() == null ? null : all.target(dataset.sendTo()),
-          destination.root(),
-          session);
+      TargetConfig target = dataset.sendTo() == null ? null : all.target(dataset.sendTo());
+      if (!dryRun && !notDeployed) {
+        new DeployedFollowers(session.aws()).requireNone(dataset, target);
+      }
+      return snapshots(dataset, target, destination.root(), session);
     }
     if (dataset.table() == null || dataset.sendTo() != null) {
       throw Failure.badInput(
