@@ -137,6 +137,12 @@
       </exclusions>
     </dependency>
     <dependency>
+      <!-- The runtime interface client's own, for handlers that run in the sandbox's JVM. -->
+      <groupId>com.amazonaws</groupId>
+      <artifactId>aws-lambda-java-serialization</artifactId>
+      <version>1.2.0</version>
+    </dependency>
+    <dependency>
       <!-- The simulation runs on core's fakes. -->
       <groupId>dev.dynaferry</groupId>
       <artifactId>dynaferry-core</artifactId>
@@ -144,9 +150,29 @@
       <type>test-jar</type>
     </dependency>
     <dependency>
+      <groupId>com.tngtech.archunit</groupId>
+      <artifactId>archunit</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.duckdb</groupId>
       <artifactId>duckdb_jdbc</artifactId>
       <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>software.amazon.awssdk</groupId>
+      <artifactId>dynamodb-enhanced</artifactId>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>software.amazon.awssdk</groupId>
+          <artifactId>apache5-client</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>software.amazon.awssdk</groupId>
+          <artifactId>netty-nio-client</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
   </dependencies>
 
