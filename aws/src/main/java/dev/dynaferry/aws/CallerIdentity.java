@@ -1,6 +1,7 @@
 package dev.dynaferry.aws;
 
 import dev.dynaferry.base.Failure;
+import dev.dynaferry.base.ShellWords;
 import java.io.UncheckedIOException;
 import java.util.Locale;
 import java.util.regex.Pattern;
@@ -98,7 +99,7 @@ final class CallerIdentity implements AwsCredentialsProvider {
             + profile
             + ": check that it is in your AWS config and, if it uses SSO, run `aws sso login"
             + " --profile "
-            + profile
+            + ShellWords.quoted(profile)
             + "`";
   }
 }

@@ -1,11 +1,9 @@
 package dev.dynaferry.apply;
 
 import dev.dynaferry.base.Failure;
-import dev.dynaferry.base.Json;
 import dev.dynaferry.engine.Step;
 import dev.dynaferry.table.Table;
 import dev.dynaferry.table.TableSettings;
-import dev.dynaferry.table.TableState;
 import java.util.Optional;
 import java.util.function.Consumer;
 
@@ -40,19 +38,5 @@ public record TimeToLiveSwitch(Table table, PreparedTable prepared) {
         pause.run();
       }
     }
-  }
-
-  /** The command with which a person can turn it on or off. */
-  public static String command(String name, TableState state, String attribute, boolean on) {
-    String[] arn = state.arn().split(":", -1);
-    return "aws dynamodb update-time-to-live%s --table-name %s --time-to-live-specification %s"
-        .formatted(
-            arn.length > 3 ? " --region " + quoted(arn[3]) : "",
-            quoted(name),
-            quoted(Json.object().put("Enabled", on).put("AttributeName", attribute).toString()));
-  }
-
-  private static String quoted(String word) {
-    return "'" + word.replace("'", "'\\''") + "'";
   }
 }

@@ -13,6 +13,7 @@ import dev.dynaferry.engine.Step;
 import dev.dynaferry.job.load.SettingsReport.TimeToLive;
 import dev.dynaferry.plan.DroppedTable;
 import dev.dynaferry.plan.TargetSurvey;
+import dev.dynaferry.table.AwsCliCommands;
 import dev.dynaferry.table.SettingsReading;
 import dev.dynaferry.table.Table;
 import dev.dynaferry.table.TableSettings;
@@ -105,7 +106,7 @@ record SettingsStages(StageList stages, LoadSpec spec, Tables tables) {
                   "Time to live has been turned on for "
                       + attribute
                       + " since the backup, so restored items can expire. To turn it off: "
-                      + TimeToLiveSwitch.command(spec.target().table(), state, attribute, false)));
+                      + AwsCliCommands.of(table(), state).switchTimeToLive(attribute, false)));
           return true;
         });
   }
@@ -114,8 +115,7 @@ record SettingsStages(StageList stages, LoadSpec spec, Tables tables) {
       TableSettings settings, PreparedTable prepared, TargetSurvey survey, Step step) {
     TimeToLiveSwitch life = new TimeToLiveSwitch(table(), prepared);
     Function<String, String> commandFor =
-        attribute ->
-            TimeToLiveSwitch.command(spec.target().table(), prepared.state(), attribute, true);
+        attribute -> AwsCliCommands.of(table(), prepared.state()).switchTimeToLive(attribute, true);
     SettingsReading source = allOfSource(survey);
     String off = "Time to live is off, so nothing in " + spec.target().table() + " expires. ";
     List<String> warnings = new ArrayList<>();

@@ -67,6 +67,18 @@ class LocalRunOfFollowedDatasetTest extends AtTheCommandLine {
   }
 
   @Test
+  void isNotResumedOnceItIsDeployed() {
+    runUnder(Fault.accessDenied(), call -> call.writesItemsOf(replica), RUN).exits(1);
+    try (DeployedStack stack =
+        DeployedStack.deploy(
+            folder.resolve("dynaferry.yaml"), StackOptions.ON_DEMAND.named("Replicas"))) {
+      assertThat(run("resume --json " + lastRun().path("run").asText()).exits(2).text("error"))
+          .contains("--stack " + stack.name());
+    }
+    assertThat(itemsOf(replica)).isEmpty();
+  }
+
+  @Test
   void scansOnceIfItIsNotDeployed() {
     assertThat(run(RUN).exits(0).json().path("warnings").toString())
         .contains("Only a deployed dataset follows");

@@ -226,7 +226,8 @@ class TableSettingsCommandsTest extends AtTheCommandLine {
         .contains(
             "Could not compare time to live",
             "dynamodb:DescribeTimeToLive",
-            "aws dynamodb update-time-to-live");
+            "aws dynamodb update-time-to-live --region us-east-1 --endpoint-url "
+                + sandbox.endpoint());
     assertHolds(copy, items(ITEM));
     assertThat(runUnder(Fault.accessDenied(), others, comparing).exits(0).out())
         .startsWith(

@@ -90,6 +90,8 @@ class AwsTest {
       assertThat(as.apply("keys").account()).isEqualTo(Gateway.ACCOUNT);
       assertFails(Failure.Kind.BAD_INPUT, () -> as.apply("typo").list(Connection.OWN))
           .hasMessageContaining("profile typo");
+      assertFails(Failure.Kind.BAD_INPUT, () -> as.apply("a b").list(Connection.OWN))
+          .hasMessageContaining("aws sso login --profile 'a b'");
       assertFails(Failure.Kind.BAD_INPUT, () -> as.apply("signed-out").account())
           .hasMessageContaining("aws sso login --profile signed-out")
           .hasStackTraceContaining("software.amazon.awssdk.services.sso");

@@ -12,6 +12,7 @@ import dev.dynaferry.cli.backend.PauseSignal;
 import dev.dynaferry.cli.backend.PlanQuestion;
 import dev.dynaferry.cli.backend.RunBackend;
 import dev.dynaferry.cli.backend.StoredRun;
+import dev.dynaferry.cli.backend.stack.DeployedFollowers;
 import dev.dynaferry.cli.console.CommandResult;
 import dev.dynaferry.cli.console.Console;
 import dev.dynaferry.cli.console.Progress;
@@ -94,6 +95,10 @@ public record LocalBackend(WorkFolder folder, AwsContext context, Console consol
       return resume(handedOver.get());
     }
     LocalBackend there = reaching(RunOrigin.of(stored), stored);
+    if (stored.isExport()) {
+      ExportSpec spec = run.specAs(ExportSpec.class);
+      new DeployedFollowers(there.context.aws()).requireNone(spec.dataset(), spec.target());
+    }
     try (LocalLane lane = take(stored.store(), run.owner(), run.lane())) {
       // The gap is still there, and a repair that was declined has overtaken the run.
       Optional<StoredRun> repair = there.submitRepair(stored, true);
