@@ -42,6 +42,9 @@ final class ReadBack {
   /** Long enough for a request of the application's that was under way to end. */
   private static final Duration DELAY = Duration.ofSeconds(1);
 
+  /** Writing may run ahead of reading by this many seconds of the read budget. */
+  private static final int SECONDS_AHEAD = 5;
+
   private static final int BYTES_AT_ONCE = 1 << 20;
 
   /**
@@ -49,8 +52,9 @@ final class ReadBack {
    *
    * @param name its file in the plan, without the extension
    * @param givenUp the numbers of the lines there that do not count as applied
+   * @param units about what reading it back takes
    */
-  record Window(String name, List<Integer> givenUp) {}
+  record Window(String name, List<Integer> givenUp, int units) {}
 
   /** {@code repeated} says whether an earlier try may have read it back. */
   private record Waiting(Window window, Instant due, boolean repeated) {}
@@ -89,11 +93,16 @@ final class ReadBack {
 
   /**
    * Writes the next window, and meanwhile reads back the earlier ones that are due, so that the two
-   * budgets are used at once. If writing takes longer than the delay, all of them will be.
+   * budgets are used at once. It waits for all of them if the write is likely to outlast their
+   * delay, or if they are many.
    */
   <T> T during(Supplier<T> write) {
     Instant start = host.now();
-    Instant dueBy = writesAreSlow ? Instant.MAX : start;
+    long units = waiting.stream().mapToLong(each -> each.window().units()).sum();
+    Instant dueBy =
+        writesAreSlow || (units > 0 && units > reader().rate() * SECONDS_AHEAD)
+            ? Instant.MAX
+            : start;
     AtomicReference<@Nullable T> result = new AtomicReference<>();
     Runnable writing =
         () -> {
@@ -191,7 +200,7 @@ final class ReadBack {
     }
 
     void add(PlanLine line) {
-      if (!givenUp.contains(number++) && PlannedKey.isReadBack(line, lock)) {
+      if (!givenUp.contains(number++) && PlannedKey.readBackUnitsOf(line, lock) > 0) {
         batch.put(line.key(), line);
         bytes += requireNonNull(line.before()).json().length;
         if (batch.size() >= reader().batchSize() || bytes > BYTES_AT_ONCE) {

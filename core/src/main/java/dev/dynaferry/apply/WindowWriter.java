@@ -38,10 +38,10 @@ record WindowWriter(
    * @param counts of the keys that are finished or in doubt, with the capacity that all took
    * @param failure why not all are finished
    * @param givenUp the numbers of the stored lines that do not count as applied
-   * @param mayBeOverwritten whether another of them is worth reading back
+   * @param readBackUnits what it takes to read the others back
    */
   record Result(
-      Counts counts, @Nullable Failure failure, List<Integer> givenUp, boolean mayBeOverwritten) {}
+      Counts counts, @Nullable Failure failure, List<Integer> givenUp, int readBackUnits) {}
 
   /** {@code repeat} says whether an earlier try may have sent some of it. */
   Result write(List<PlannedKey> keys, WindowPlan plan, RejectLog rejects, boolean repeat) {
@@ -85,13 +85,12 @@ record WindowWriter(
             .filter(change -> change.reject != null)
             .map(change -> requireNonNull(change.reject).madeFor(plan.origin()))
             .toList());
-    boolean mayBeOverwritten =
+    int readBackUnits =
         changes.stream()
-            .anyMatch(
-                change ->
-                    plan.keepsLineOf(change)
-                        && PlannedKey.isReadBack(requireNonNull(change.line), lock));
-    return new Result(counts, failure, givenUp, mayBeOverwritten);
+            .filter(plan::keepsLineOf)
+            .mapToInt(change -> PlannedKey.readBackUnitsOf(requireNonNull(change.line), lock))
+            .sum();
+    return new Result(counts, failure, givenUp, readBackUnits);
   }
 
   private static void recall(List<PendingChange> changes, WindowPlan plan, RejectLog rejects) {

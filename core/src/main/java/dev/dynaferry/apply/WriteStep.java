@@ -181,7 +181,9 @@ final class WriteStep {
     return new Outcome(
         new Account(
             new Tally(result.counts(), paths),
-            result.mayBeOverwritten() ? new ReadBack.Window(name, result.givenUp()) : null),
+            result.readBackUnits() > 0
+                ? new ReadBack.Window(name, result.givenUp(), result.readBackUnits())
+                : null),
         result.failure());
   }
 

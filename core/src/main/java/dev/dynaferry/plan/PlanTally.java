@@ -60,9 +60,8 @@ public final class PlanTally implements KeyPlanner.Listener {
       lines++;
       writes = writes.plus(PlannedKey.countOf(line, rules.lock()));
       units += line.before() == null ? requireNonNull(record).units() : PlannedKey.unitsOf(line);
-      if (PlannedKey.isReadBack(line, rules.lock()) && !rules.operations().mayNotRead()) {
-        readBackUnits += line.after() == null ? 1 : (PlannedKey.unitsOf(line) + 3) / 4;
-      }
+      readBackUnits +=
+          rules.operations().mayNotRead() ? 0 : PlannedKey.readBackUnitsOf(line, rules.lock());
       surplus += key.origin() == PlannedKey.Origin.SURPLUS ? 1 : 0;
       if (forReview) {
         risks.planned(line);

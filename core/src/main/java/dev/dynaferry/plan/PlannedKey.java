@@ -58,11 +58,11 @@ public record PlannedKey(
   }
 
   /**
-   * Whether a stale put could undo a line, so that its item is read again. A raised lock stops
-   * that.
+   * About how many read units it takes to see whether a stale put has undone a line. None where
+   * that cannot be: the item is new, or its lock is raised.
    */
-  public static boolean isReadBack(PlanLine line, Lock lock) {
-    return line.before() != null && !lock.isRaisedBy(line);
+  public static int readBackUnitsOf(PlanLine line, Lock lock) {
+    return line.before() == null || lock.isRaisedBy(line) ? 0 : (unitsOf(line.after()) + 3) / 4;
   }
 
   /** The write units that a line takes at least. They go by the larger image. */

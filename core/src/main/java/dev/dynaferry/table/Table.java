@@ -11,9 +11,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * One DynamoDB table. Each method is safe to call from many threads.
  *
- * <p>Errors are {@code Failure}s: THROTTLED and REFUSED when nothing was applied, UNAVAILABLE when
- * a write may or may not have been, and MISSING or DENIED. Calls on items are not retried here:
- * their callers back off within their own budget and deadline.
+ * <p>Errors are {@code Failure}s: THROTTLED, CONFLICT, UNREACHED and REFUSED when nothing was
+ * applied, UNAVAILABLE when a write may or may not have been, and MISSING or DENIED. Calls on items
+ * are not retried here: their callers back off within their own budget and deadline.
  */
 public interface Table {
   /** For waiting until a table changes: often at first, and then less often. */
@@ -36,7 +36,8 @@ public interface Table {
   /**
    * The result of a single write, which is not applied if its condition does not hold.
    *
-   * @param old the item that it changed, where its {@link Condition} asks for that
+   * @param old the item that it changed, or that failed its condition, where its {@link Condition}
+   *     asks for that
    */
   record WriteResult(boolean applied, double units, @Nullable Item old) {}
 

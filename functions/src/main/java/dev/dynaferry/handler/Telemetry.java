@@ -45,6 +45,7 @@ record Telemetry(String stack, String name, PrintStream out, Host host) {
     metrics.put("Deleted", (double) counts.deleted());
     metrics.put("Unchanged", (double) counts.unchanged());
     metrics.put("Rejected", (double) counts.rejected());
+    metrics.put("Overwritten", (double) counts.overwritten());
     metrics.put("ReadUnits", counts.readUnits());
     metrics.put("WriteUnits", counts.writeUnits());
     occurrences.forEach(occurrence -> metrics.put(occurrence, 1.0));

@@ -27,6 +27,11 @@ public final class KeyReader {
     this.pacer = step.pacer(scan.unitsPerSecond(state));
   }
 
+  /** Its share of the budget, in units a second. */
+  public double rate() {
+    return pacer.rate();
+  }
+
   /** How many keys to read next. A reply can have 16 MB, so this grows as items prove small. */
   public int batchSize() {
     int fitting = Math.min(Math.max(FIRST_BATCH, 4 * keysRead), REPLY_BYTES / largestItem);

@@ -38,8 +38,9 @@ class PlanStopsTest extends OnFakes {
   @Test
   void anUndoAndItsRejectsStopAtARecreatedTable() {
     seed("{'id':'a'}");
+    String plan = savePlan(update("set: [k = 2]"));
     beforeFirstWrite(() -> put("{'id':'a','k':1}"));
-    RunReport conflict = exits(3, run(apply("", savePlan(update("set: [k = 2]")), false)));
+    RunReport conflict = exits(3, run(apply("", plan, false)));
     RunReport removal = run(delete("where: 'TRUE'"));
     seed("{'id':'b'}");
 

@@ -18,6 +18,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -165,9 +166,15 @@ class FollowCommandsTest extends AtTheCommandLine {
    */
   private String cutOver() throws Exception {
     StreamControls stream = turnStreamOn(ChangeStream.View.NEW_IMAGE);
+    Predicate<Call> firstLook =
+        call -> {
+          if (call.writesItemsOf(copy) && !hasWritten.getAndSet(true)) {
+            put("{'id':'k30','version':1}"); // So that the stream is not idle.
+          }
+          return isFollowing(call);
+        };
     Result paused =
-        terminateDuring(
-            1, this::isFollowing, "copy " + table + " " + copy + " --follow --until-idle 1s");
+        terminateDuring(1, firstLook, "copy " + table + " " + copy + " --follow --until-idle 1s");
     String run = lastRun().get("run").asText();
     assertThat(paused.exits(143).err()).contains("end it for good: dynaferry cancel " + run);
     aws.open(Connection.OWN, copy).writeBatch(items(0, 10, 2), List.of());
@@ -181,7 +188,7 @@ class FollowCommandsTest extends AtTheCommandLine {
     String run = cutOver();
 
     assertThat(run("resume " + run).exits(2).err()).contains("change 10 items", "Pass --yes");
-    assertHolds(copy, Lists.join(items(0, 10, 2), items(10, 30, 1)));
+    assertHolds(copy, Lists.join(items(0, 10, 2), items(10, 31, 1)));
 
     run("resume --yes " + run).exits(0);
     assertHolds(copy, itemsOf(table));
@@ -194,7 +201,7 @@ class FollowCommandsTest extends AtTheCommandLine {
     assertThat(run("cancel " + run).exits(0).out()).contains("was ended for good");
 
     assertThat(run("resume --yes " + run).exits(2).err()).contains("ended for good");
-    assertHolds(copy, Lists.join(items(0, 10, 2), items(10, 30, 1)));
+    assertHolds(copy, Lists.join(items(0, 10, 2), items(10, 31, 1)));
   }
 
   @Test

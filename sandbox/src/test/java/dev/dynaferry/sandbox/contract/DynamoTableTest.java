@@ -76,8 +76,8 @@ class DynamoTableTest extends TableContract {
     "400, ThrottlingException, THROTTLED",
     "400, RequestLimitExceeded, THROTTLED",
     "500, InternalServerError, UNAVAILABLE",
-    "400, ReplicatedWriteConflictException, UNAVAILABLE",
-    "400, ExpiredTokenException, UNAVAILABLE",
+    "400, ReplicatedWriteConflictException, CONFLICT",
+    "400, ExpiredTokenException, UNREACHED",
     "400, UnrecognizedClientException, DENIED",
     "400, SomethingNew, FAILED"
   })
@@ -133,7 +133,7 @@ class DynamoTableTest extends TableContract {
 
       gateway.roles().expireSessions(role);
       assertFails(
-          Failure.Kind.UNAVAILABLE,
+          Failure.Kind.UNREACHED,
           () -> asRole("secret").scan(ScanOptions.EVERYTHING, 0, 1, next, 1));
       assertThat(asRole("secret").scan(ScanOptions.EVERYTHING, 0, 1, next, 1).items()).hasSize(1);
 
