@@ -1,5 +1,6 @@
 package dev.dynaferry.plan;
 
+import dev.dynaferry.transform.NameRule;
 import dev.dynaferry.base.Lists;
 import dev.dynaferry.config.ReadSettings;
 import dev.dynaferry.engine.StageList;
@@ -99,7 +100,7 @@ public record RecordIntake(
    *
    * @param transforms gives what is to happen to them, after their reader has renamed those of a
    *     file
-   * @param strict whether a name of that transform which no record has stops the run
+   * @param names which of that transform's names stop the run if no record has them
    * @param planned whether a plan will apply the records to their stored items
    * @param mustBeWhole whether the items that the input lacks are to be removed
    */
@@ -107,7 +108,7 @@ public record RecordIntake(
       ReadSettings settings,
       List<String> matchColumns,
       StageResult<RecordTransform> transforms,
-      boolean strict,
+      NameRule names,
       boolean planned,
       boolean mustBeWhole) {}
 
@@ -125,7 +126,7 @@ public record RecordIntake(
         new RecordIntake(
             check, survey.map(found -> found.unlessKey(matchColumns)), toleratedRejects);
     return new ReadStage<>(source, reading.transforms(), sink)
-        .addWithNameCheck(stages, source.scans() ? "read-table" : "read", reading.strict())
+        .addWithNameCheck(stages, source.scans() ? "read-table" : "read", reading.names())
         .states()
         .map(Result::sum);
   }

@@ -1,5 +1,7 @@
 package dev.dynaferry.source;
 
+import dev.dynaferry.transform.UnknownName;
+import dev.dynaferry.transform.NameRule;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -40,20 +42,30 @@ public record ReadStage<C, S>(
   }
 
   /**
-   * Adds this stage, and one that warns of what the source has found, and of the transform's names
-   * which no record has.
+   * Adds this stage, and one that warns of what the source has found.
    *
-   * @param strict whether such a name stops the run, unless only {@code where} has it
+   * @param warnsOfNames whether it warns of {@link #unknownNames} too, which the caller may rather
+   *     judge later
    */
-  public ReadStage<C, S> addWithNameCheck(StageList stages, String name, boolean strict) {
+  public ReadStage<C, S> addWithNameCheck(StageList stages, String name, boolean warnsOfNames) {
+    return addWithCheck(
+        stages, name, run -> warnsOfNames ? NameRule.WARNS.judge(unknownNames(run)) : List.of());
+  }
+
+  /** Adds this stage, and one that judges what the source has found, and the unknown names. */
+  public ReadStage<C, S> addWithNameCheck(StageList stages, String name, NameRule rule) {
+    return addWithCheck(stages, name, run -> rule.judge(unknownNames(run)));
+  }
+
+  private ReadStage<C, S> addWithCheck(
+      StageList stages, String name, StageResult<List<String>> nameWarnings) {
     stages.add(name, this);
     stages.add(
         "check-names",
         new CheckStage(
             run -> {
-              List<C> ends = run.results(this).stream().map(this::cursor).toList();
               List<String> warnings =
-                  Lists.join(source.review(ends, run), unknownNames(run, strict));
+                  Lists.join(source.review(ends(run), run), nameWarnings.of(run));
               return warnings.isEmpty()
                   ? Tally.NONE
                   : Tally.NONE.with(RunReport.WARNINGS, warnings);
@@ -61,23 +73,19 @@ public record ReadStage<C, S>(
     return this;
   }
 
-  private List<String> unknownNames(RunView run, boolean strict) {
+  /** The transform's names that no record had. */
+  public List<UnknownName> unknownNames(RunView run) {
     NameSearch.Findings all =
         run.results(this).stream()
             .map(Task::names)
             .reduce(NameSearch.Findings.NONE, NameSearch.Findings::plus);
-    if (!all.any()) {
-      return List.of();
-    }
-    List<NameSearch.Unknown> unknown =
-        new NameSearch(requireNonNull(transforms).of(run).transformer().transform(), all).unknown();
-    List<String> messages = unknown.stream().map(NameSearch.Unknown::message).toList();
-    if (strict && !unknown.stream().allMatch(NameSearch.Unknown::onlyFilters)) {
-      throw Failure.badInput(
-          "Cannot go on, since a name seems misspelt. Nothing was changed.\n  "
-              + String.join("\n  ", messages));
-    }
-    return messages;
+    return all.any()
+        ? new NameSearch(requireNonNull(transforms).of(run).checked(), all).unknown()
+        : List.of();
+  }
+
+  private List<C> ends(RunView run) {
+    return run.results(this).stream().map(this::cursor).toList();
   }
 
   @Override
@@ -100,7 +108,7 @@ public record ReadStage<C, S>(
     NameSearch names =
         transform == null
             ? null
-            : new NameSearch(transform.transformer().transform(), task.names());
+            : new NameSearch(transform.checked(), task.names());
     try (Sink.Receiver<S> receiver = sink.open(sinkState(task), step)) {
       Next<C> left =
           source.read(
@@ -122,6 +130,9 @@ public record ReadStage<C, S>(
                   return receiver.wantsMore();
                 }
               });
+      if (names != null && source instanceof ColumnSource<C> columnar) {
+        names.noteColumns(columnar.columns(left.state()));
+      }
       Task next =
           new Task(
               Json.tree(left.state()),

@@ -25,9 +25,21 @@ import org.jspecify.annotations.Nullable;
  * @param operation that of all records, if it is fixed
  * @param tableKey set if the records are a table's items, which are whole and have yet to be
  *     renamed
+ * @param checked the transform whose names the records should have. It may take in one that they
+ *     will meet later.
  */
 public record RecordTransform(
+    Transformer transformer, Use use, @Nullable Operation operation, @Nullable KeySchema tableKey, Transform checked) {
+
+  public RecordTransform(
     Transformer transformer, Use use, @Nullable Operation operation, @Nullable KeySchema tableKey) {
+    this(transformer, use, operation, tableKey, transformer.transform());
+  }
+
+  /** The same, looking for the names of a transform that includes this one. */
+  public RecordTransform checking(Transform whole) {
+    return new RecordTransform(transformer, use, operation, tableKey, whole);
+  }
   /** What the records are read for. */
   public enum Use {
     /** To be written. One that cannot be transformed is invalid. */
@@ -53,7 +65,7 @@ public record RecordTransform(
    * search.
    */
   public @Nullable InputRecord apply(InputRecord record, @Nullable NameSearch names) {
-    if (transformer.transform().isEmpty()
+    if (checked.isEmpty()
         || !(record instanceof InputRecord.Parsed parsed)
         || parsed.change().line() != null) {
       return record;

@@ -1,5 +1,6 @@
 package dev.dynaferry.transform;
 
+import dev.dynaferry.transform.UnknownName.Setting;
 import dev.dynaferry.base.Suggestions;
 import dev.dynaferry.expression.AttributePath;
 import dev.dynaferry.expression.Expression;
@@ -20,7 +21,8 @@ import org.jspecify.annotations.Nullable;
  * misspelt.
  */
 public final class NameSearch {
-  private static final int MOST_NEIGHBOURS = 500;
+  /** How many other names are remembered. */
+  public static final int MOST_NEIGHBOURS = 500;
 
   /**
    * What some records have shown.
@@ -44,22 +46,12 @@ public final class NameSearch {
     }
   }
 
-  /**
-   * A name that no record has.
-   *
-   * @param onlyFilters whether {@code where} alone speaks of it
-   */
-  public record Unknown(String message, boolean onlyFilters) {}
-
   /** A name in a setting, and the paths that it can mean. */
-  private record Wanted(String setting, String name, List<AttributePath> paths) {
+  private record Wanted(Setting setting, String name, List<AttributePath> paths) {
     String id() {
-      return setting + " " + name;
+      return setting.key() + " " + name;
     }
   }
-
-  private static final String RENAME = "rename";
-  private static final String WHERE = "where";
 
   private final Transform transform;
   private final List<Wanted> left = new ArrayList<>();
@@ -76,21 +68,21 @@ public final class NameSearch {
     transform
         .rename()
         .keySet()
-        .forEach(name -> left.add(new Wanted(RENAME, name, List.of(AttributePath.of(name)))));
-    Stream.ofNullable(transform.where).forEach(where -> want(WHERE, where));
-    transform.assignments.forEach(each -> want("set", each.value()));
-    want("remove", transform.settings.remove());
-    want("only_columns", transform.settings.onlyColumns());
+        .forEach(name -> left.add(new Wanted(Setting.RENAME, name, List.of(AttributePath.of(name)))));
+    Stream.ofNullable(transform.where).forEach(where -> want(Setting.WHERE, where));
+    transform.assignments.forEach(each -> want(Setting.SET, each.value()));
+    want(Setting.REMOVE, transform.settings.remove());
+    want(Setting.ONLY_COLUMNS, transform.settings.onlyColumns());
     left.removeIf(wanted -> found.contains(wanted.id()));
   }
 
-  private void want(String setting, Expression expression) {
+  private void want(Setting setting, Expression expression) {
     expression
         .reads()
         .forEach(path -> left.add(new Wanted(setting, path.toString(), List.of(path))));
   }
 
-  private void want(String setting, List<String> entries) {
+  private void want(Setting setting, List<String> entries) {
     for (String entry : entries) {
       List<AttributePath> paths = AttributePath.meantBy(entry);
       if (transform.assignments.stream()
@@ -110,7 +102,7 @@ public final class NameSearch {
     any = true;
     left.removeIf(
         wanted -> {
-          boolean renames = wanted.setting().equals(RENAME);
+          boolean renames = wanted.setting() == Setting.RENAME;
           boolean has =
               (renames && original == null)
                   ? has(renamed, List.of(AttributePath.of(transform.renamed(wanted.name()))))
@@ -120,6 +112,23 @@ public final class NameSearch {
           }
           return has;
         });
+  }
+
+  /** Takes in names, after renaming, that the input has although no record may show them. */
+  public void noteColumns(Set<String> names) {
+    left.removeIf(
+        wanted -> {
+          boolean has =
+              wanted.setting() == Setting.RENAME
+                  ? names.contains(transform.renamed(wanted.name()))
+                  : wanted.paths().stream()
+                      .anyMatch(path -> path.steps().size() == 1 && names.contains(path.root()));
+          if (has) {
+            found.add(wanted.id());
+          }
+          return has;
+        });
+    suggest(names.stream().map(AttributePath::of));
   }
 
   private boolean has(Item item, List<AttributePath> paths) {
@@ -154,44 +163,28 @@ public final class NameSearch {
   }
 
   /** None if there was no record to look at. */
-  public List<Unknown> unknown() {
-    return left.stream()
-        .filter(wanted -> any)
-        .distinct()
-        .map(
-            wanted ->
-                new Unknown(
-                    "%s names %s, which no item that was read has%s"
-                        .formatted(wanted.setting(), wanted.name(), advice(wanted)),
-                    wanted.setting().equals(WHERE)))
-        .toList();
+  public List<UnknownName> unknown() {
+    return left.stream().filter(wanted -> any).distinct().map(this::unknown).toList();
   }
 
-  /** The name that is nearest to all of a path, or else the path with its start put right. */
-  private Optional<String> nearest(Wanted wanted) {
-    List<String> others = neighbours.stream().filter(name -> !name.equals(wanted.name())).toList();
-    Optional<String> nearest = Suggestions.nearest(wanted.name(), others);
+  private UnknownName unknown(Wanted wanted) {
     AttributePath path = wanted.paths().get(wanted.paths().size() - 1);
-    for (int depth = path.steps().size() - 1; nearest.isEmpty() && depth > 0; depth--) {
-      String start = path.first(depth).toString();
-      if (others.contains(start)) {
-        break;
-      }
-      String rest = path.toString().substring(start.length());
-      nearest = Suggestions.nearest(start, others).map(name -> name + rest);
-    }
-    return nearest;
-  }
-
-  private String advice(Wanted wanted) {
-    AttributePath path = wanted.paths().get(0);
+    Optional<String> similar = SimilarNames.nearest(wanted.name(), path, neighbours);
     boolean mayBeText =
-        List.of(WHERE, "set").contains(wanted.setting()) && path.steps().size() == 1;
-    return nearest(wanted)
-        .map(nearest -> "; did you mean " + nearest + "?")
-        .orElse(
-            mayBeText
-                ? "; if it is meant as text, write it in single quotes: '" + path.root() + "'"
-                : "");
+        List.of(Setting.WHERE, Setting.SET).contains(wanted.setting()) && path.steps().size() == 1;
+    String advice =
+        similar
+            .map(nearest -> "; did you mean " + nearest + "?")
+            .orElse(
+                mayBeText
+                    ? "; if it is meant as text, write it in single quotes: '" + path.root() + "'"
+                    : "");
+    return new UnknownName(
+        wanted.setting(),
+        wanted.name(),
+        advice,
+        similar.isPresent(),
+        wanted.paths().stream().anyMatch(transform::gives),
+        wanted.paths().stream().anyMatch(transform::takesAway));
   }
 }

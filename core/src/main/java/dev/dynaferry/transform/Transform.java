@@ -1,5 +1,6 @@
 package dev.dynaferry.transform;
 
+import java.util.function.Consumer;
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.base.Suggestions;
 import dev.dynaferry.config.TransformSettings;
@@ -49,9 +50,16 @@ public final class Transform {
   final List<String> identifying;
   final boolean readsWholeItem;
   private final Set<String> needed = new HashSet<>();
+  private final Consumer<String> columnListener;
 
   /** {@code only_columns} never drops the {@code identifying} attributes, which find an item. */
   public Transform(TransformSettings settings, List<String> identifying) {
+    this(settings, identifying, name -> {});
+  }
+
+  private Transform(
+      TransformSettings settings, List<String> identifying, Consumer<String> columnListener) {
+    this.columnListener = columnListener;
     this.settings = settings;
     this.identifying = identifying;
     this.where = settings.where() == null ? null : Expression.parse(settings.where());
@@ -80,6 +88,11 @@ public final class Transform {
   /** The same settings, for records that other attributes identify. */
   public Transform identifying(List<String> names) {
     return new Transform(settings, names);
+  }
+
+  /** The same transform, for a reader. The listener hears each name that {@link #keeps} is asked. */
+  public Transform tellingColumns(Consumer<String> listener) {
+    return new Transform(settings, identifying, listener);
   }
 
   private static Stream<AttributePath> paths(List<String> entries) {
@@ -148,6 +161,7 @@ public final class Transform {
 
   /** Whether a reader must pass on an attribute: it is to be kept, or an expression reads it. */
   public boolean keeps(String name) {
+    columnListener.accept(name);
     return kept.isEmpty() || readsWholeItem || needed.contains(name);
   }
 
@@ -170,6 +184,20 @@ public final class Transform {
 
   public boolean sets(String name) {
     return valueOf(name).isPresent();
+  }
+
+  /** Whether {@code set} or {@code rename} makes a path, or something within it. */
+  boolean gives(AttributePath path) {
+    return Stream.concat(
+            assignments.stream().map(Assignment::target),
+            rename().values().stream().map(AttributePath::of))
+        .anyMatch(path::covers);
+  }
+
+  /** Whether {@code remove} or {@code rename} takes a path away. */
+  boolean takesAway(AttributePath path) {
+    return rename().containsKey(path.root())
+        || removed.stream().anyMatch(other -> other.covers(path));
   }
 
   /** Whether an attribute can come out with another value than it had, or not at all. */

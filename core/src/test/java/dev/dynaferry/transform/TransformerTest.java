@@ -244,22 +244,32 @@ class TransformerTest {
             "set h = hash(emial)",
             "remove address.stret,adress.city,h");
     assertThat(search.unknown())
+        .map(UnknownName::message)
         .containsExactly(
-            unknown("rename names Email", "did you mean email?", false),
+            unknown("rename names Email", "did you mean email?"),
             unknown(
-                "where names SHIPPED",
-                "if it is meant as text, write it in single quotes: 'SHIPPED'",
-                true),
-            unknown("set names emial", "did you mean email?", false),
-            unknown("remove names address.stret", "did you mean address.street?", false),
-            unknown("remove names adress.city", "did you mean address.city?", false));
+                "where names SHIPPED", "if it is meant as text, write it in single quotes: 'SHIPPED'"),
+            unknown("set names emial", "did you mean email?"),
+            unknown("remove names address.stret", "did you mean address.street?"),
+            unknown("remove names adress.city", "did you mean address.city?"));
   }
 
   @Test
   void putsRightTheStartOfAPath() {
     assertThat(search("{'address': {'street': 'c'}}", "remove adress.street").unknown())
-        .containsExactly(
-            unknown("remove names adress.street", "did you mean address.street?", false));
+        .map(UnknownName::message)
+        .containsExactly(unknown("remove names adress.street", "did you mean address.street?"));
+  }
+
+  @Test
+  void findsASimilarNameOnlyForWhatCouldBeASlip() {
+    String item = "{'id': 1, 'ssn': 2, 'email': 4, 'contacts': [], 'address': {'zip': 3}}";
+    assertThat(search(item, "remove sns,sn,ID,emials,address.zpi,adress.zip").unknown())
+        .hasSize(6)
+        .allMatch(UnknownName::hasSimilar);
+    assertThat(search(item, "remove x,old,contacts[3],address.a,address.fax").unknown())
+        .hasSize(5)
+        .noneMatch(UnknownName::hasSimilar);
   }
 
   @Test
@@ -279,9 +289,8 @@ class TransformerTest {
         .satisfies(found -> assertThat(found.neighbours()).containsOnly("id", "m"));
   }
 
-  private static NameSearch.Unknown unknown(String start, String advice, boolean onlyFilters) {
-    return new NameSearch.Unknown(
-        start + ", which no item that was read has; " + advice, onlyFilters);
+  private static String unknown(String start, String advice) {
+    return start + ", which no item that was read has; " + advice;
   }
 
   private static NameSearch search(String literal, String... steps) {

@@ -1,5 +1,6 @@
 package dev.dynaferry.job.export;
 
+import dev.dynaferry.transform.NameRule;
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.config.DatasetConfig;
 import dev.dynaferry.config.TargetConfig;
@@ -148,7 +149,7 @@ public final class ExportJob {
             RecordTransform.forOutput(
                 dataset.transform(), found.of(run).table().definition().key(), masks.scope(run));
     var scanned =
-        new ReadStage<>(items, transforms, sink).addWithNameCheck(stages, SCAN, true).states();
+        new ReadStage<>(items, transforms, sink).addWithNameCheck(stages, SCAN, NameRule.forTable(dataset.accept())).states();
     var schema =
         stages.act(
             "schema",

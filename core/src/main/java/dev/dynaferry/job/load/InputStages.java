@@ -1,5 +1,9 @@
 package dev.dynaferry.job.load;
 
+import dev.dynaferry.engine.run.RunReport;
+import dev.dynaferry.engine.run.Tally;
+import dev.dynaferry.engine.CheckStage;
+import dev.dynaferry.transform.NameRule;
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.config.ReadSettings;
 import dev.dynaferry.config.TableHandling;
@@ -80,7 +84,16 @@ record InputStages(
   }
 
   /** Stops an update or a delete whose transform uses a name that no scanned item has. */
-  void checkNames(ReadStage<?, ?> scan, StageResult<PlanSummary> plan) {}
+  void checkNames(ReadStage<?, ?> scan, StageResult<PlanSummary> plan) {
+    stages.add(
+        "check-edited-names",
+        new CheckStage(
+            run ->
+                warnings(
+                    NameRule.forEdit(spec.target().accept(), plan.of(run).lines() > 0)
+                        .previewing(isDryRun())
+                        .judge(scan.unknownNames(run)))));
+  }
 
   StageResult<List<SortedSequence>> sort(StageResult<List<SortedFile>> records) {
     return CompactStage.addRounds(stages, "compact-input", records);
@@ -178,7 +191,7 @@ record InputStages(
                 settings.keeping(spec.target().versionAttribute()),
                 spec.target().matchColumns(),
                 transforms,
-                copies,
+                nameRule(),
                 planned,
                 removesWhatItLacks()),
             survey,
@@ -191,6 +204,23 @@ record InputStages(
         "validate",
         run -> checks.limitInvalid(read.of(run), tolerance.records(), tolerance.rule()));
     return read;
+  }
+
+  private NameRule nameRule() {
+    if (spec.mode() == LoadSpec.Mode.DIFF) {
+      return NameRule.WARNS;
+    }
+    List<String> accepted = spec.target().accept();
+    return (spec.source() == null ? NameRule.forFiles(accepted) : NameRule.forTable(accepted))
+        .previewing(isDryRun());
+  }
+
+  private boolean isDryRun() {
+    return spec.mode() == LoadSpec.Mode.DRY_RUN;
+  }
+
+  private static Tally warnings(List<String> warnings) {
+    return warnings.isEmpty() ? Tally.NONE : Tally.NONE.with(RunReport.WARNINGS, warnings);
   }
 
   private RecordRules puttingRules(TargetSurvey survey) {

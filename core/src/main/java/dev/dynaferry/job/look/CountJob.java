@@ -68,7 +68,7 @@ public record CountJob(
     var counted =
         new ReadStage<>(
                 new TableSource(scan, table.map(Optional::of)), transforms, new GroupSink(by))
-            .addWithNameCheck(stages, "scan", false)
+            .addWithNameCheck(stages, "scan", true)
             .states();
     var groups =
         CompactStage.addRounds(

@@ -1,5 +1,6 @@
 package dev.dynaferry.job.look;
 
+import dev.dynaferry.transform.NameRule;
 import dev.dynaferry.base.Host;
 import dev.dynaferry.config.TransformSettings;
 import dev.dynaferry.engine.run.Counts;
@@ -51,6 +52,6 @@ public record HeadJob(TableScan scan, TransformSettings transform, Scope scope) 
             .plus(Counts.ofReadUnits(units));
     return new Tally(counts, Map.of())
         .with(
-            RunReport.WARNINGS, names.unknown().stream().map(NameSearch.Unknown::message).toList());
+            RunReport.WARNINGS, NameRule.WARNS.judge(names.unknown()));
   }
 }

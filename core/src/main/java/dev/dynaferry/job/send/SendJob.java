@@ -1,5 +1,7 @@
 package dev.dynaferry.job.send;
 
+import java.util.stream.Stream;
+import dev.dynaferry.transform.NameRule;
 import dev.dynaferry.base.Amount;
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.base.Host;
@@ -71,12 +73,12 @@ public record SendJob(
     MaskKeyStage masks = MaskKeyStage.add(stages, own, keys);
     StageResult<RecordTransform> transforms =
         run ->
-            survey.of(run).transformFor(target, own, RecordTransform.Use.WRITE, masks.scope(run));
+            survey.of(run).transformFor(target, own, RecordTransform.Use.WRITE, masks.scope(run)).checking(bothTransforms());
     var read =
         RecordIntake.read(
             stages,
             input,
-            new RecordIntake.Reading(readSettings(), List.of(), transforms, false, false, false),
+            new RecordIntake.Reading(readSettings(), List.of(), transforms, NameRule.forFiles(target.accept()), false, false),
             survey,
             run -> asWriterTakesIt(survey.of(run), run.run().created()),
             Long.MAX_VALUE);
@@ -191,8 +193,6 @@ public record SendJob(
   /** Records are read under the table's names, and with all that either transform needs. */
   private ReadSettings readSettings() {
     TransformSettings writers = target.transform();
-    Map<String, String> rename = new HashMap<>(writers.rename());
-    own.rename().forEach((from, to) -> rename.put(from, transform().renamed(to)));
     List<String> only =
         own.onlyColumns().isEmpty() && !writers.onlyColumns().isEmpty()
             ? List.copyOf(transform().names())
@@ -201,8 +201,30 @@ public record SendJob(
         .read()
         .with(
             new TransformSettings(
-                rename, own.where(), Lists.join(writers.set(), own.set()), own.remove(), only))
+                bothRenames(), own.where(), Lists.join(writers.set(), own.set()), own.remove(), only))
         .keeping(target.versionAttribute());
+  }
+
+  /** Stands for the sender's transform and the Writer's, but only in the search for their names. */
+  private Transform bothTransforms() {
+    TransformSettings writers = target.transform();
+    return Transform.of(
+        new TransformSettings(
+            bothRenames(),
+            Stream.of(own, writers)
+                .flatMap(each -> Stream.ofNullable(each.where()))
+                .reduce((first, second) -> "(" + first + "\n) AND (" + second + "\n)")
+                .orElse(null),
+            Lists.join(own.set(), writers.set()),
+            Lists.join(own.remove(), writers.remove()),
+            Lists.join(own.onlyColumns(), writers.onlyColumns())));
+  }
+
+  /** The table's names by those in the input. */
+  private Map<String, String> bothRenames() {
+    Map<String, String> rename = new HashMap<>(target.transform().rename());
+    own.rename().forEach((from, to) -> rename.put(from, transform().renamed(to)));
+    return rename;
   }
 
   private Transform transform() {

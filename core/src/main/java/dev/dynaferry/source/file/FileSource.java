@@ -1,5 +1,10 @@
 package dev.dynaferry.source.file;
 
+import java.util.function.Consumer;
+import java.util.TreeSet;
+import dev.dynaferry.item.InvalidRecord;
+import dev.dynaferry.transform.NameSearch;
+import dev.dynaferry.source.ColumnSource;
 import dev.dynaferry.base.Lists;
 import dev.dynaferry.engine.RunView;
 import dev.dynaferry.engine.Stage;
@@ -23,13 +28,13 @@ record FileSource(
     Stores stores,
     StageResult<Connector.Context> context,
     StageResult<ColumnTypes> columnTypes)
-    implements Source<FileSource.Task> {
-  record Task(FileShare files, FileFindings found) {}
+    implements ColumnSource<FileSource.Task> {
+  record Task(FileShare files, FileFindings found, Set<String> columns) {}
 
   @Override
   public List<Task> split(RunView run) {
     return FileShare.plan(input.files(), run.tuning()).stream()
-        .map(share -> new Task(share, FileFindings.NONE))
+        .map(share -> new Task(share, FileFindings.NONE, Set.of()))
         .toList();
   }
 
@@ -43,10 +48,17 @@ record FileSource(
     }
     FileShare left = task.files();
     FileFindings found = task.found();
+    Set<String> columns = new TreeSet<>(task.columns());
+    Consumer<String> noteColumn =
+        name -> {
+          if (columns.size() < NameSearch.MOST_NEIGHBOURS) {
+            columns.add(InvalidRecord.shortened(name));
+          }
+        };
     do {
       InputFile file = input.files().get(left.next());
       try (RecordReader reader =
-          RecordReaders.open(file, target.options(), types, left.cursor(), stores, bufferBytes)) {
+          RecordReaders.open(file, target.options(), types, left.cursor(), stores, bufferBytes, noteColumn)) {
         Passing passing = new Passing(reader, receiver);
         left = left.readNext(file, step, passing::passOne, reader::cursor);
         if (passing.queried) {
@@ -57,7 +69,12 @@ record FileSource(
         }
       }
     } while (!left.isFinished() && receiver.wantsMore() && !step.timeIsUp());
-    return new Stage.Next<>(new Task(left, found), left.isFinished());
+    return new Stage.Next<>(new Task(left, found, columns), left.isFinished());
+  }
+
+  @Override
+  public Set<String> columns(Task task) {
+    return task.columns();
   }
 
   @Override

@@ -1,5 +1,6 @@
 package dev.dynaferry.source.file;
 
+import java.util.function.Consumer;
 import dev.dynaferry.source.ReadOptions;
 import dev.dynaferry.source.file.common.Cursor;
 import dev.dynaferry.source.file.common.DecodedText;
@@ -29,7 +30,19 @@ public final class RecordReaders {
       @Nullable Cursor cursor,
       Stores stores,
       long bufferBytes) {
-    ReadOptions adjusted = file.adjust(options);
+    return open(file, options, types, cursor, stores, bufferBytes, name -> {});
+  }
+
+  /** The same, and {@code columns} hears of names in the file that its records may not show. */
+  static RecordReader open(
+      InputFile file,
+      ReadOptions options,
+      ColumnTypes types,
+      @Nullable Cursor cursor,
+      Stores stores,
+      long bufferBytes,
+      Consumer<String> columns) {
+    ReadOptions adjusted = tellingColumns(file.adjust(options), columns);
     return switch (file.kind()) {
       case PARQUET ->
           new ParquetRecordReader(file, stores.open(file.root()), options, cursor, bufferBytes);
@@ -55,6 +68,19 @@ public final class RecordReaders {
       InputFile file, ReadOptions options, @Nullable Cursor cursor, Stores stores) {
     ReadOptions adjusted = file.adjust(options);
     return new ColumnProfiler(rows(file, adjusted, cursor, stores), file, adjusted, cursor);
+  }
+
+  private static ReadOptions tellingColumns(ReadOptions options, Consumer<String> columns) {
+    return options.transform().isEmpty()
+        ? options
+        : new ReadOptions(
+            options.settings(),
+            options.key(),
+            options.matchColumns(),
+            options.knownTypes(),
+            options.indexKeys(),
+            options.followsItems(),
+            options.transform().tellingColumns(columns));
   }
 
   private static Rows rows(

@@ -141,6 +141,28 @@ class MaskedStackTest extends AtTheCommandLine {
     assertThat(itemsOf("MaskedMixed").toString()).contains("mended").doesNotContain("real.test");
   }
 
+  @Test
+  void aMisspeltNameStopsASendAndAnUpload() {
+    fill("MaskedMixed", items("{'id':'old'}"));
+    String record = "{\"fme_db_operation\":\"PUT\",\"sku\":\"new\",\"phone\":\"1\",\"kinds\":1}\n";
+    String send = "send mixed " + write("new.jsonl", record) + " --remove phnoe" + STACK;
+    assertThat(run(send).exits(2).err()).contains("--accept unknown:phnoe");
+    assertThat(run("send intake new.jsonl --rename sku=id" + STACK).exits(2).err())
+        .as("a name in the Writer's transform")
+        .contains("--accept unknown:kind");
+
+    aws.open("s3://" + stack.bucket())
+        .put("inbox/intake/kinds.jsonl", "{\"id\":\"new\",\"kinds\":1}".getBytes(ISO_8859_1));
+    stack.await(
+        "the upload has been stopped",
+        () -> run("runs intake --json" + STACK).out().contains("--accept unknown:kind"));
+    stack.awaitIdle();
+    assertHolds("MaskedMixed", items("{'id':'old'}"));
+
+    run(send + " --accept unknown:phnoe").exits(0);
+    stack.await("the record has arrived", () -> itemsOf("MaskedMixed").size() == 2);
+  }
+
   private static List<Item> users(int from, int to, String edition) {
     return IntStream.range(from, to).mapToObj(number -> user(number, edition)).toList();
   }
