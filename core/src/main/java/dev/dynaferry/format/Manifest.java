@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param settings a backup's table's other settings
  * @param schema the columns of the data files
  * @param drift how the schema differs from the previous snapshot's
+ * @param provenance null in a backup, and in the snapshots of releases that did not record it
  */
 public record Manifest(
     int formatVersion,
@@ -36,7 +37,8 @@ public record Manifest(
     @Nullable TableSettings settings,
     @Nullable JsonNode schema,
     @Nullable JsonNode drift,
-    @Nullable Changes changes) {
+    @Nullable Changes changes,
+    @Nullable Provenance provenance) {
   public static final int FORMAT_VERSION = 1;
   public static final String FILE = "manifest.json";
   public static final String LATEST = "latest.json";
@@ -48,6 +50,46 @@ public record Manifest(
    */
   public record Changes(
       @Nullable String since, long added, long changed, long removed, List<DataFile> files) {}
+
+  /** One with no provenance, as a backup is. */
+  public Manifest(
+      int formatVersion,
+      String run,
+      long sequence,
+      Instant time,
+      Format format,
+      long itemCount,
+      List<DataFile> files,
+      String tableName,
+      TableDefinition table,
+      @Nullable TableSettings settings,
+      @Nullable JsonNode schema,
+      @Nullable JsonNode drift,
+      @Nullable Changes changes) {
+    this(
+        formatVersion,
+        run,
+        sequence,
+        time,
+        format,
+        itemCount,
+        files,
+        tableName,
+        table,
+        settings,
+        schema,
+        drift,
+        changes,
+        null);
+  }
+
+  /** That of the table that its items came from; null if it does not tell. */
+  public Provenance.@Nullable TimeToLive timeToLive() {
+    if (settings != null) {
+      return new Provenance.TimeToLive(settings.timeToLiveAttribute());
+    }
+    return provenance == null ? null : provenance.timeToLive();
+  }
 
   /** Reads the manifest at a path, if there is one. */
   public static Optional<Manifest> find(FileStore store, String path) {

@@ -1,6 +1,5 @@
 package dev.dynaferry.plan;
 
-import dev.dynaferry.transform.NameRule;
 import dev.dynaferry.base.Lists;
 import dev.dynaferry.config.ReadSettings;
 import dev.dynaferry.engine.StageList;
@@ -19,6 +18,7 @@ import dev.dynaferry.source.RecordTransform;
 import dev.dynaferry.source.Reject;
 import dev.dynaferry.source.Sink;
 import dev.dynaferry.source.Source;
+import dev.dynaferry.transform.NameRule;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;

@@ -45,6 +45,11 @@ public record TargetSurvey(
     return existing != null && existing.id().equals(table.id());
   }
 
+  /** Whether the table exists, with the name, account and Region of this ARN. */
+  public boolean hasArn(String arn) {
+    return existing != null && existing.arn().equals(arn);
+  }
+
   /** Whether the surveyed table can still be used. */
   public boolean isStillThere(Table table) {
     return table.describe().filter(now -> now.status().isUsable() && saw(now)).isPresent();

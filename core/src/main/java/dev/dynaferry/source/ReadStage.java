@@ -1,11 +1,8 @@
 package dev.dynaferry.source;
 
-import dev.dynaferry.transform.UnknownName;
-import dev.dynaferry.transform.NameRule;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.dynaferry.base.Failure;
 import dev.dynaferry.base.Json;
 import dev.dynaferry.base.Lists;
 import dev.dynaferry.engine.CheckStage;
@@ -17,7 +14,9 @@ import dev.dynaferry.engine.Step;
 import dev.dynaferry.engine.run.Counts;
 import dev.dynaferry.engine.run.RunReport;
 import dev.dynaferry.engine.run.Tally;
+import dev.dynaferry.transform.NameRule;
 import dev.dynaferry.transform.NameSearch;
+import dev.dynaferry.transform.UnknownName;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -105,10 +104,7 @@ public record ReadStage<C, S>(
   @Override
   public Next<Task> step(Task task, Step step) {
     RecordTransform transform = transforms == null ? null : transforms.of(step.view());
-    NameSearch names =
-        transform == null
-            ? null
-            : new NameSearch(transform.checked(), task.names());
+    NameSearch names = transform == null ? null : new NameSearch(transform.checked(), task.names());
     try (Sink.Receiver<S> receiver = sink.open(sinkState(task), step)) {
       Next<C> left =
           source.read(

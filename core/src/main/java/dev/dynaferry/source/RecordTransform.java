@@ -29,10 +29,17 @@ import org.jspecify.annotations.Nullable;
  *     will meet later.
  */
 public record RecordTransform(
-    Transformer transformer, Use use, @Nullable Operation operation, @Nullable KeySchema tableKey, Transform checked) {
+    Transformer transformer,
+    Use use,
+    @Nullable Operation operation,
+    @Nullable KeySchema tableKey,
+    Transform checked) {
 
   public RecordTransform(
-    Transformer transformer, Use use, @Nullable Operation operation, @Nullable KeySchema tableKey) {
+      Transformer transformer,
+      Use use,
+      @Nullable Operation operation,
+      @Nullable KeySchema tableKey) {
     this(transformer, use, operation, tableKey, transformer.transform());
   }
 
@@ -40,6 +47,7 @@ public record RecordTransform(
   public RecordTransform checking(Transform whole) {
     return new RecordTransform(transformer, use, operation, tableKey, whole);
   }
+
   /** What the records are read for. */
   public enum Use {
     /** To be written. One that cannot be transformed is invalid. */

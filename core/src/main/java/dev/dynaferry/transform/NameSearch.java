@@ -1,12 +1,11 @@
 package dev.dynaferry.transform;
 
-import dev.dynaferry.transform.UnknownName.Setting;
-import dev.dynaferry.base.Suggestions;
 import dev.dynaferry.expression.AttributePath;
 import dev.dynaferry.expression.Expression;
 import dev.dynaferry.item.InvalidRecord;
 import dev.dynaferry.item.Item;
 import dev.dynaferry.item.Value;
+import dev.dynaferry.transform.UnknownName.Setting;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -68,7 +67,8 @@ public final class NameSearch {
     transform
         .rename()
         .keySet()
-        .forEach(name -> left.add(new Wanted(Setting.RENAME, name, List.of(AttributePath.of(name)))));
+        .forEach(
+            name -> left.add(new Wanted(Setting.RENAME, name, List.of(AttributePath.of(name)))));
     Stream.ofNullable(transform.where).forEach(where -> want(Setting.WHERE, where));
     transform.assignments.forEach(each -> want(Setting.SET, each.value()));
     want(Setting.REMOVE, transform.settings.remove());

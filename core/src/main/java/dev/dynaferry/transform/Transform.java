@@ -1,6 +1,5 @@
 package dev.dynaferry.transform;
 
-import java.util.function.Consumer;
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.base.Suggestions;
 import dev.dynaferry.config.TransformSettings;
@@ -27,6 +26,7 @@ import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -90,7 +90,9 @@ public final class Transform {
     return new Transform(settings, names);
   }
 
-  /** The same transform, for a reader. The listener hears each name that {@link #keeps} is asked. */
+  /**
+   * The same transform, for a reader. The listener hears each name that {@link #keeps} is asked.
+   */
   public Transform tellingColumns(Consumer<String> listener) {
     return new Transform(settings, identifying, listener);
   }
@@ -184,6 +186,21 @@ public final class Transform {
 
   public boolean sets(String name) {
     return valueOf(name).isPresent();
+  }
+
+  /** The paths to which {@code set} gives values, in the order of their names. */
+  public List<String> setPaths() {
+    return assignments.stream().map(each -> each.target().toString()).sorted().toList();
+  }
+
+  /** Whether items keep every attribute of a key, but with values that two of them may share. */
+  public boolean recomputes(KeySchema key) {
+    List<String> names = key.names().stream().map(this::renamed).toList();
+    boolean renamesOntoKey =
+        rename().keySet().stream()
+            .anyMatch(name -> !key.names().contains(name) && names.contains(renamed(name)));
+    return (renamesOntoKey || names.stream().anyMatch(this::sets))
+        && names.stream().map(AttributePath::of).noneMatch(removed::contains);
   }
 
   /** Whether {@code set} or {@code rename} makes a path, or something within it. */

@@ -248,7 +248,8 @@ class TransformerTest {
         .containsExactly(
             unknown("rename names Email", "did you mean email?"),
             unknown(
-                "where names SHIPPED", "if it is meant as text, write it in single quotes: 'SHIPPED'"),
+                "where names SHIPPED",
+                "if it is meant as text, write it in single quotes: 'SHIPPED'"),
             unknown("set names emial", "did you mean email?"),
             unknown("remove names address.stret", "did you mean address.street?"),
             unknown("remove names adress.city", "did you mean address.city?"));

@@ -70,7 +70,7 @@ public final class Access {
   }
 
   public static List<String> scannerActions(DatasetConfig dataset) {
-    List<String> actions = actions("DescribeTable", "Scan");
+    List<String> actions = actions("DescribeTable", "DescribeTimeToLive", "Scan");
     if (dataset.transform().where() != null) {
       actions.addAll(actions("Query"));
     }

@@ -1,6 +1,5 @@
 package dev.dynaferry.job.export;
 
-import dev.dynaferry.transform.NameRule;
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.config.DatasetConfig;
 import dev.dynaferry.config.TargetConfig;
@@ -21,6 +20,7 @@ import dev.dynaferry.sink.replica.SendTarget;
 import dev.dynaferry.sink.snapshot.Catalog;
 import dev.dynaferry.sink.snapshot.ChangeIndex;
 import dev.dynaferry.sink.snapshot.ConvertStage;
+import dev.dynaferry.sink.snapshot.DistinctKeysStage;
 import dev.dynaferry.sink.snapshot.ExportSurvey;
 import dev.dynaferry.sink.snapshot.MergeStage;
 import dev.dynaferry.sink.snapshot.PublishStage;
@@ -39,6 +39,7 @@ import dev.dynaferry.source.table.TableScan;
 import dev.dynaferry.source.table.TableSource;
 import dev.dynaferry.store.Stores;
 import dev.dynaferry.table.Tables;
+import dev.dynaferry.transform.NameRule;
 import dev.dynaferry.transform.Transform;
 import java.util.List;
 import java.util.Optional;
@@ -127,12 +128,22 @@ public final class ExportJob {
         "inspect", ExportSurvey.class, step -> ExportSurvey.take(source, dataset, snapshots, step));
   }
 
-  /** Scans the table into data files. They are merged only where rows or changes call for that. */
+  /**
+   * Scans the table into data files. They are merged only where rows, keys or changes call for
+   * that.
+   */
   private Output write(StageResult<ExportSurvey> found, boolean sends) {
     var contents =
         new SnapshotContents(
             dataset.format(), dataset.latestBy(), dataset.changes() && spec.file() == null);
-    boolean merges = contents.changes() || sends || !dataset.uniqueKeys().isEmpty();
+    StageResult<MergeStage.KeyCheck> keyCheck = found.map(this::keyCheck);
+    StageResult<Boolean> merges =
+        keyCheck.map(
+            check ->
+                contents.changes()
+                    || sends
+                    || !dataset.uniqueKeys().isEmpty()
+                    || check != MergeStage.KeyCheck.NONE);
     StageResult<RowIdentity> rows =
         found.map(seen -> RowIdentity.of(seen.definition().key(), dataset.uniqueKeys()));
     RowSink sink =
@@ -140,16 +151,16 @@ public final class ExportJob {
             spec.table(),
             rows,
             merges,
-            merges
-                && (dataset.scan().projectionExpression() != null
-                    || !dataset.transform().isEmpty()));
+            dataset.scan().projectionExpression() != null || !dataset.transform().isEmpty());
     var items = new TableSource(source, found.map(seen -> Optional.of(seen.table())));
     StageResult<RecordTransform> transforms =
         run ->
             RecordTransform.forOutput(
                 dataset.transform(), found.of(run).table().definition().key(), masks.scope(run));
     var scanned =
-        new ReadStage<>(items, transforms, sink).addWithNameCheck(stages, SCAN, NameRule.forTable(dataset.accept())).states();
+        new ReadStage<>(items, transforms, sink)
+            .addWithNameCheck(stages, SCAN, NameRule.forTable(dataset.accept()))
+            .states();
     var schema =
         stages.act(
             "schema",
@@ -160,47 +171,54 @@ public final class ExportJob {
             new RangeFiles.Layout(
                 snapshots.of(run), contents, schema.of(run).schema(), rows.of(run));
     StageResult<List<SortedFile>> staged = scanned.map(RowSink::files);
-    if (!merges) {
-      var convert =
-          new ConvertStage(
-              staged.map(Optional::of),
-              snapshots::of,
-              dataset.format(),
-              schema.map(SchemaChoice::schema));
-      var data = stages.add("convert", convert).files();
-      return new Output(
-          run ->
-              new PublishStage.Written(
-                  data.of(run), List.of(), layout.of(run), schema.of(run).drift(), null),
-          run -> List.of());
-    }
+    var convert =
+        new ConvertStage(
+            run -> merges.of(run) ? Optional.empty() : Optional.of(staged.of(run)),
+            snapshots::of,
+            dataset.format(),
+            schema.map(SchemaChoice::schema));
+    var data = stages.add("convert", convert).files();
     StageResult<Optional<ChangeIndex>> previous =
         run ->
             Optional.ofNullable(found.of(run).previousRun())
                 .filter(last -> contents.changes())
                 .flatMap(last -> ChangeIndex.read(snapshots.of(last)))
                 .filter(index -> index.identity().equals(rows.of(run)));
-    var sorted = CompactStage.addRounds(stages, "compact", staged);
+    var sorted =
+        CompactStage.addRounds(
+            stages, "compact", run -> merges.of(run) ? staged.of(run) : List.of());
     var merge =
-        new MergeStage(
-            sorted,
-            layout,
-            previous,
-            found.map(
-                seen ->
-                    dataset.uniqueKeys().isEmpty()
-                        && seen.definition().key().names().stream()
-                            .anyMatch(Transform.of(dataset.transform())::sets)));
-    var ranges = stages.add("merge", merge).ranges();
+        stages.add(
+            "merge",
+            new MergeStage(
+                run -> merges.of(run) ? Optional.of(sorted.of(run)) : Optional.empty(),
+                layout,
+                previous,
+                keyCheck));
+    stages.add(
+        "check-keys",
+        new DistinctKeysStage(CompactStage.addRounds(stages, "compact-keys", merge.keys())));
     return new Output(
         run ->
             new PublishStage.Written(
-                List.of(),
-                ranges.of(run),
+                data.of(run),
+                merge.ranges().of(run),
                 layout.of(run),
                 schema.of(run).drift(),
                 previous.of(run).isPresent() ? found.of(run).previousRun() : null),
         sorted);
+  }
+
+  private MergeStage.KeyCheck keyCheck(ExportSurvey found) {
+    if (!Transform.of(dataset.transform()).recomputes(found.table().definition().key())) {
+      return MergeStage.KeyCheck.NONE;
+    }
+    if (dataset.uniqueKeys().isEmpty()) {
+      return MergeStage.KeyCheck.WITHIN_ROWS;
+    }
+    return found.definition().key().names().containsAll(dataset.uniqueKeys())
+        ? MergeStage.KeyCheck.NONE
+        : MergeStage.KeyCheck.BETWEEN_ROWS;
   }
 
   /** Starts a load of the whole snapshot into a target that truncates or drops. */

@@ -2,9 +2,16 @@ package dev.dynaferry.job.export;
 
 import dev.dynaferry.base.Amount;
 import dev.dynaferry.config.DatasetConfig;
+import dev.dynaferry.config.Stop;
 import dev.dynaferry.config.TargetConfig;
 import dev.dynaferry.engine.run.Admission;
 import dev.dynaferry.engine.run.RunRequest;
+import dev.dynaferry.sink.snapshot.Provenances;
+import dev.dynaferry.sink.snapshot.SnapshotFolder;
+import dev.dynaferry.source.table.TableLookup;
+import dev.dynaferry.store.Stores;
+import dev.dynaferry.table.ScanOptions;
+import dev.dynaferry.table.Tables;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -36,6 +43,23 @@ public record ExportSpec(
   public RunRequest request(String trigger, Instant time, boolean skipIfBusy) {
     return new RunRequest(
         lane(), trigger, time, KIND, skipIfBusy ? Admission.SKIP_IF_BUSY : Admission.WAIT, this);
+  }
+
+  /** What should stop a person's export. A configured dataset is not held to it. */
+  public List<Stop> stops(Tables tables, Stores stores) {
+    // A plain export is spared the calls.
+    boolean takesAll =
+        dataset.transform().isEmpty()
+            && dataset.uniqueKeys().isEmpty()
+            && dataset.scan().equals(ScanOptions.EVERYTHING);
+    if (file != null || takesAll) {
+      return List.of();
+    }
+    String folder = dataset.table() == null ? dataset.name() + "/" + table : dataset.name();
+    return Provenances.stopsFor(
+        dataset,
+        TableLookup.describe(tables.open(dataset.connection(), table), "table"),
+        new SnapshotFolder(stores.open(root), folder, null));
   }
 
   List<Amount> deleteLimits() {

@@ -1,15 +1,15 @@
 package dev.dynaferry.job.load;
 
-import dev.dynaferry.engine.run.RunReport;
-import dev.dynaferry.engine.run.Tally;
-import dev.dynaferry.engine.CheckStage;
-import dev.dynaferry.transform.NameRule;
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.config.ReadSettings;
+import dev.dynaferry.config.Stop;
 import dev.dynaferry.config.TableHandling;
 import dev.dynaferry.config.TargetConfig;
+import dev.dynaferry.engine.CheckStage;
 import dev.dynaferry.engine.StageList;
 import dev.dynaferry.engine.StageResult;
+import dev.dynaferry.engine.run.RunReport;
+import dev.dynaferry.engine.run.Tally;
 import dev.dynaferry.engine.sort.CompactStage;
 import dev.dynaferry.engine.sort.SortedFile;
 import dev.dynaferry.engine.sort.SortedSequence;
@@ -29,9 +29,12 @@ import dev.dynaferry.source.Connector;
 import dev.dynaferry.source.MaskKeyStage;
 import dev.dynaferry.source.ReadStage;
 import dev.dynaferry.source.RecordTransform;
+import dev.dynaferry.source.file.InputFiles;
+import dev.dynaferry.transform.NameRule;
 import dev.dynaferry.transform.Transform;
 import java.util.List;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /**
  * The stages that read and check a load's records. Each method adds some, and gives their result.
@@ -165,6 +168,10 @@ record InputStages(
     boolean compares = spec.mode() == LoadSpec.Mode.DIFF;
     boolean copies = spec.source() != null && !compares;
     ReadSettings settings = spec.readSettings();
+    InputFiles files = spec.files();
+    if (files != null && removesWhatItLacks()) {
+      stages.add("check-snapshot", new CheckStage(survey.map(found -> checkWhole(files, found))));
+    }
     if (copies) {
       stages.check(
           "refuse-leaks",
@@ -204,6 +211,25 @@ record InputStages(
         "validate",
         run -> checks.limitInvalid(read.of(run), tolerance.records(), tolerance.rule()));
     return read;
+  }
+
+  /** Stops a load that would replace a table's items with a partial snapshot of them. */
+  private Tally checkWhole(InputFiles files, TargetSurvey survey) {
+    List<Stop> stops =
+        files.origins().stream()
+            .flatMap(origin -> Stream.ofNullable(origin.provenance()))
+            .filter(snapshot -> !snapshot.isWhole() && survey.hasArn(snapshot.tableArn()))
+            .map(
+                snapshot ->
+                    new Stop(
+                        Stop.PARTIAL_SNAPSHOT,
+                        "The input is a partial snapshot (%s) of table %s itself, which would lose whatever the snapshot leaves out or masks."
+                            .formatted(snapshot.differences(), spec.target().table())))
+            .toList();
+    if (!isDryRun()) {
+      Stop.refuse(stops, spec.target().accept());
+    }
+    return warnings(Stop.foretell(stops, spec.target().accept()));
   }
 
   private NameRule nameRule() {

@@ -7,12 +7,16 @@ import dev.dynaferry.apply.PreparedTable;
 import dev.dynaferry.apply.TimeToLiveSwitch;
 import dev.dynaferry.config.TableHandling;
 import dev.dynaferry.config.TransformSettings;
+import dev.dynaferry.engine.CheckStage;
+import dev.dynaferry.engine.RunView;
 import dev.dynaferry.engine.StageList;
 import dev.dynaferry.engine.StageResult;
 import dev.dynaferry.engine.Step;
+import dev.dynaferry.engine.run.Tally;
 import dev.dynaferry.job.load.SettingsReport.TimeToLive;
 import dev.dynaferry.plan.DroppedTable;
 import dev.dynaferry.plan.TargetSurvey;
+import dev.dynaferry.source.file.InputFiles;
 import dev.dynaferry.table.SettingsReading;
 import dev.dynaferry.table.Table;
 import dev.dynaferry.table.TableSettings;
@@ -28,7 +32,7 @@ import java.util.function.Function;
 
 /**
  * The stage that compares the settings of a source table with those of a load's table, and gives a
- * new table the source's time to live. A load of anything but a table has nothing to compare.
+ * new table the source's time to live. A load of a snapshot only says that time to live is off.
  */
 record SettingsStages(StageList stages, LoadSpec spec, Tables tables) {
   /** For a diff. */
@@ -44,6 +48,14 @@ record SettingsStages(StageList stages, LoadSpec spec, Tables tables) {
 
   /** For a dry run: says what would become of time to live. */
   void preview(StageResult<TargetSurvey> survey) {
+    addForSnapshot(
+        (expiry, run) -> {
+          // A table that replaces another may get that one's time to live.
+          TargetSurvey found = survey.of(run);
+          return found.existing() == null && found.dropped() == null
+              ? expiry.report(false, null)
+              : Tally.NONE;
+        });
     add(
         survey,
         (found, step) -> {
@@ -68,6 +80,17 @@ record SettingsStages(StageList stages, LoadSpec spec, Tables tables) {
    * that had expired.
    */
   void finish(StageResult<TargetSurvey> survey, PrepareTableStage prepare) {
+    addForSnapshot(
+        (expiry, run) ->
+            prepare
+                .newTable()
+                .of(run)
+                .filter(settings -> settings.timeToLiveAttribute() == null)
+                .map(
+                    settings ->
+                        expiry.report(
+                            survey.of(run).existing() != null, prepare.prepared().of(run).state()))
+                .orElse(Tally.NONE));
     add(
         survey,
         (found, step) ->
@@ -198,6 +221,14 @@ record SettingsStages(StageList stages, LoadSpec spec, Tables tables) {
             report.addTo(step);
             return report;
           });
+    }
+  }
+
+  private void addForSnapshot(BiFunction<SnapshotExpiry, RunView, Tally> report) {
+    InputFiles files = spec.files();
+    if (files != null) {
+      SnapshotExpiry expiry = new SnapshotExpiry(files, spec.target());
+      stages.add("settings", new CheckStage(run -> report.apply(expiry, run)));
     }
   }
 

@@ -1,6 +1,5 @@
 package dev.dynaferry.job.look;
 
-import dev.dynaferry.transform.NameRule;
 import dev.dynaferry.base.Host;
 import dev.dynaferry.config.TransformSettings;
 import dev.dynaferry.engine.run.Counts;
@@ -14,6 +13,7 @@ import dev.dynaferry.source.Source;
 import dev.dynaferry.source.table.TableLookup;
 import dev.dynaferry.source.table.TableScan;
 import dev.dynaferry.table.TableState;
+import dev.dynaferry.transform.NameRule;
 import dev.dynaferry.transform.NameSearch;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -51,7 +51,6 @@ public record HeadJob(TableScan scan, TransformSettings transform, Scope scope) 
             .plus(Counts.ofFiltered(reader.read - reader.shown))
             .plus(Counts.ofReadUnits(units));
     return new Tally(counts, Map.of())
-        .with(
-            RunReport.WARNINGS, NameRule.WARNS.judge(names.unknown()));
+        .with(RunReport.WARNINGS, NameRule.WARNS.judge(names.unknown()));
   }
 }

@@ -1,7 +1,5 @@
 package dev.dynaferry.job.send;
 
-import java.util.stream.Stream;
-import dev.dynaferry.transform.NameRule;
 import dev.dynaferry.base.Amount;
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.base.Host;
@@ -39,6 +37,7 @@ import dev.dynaferry.store.StorageLayout;
 import dev.dynaferry.table.Table;
 import dev.dynaferry.table.TableDefinition;
 import dev.dynaferry.table.TableState;
+import dev.dynaferry.transform.NameRule;
 import dev.dynaferry.transform.Transform;
 import java.time.Instant;
 import java.util.HashMap;
@@ -47,6 +46,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /**
  * The job of {@code send}: files are read as a load of the target would read them, and then put on
@@ -73,12 +73,21 @@ public record SendJob(
     MaskKeyStage masks = MaskKeyStage.add(stages, own, keys);
     StageResult<RecordTransform> transforms =
         run ->
-            survey.of(run).transformFor(target, own, RecordTransform.Use.WRITE, masks.scope(run)).checking(bothTransforms());
+            survey
+                .of(run)
+                .transformFor(target, own, RecordTransform.Use.WRITE, masks.scope(run))
+                .checking(bothTransforms());
     var read =
         RecordIntake.read(
             stages,
             input,
-            new RecordIntake.Reading(readSettings(), List.of(), transforms, NameRule.forFiles(target.accept()), false, false),
+            new RecordIntake.Reading(
+                readSettings(),
+                List.of(),
+                transforms,
+                NameRule.forFiles(target.accept()),
+                false,
+                false),
             survey,
             run -> asWriterTakesIt(survey.of(run), run.run().created()),
             Long.MAX_VALUE);
@@ -201,7 +210,11 @@ public record SendJob(
         .read()
         .with(
             new TransformSettings(
-                bothRenames(), own.where(), Lists.join(writers.set(), own.set()), own.remove(), only))
+                bothRenames(),
+                own.where(),
+                Lists.join(writers.set(), own.set()),
+                own.remove(),
+                only))
         .keeping(target.versionAttribute());
   }
 

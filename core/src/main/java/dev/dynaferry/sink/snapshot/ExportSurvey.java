@@ -4,6 +4,7 @@ import dev.dynaferry.base.Failure;
 import dev.dynaferry.config.DatasetConfig;
 import dev.dynaferry.engine.Step;
 import dev.dynaferry.format.Manifest;
+import dev.dynaferry.format.Provenance;
 import dev.dynaferry.item.InvalidRecord;
 import dev.dynaferry.source.table.TableLookup;
 import dev.dynaferry.source.table.TableScan;
@@ -25,6 +26,7 @@ import org.jspecify.annotations.Nullable;
 public record ExportSurvey(
     TableState table,
     TableDefinition definition,
+    Provenance provenance,
     @Nullable String previousRun,
     long previousSequence) {
   /** Finds both, and before a first snapshot tries the settings on a sample. */
@@ -34,12 +36,20 @@ public record ExportSurvey(
     TableDefinition definition = Transform.of(dataset.transform()).applyTo(state.definition());
     Transform transform = new Transform(dataset.transform(), definition.key().names());
     transform.refuseLeaks();
+    // A single file has no manifest to record it in.
+    Provenance provenance =
+        Provenances.of(
+            dataset,
+            state,
+            snapshots.file() == null
+                ? Provenances.readTimeToLive(source.table(), transform)
+                : null);
     Manifest previous = snapshots.latest().orElse(null);
     if (previous != null) {
-      return new ExportSurvey(state, definition, previous.run(), previous.sequence());
+      return new ExportSurvey(state, definition, provenance, previous.run(), previous.sequence());
     }
     checkAttributes(source, dataset, transform, state, step);
-    return new ExportSurvey(state, definition, null, 0);
+    return new ExportSurvey(state, definition, provenance, null, 0);
   }
 
   /** Catches a misspelt attribute, with which a snapshot would keep every duplicate. */

@@ -1,6 +1,5 @@
 package dev.dynaferry.sink.snapshot;
 
-import dev.dynaferry.base.Failure;
 import dev.dynaferry.base.Lists;
 import dev.dynaferry.engine.RunView;
 import dev.dynaferry.engine.Stage;
@@ -10,7 +9,9 @@ import dev.dynaferry.engine.run.Counts;
 import dev.dynaferry.engine.sort.HashRange;
 import dev.dynaferry.engine.sort.Merge;
 import dev.dynaferry.engine.sort.SortEntry;
+import dev.dynaferry.engine.sort.SortedFile;
 import dev.dynaferry.engine.sort.SortedSequence;
+import dev.dynaferry.engine.sort.Sorter;
 import dev.dynaferry.item.Item;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -20,19 +21,29 @@ import java.util.Optional;
 /**
  * Keeps each row's latest item, compares it with the last run's, and writes the files.
  *
- * @param keysAreComputed whether two items of one row have been given one key, and must not pass
- *     for duplicates
+ * @param items empty to skip the stage
  */
 public record MergeStage(
-    StageResult<List<SortedSequence>> items,
+    StageResult<Optional<List<SortedSequence>>> items,
     StageResult<RangeFiles.Layout> layouts,
     StageResult<Optional<ChangeIndex>> previousIndex,
-    StageResult<Boolean> keysAreComputed)
+    StageResult<KeyCheck> keyChecks)
     implements Stage<MergeStage.Task> {
+  /** How to make sure that no two rows have one primary key. */
+  public enum KeyCheck {
+    /** The keys are the table's own, or {@code unique_keys} merges the items that share one. */
+    NONE,
+    /** A row is a key, so two items of one row must not pass for duplicates. */
+    WITHIN_ROWS,
+    /** Rows are told apart by other attributes, so their keys are staged to be compared. */
+    BETWEEN_ROWS
+  }
+
   /**
    * The ranges from {@code next} up to {@code end}, of {@code ranges}.
    *
    * @param previous the previous snapshot's index
+   * @param keys those of its rows, if they are to be compared
    */
   record Task(
       int next,
@@ -40,15 +51,24 @@ public record MergeStage(
       int ranges,
       List<SortedSequence> staged,
       List<SortedSequence> previous,
-      List<RangeFiles.Result> results) {}
+      List<RangeFiles.Result> results,
+      List<SortedFile> keys) {}
 
   public StageResult<List<RangeFiles.Result>> ranges() {
     return gather(Task::results);
   }
 
+  /** For a {@link DistinctKeysStage}. */
+  public StageResult<List<SortedFile>> keys() {
+    return gather(Task::keys);
+  }
+
   @Override
   public List<Task> plan(RunView view) {
-    List<SortedSequence> staged = items.of(view);
+    List<SortedSequence> staged = items.of(view).orElse(null);
+    if (staged == null) {
+      return List.of();
+    }
     List<SortedSequence> previous =
         previousIndex.of(view).map(ChangeIndex::index).stream().toList();
 
@@ -68,6 +88,7 @@ public record MergeStage(
               ranges,
               SortedSequence.within(staged, range),
               SortedSequence.within(previous, range),
+              List.of(),
               List.of()));
     }
     return tasks;
@@ -77,7 +98,8 @@ public record MergeStage(
   public Next<Task> step(Task task, Step step) {
     RunView view = step.view();
     RangeFiles.Layout layout = layouts.of(view);
-    Comparator<Item> recency = layout.identity().recency(layout.contents().latestBy());
+    // The merges and the data files need most of the memory.
+    Sorter keys = new Sorter(view, task.keys(), 4);
     HashRange all = HashRange.parts(task.next(), task.end(), task.ranges());
     Merge staged = new Merge(view.store(), view.tuning(), task.staged(), all, null);
     Merge previous = new Merge(layout.output().store(), view.tuning(), task.previous(), all, null);
@@ -86,7 +108,7 @@ public record MergeStage(
     do {
       try (RangeFiles files = new RangeFiles(layout, view, next, task.ranges())) {
         long endHash = HashRange.parts(next, next + 1, task.ranges()).to();
-        mergeRange(staged, previous, endHash, recency, files, step);
+        mergeRange(staged, previous, endHash, files, keys, layout, step);
         results.add(files.finish());
       }
     } while (++next < task.end() && !step.timeIsUp());
@@ -98,17 +120,29 @@ public record MergeStage(
             task.ranges(),
             SortedSequence.within(task.staged(), left),
             SortedSequence.within(task.previous(), left),
-            results),
+            results,
+            keys.finish()),
         next == task.end());
+  }
+
+  /** A row that has its unique keys may lack its primary key, and then shares it with no other. */
+  private static void stageKey(Item row, List<String> names, Sorter keys) {
+    Item key = row.only(names);
+    if (key.attributes().size() == names.size()) {
+      keys.add(SortEntry.of(key, 0, new byte[0]));
+    }
   }
 
   private void mergeRange(
       Merge staged,
       Merge previous,
       long endHash,
-      Comparator<Item> recency,
       RangeFiles files,
+      Sorter keys,
+      RangeFiles.Layout layout,
       Step step) {
+    Comparator<Item> recency = layout.identity().recency(layout.contents().latestBy());
+    KeyCheck check = keyChecks.of(step.view());
 
     long items = 0;
     long duplicates = 0;
@@ -117,13 +151,14 @@ public record MergeStage(
       Item latest = null;
       for (SortEntry entry; (entry = staged.nextOf(row)) != null; items++) {
         Item item = entry.item();
-        if (latest != null && keysAreComputed.of(step.view())) {
-          throw Failure.badInput(
-              "Cannot publish %s: set gives several items the key %s. Make their keys differ, as hash() does",
-              step.view().run().name(), row.keyItem());
+        if (latest != null && check == KeyCheck.WITHIN_ROWS) {
+          throw DistinctKeysStage.collision(step.view(), row);
         }
         duplicates += latest == null ? 0 : 1;
         latest = latest == null || recency.compare(item, latest) > 0 ? item : latest;
+      }
+      if (latest != null && check == KeyCheck.BETWEEN_ROWS) {
+        stageKey(latest, layout.identity().key().names(), keys);
       }
       files.add(row, latest, previous.nextOf(row));
     }

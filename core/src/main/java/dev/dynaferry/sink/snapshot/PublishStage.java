@@ -149,7 +149,8 @@ public record PublishStage(
         null,
         Json.tree(written.layout().schema()),
         written.drift(),
-        changes);
+        changes,
+        found.provenance());
   }
 
   private static Manifest.Changes changes(Written written) {

@@ -18,11 +18,11 @@ import java.util.Set;
 /**
  * Stages every item, and notes the shapes of all for the schema.
  *
- * @param merges whether the items will be merged, and so must be sorted by their rows' identities
- * @param checkKeys whether a projection or a transform may have left out what tells the items apart
+ * @param merging whether the items will be merged, and so must be sorted by their rows' identities
+ * @param shaped whether a projection or a transform may have left out what tells the items apart
  */
 public record RowSink(
-    String table, StageResult<RowIdentity> identities, boolean merges, boolean checkKeys)
+    String table, StageResult<RowIdentity> identities, StageResult<Boolean> merging, boolean shaped)
     implements Sink<RowSink.Staged> {
   public record Staged(List<SortedFile> files, Shape shape) {}
 
@@ -38,6 +38,7 @@ public record RowSink(
   @Override
   public Receiver<Staged> open(Staged earlier, Step step) {
     RowIdentity identity = identities.of(step.view());
+    boolean merges = merging.of(step.view());
     Sorter sorter = new Sorter(step.view(), earlier.files(), 1);
     ItemSpool spool = new ItemSpool(step.view(), earlier.files());
     Shape shape = earlier.shape();
@@ -46,7 +47,7 @@ public record RowSink(
       @Override
       public void add(InputRecord record) {
         Item item = record.item();
-        if (checkKeys) {
+        if (merges && shaped) {
           requireKey(item, identity);
         }
         shape.add(item);

@@ -1,16 +1,13 @@
 package dev.dynaferry.source.file;
 
-import java.util.function.Consumer;
-import java.util.TreeSet;
-import dev.dynaferry.item.InvalidRecord;
-import dev.dynaferry.transform.NameSearch;
-import dev.dynaferry.source.ColumnSource;
 import dev.dynaferry.base.Lists;
 import dev.dynaferry.engine.RunView;
 import dev.dynaferry.engine.Stage;
 import dev.dynaferry.engine.StageResult;
 import dev.dynaferry.engine.Step;
 import dev.dynaferry.item.Change;
+import dev.dynaferry.item.InvalidRecord;
+import dev.dynaferry.source.ColumnSource;
 import dev.dynaferry.source.Connector;
 import dev.dynaferry.source.InputRecord;
 import dev.dynaferry.source.Source;
@@ -18,9 +15,12 @@ import dev.dynaferry.source.file.common.InputFile;
 import dev.dynaferry.source.file.common.RecordReader;
 import dev.dynaferry.source.file.tabular.ColumnTypes;
 import dev.dynaferry.store.Stores;
+import dev.dynaferry.transform.NameSearch;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Consumer;
 
 /** The records of files, each task reading some consecutive ones. */
 record FileSource(
@@ -58,7 +58,8 @@ record FileSource(
     do {
       InputFile file = input.files().get(left.next());
       try (RecordReader reader =
-          RecordReaders.open(file, target.options(), types, left.cursor(), stores, bufferBytes, noteColumn)) {
+          RecordReaders.open(
+              file, target.options(), types, left.cursor(), stores, bufferBytes, noteColumn)) {
         Passing passing = new Passing(reader, receiver);
         left = left.readNext(file, step, passing::passOne, reader::cursor);
         if (passing.queried) {

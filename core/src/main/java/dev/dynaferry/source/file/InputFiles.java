@@ -1,8 +1,10 @@
 package dev.dynaferry.source.file;
 
 import dev.dynaferry.source.file.common.InputFile;
+import dev.dynaferry.source.file.common.SnapshotOrigin;
 import dev.dynaferry.table.TableDefinition;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,6 +21,20 @@ public record InputFiles(
     @Nullable TableDefinition definition,
     boolean oneTable) {
   public static final InputFiles NONE = new InputFiles(List.of(), List.of(), null, false);
+
+  /** Of the snapshots and backups among the files. */
+  public List<SnapshotOrigin> origins() {
+    return files.stream()
+        .flatMap(file -> Stream.ofNullable(file.expected()))
+        .flatMap(expected -> Stream.ofNullable(expected.origin()))
+        .distinct()
+        .toList();
+  }
+
+  /** Whether a snapshot among the files cannot be trusted to have each of its keys once. */
+  public boolean mayRepeatKeys() {
+    return origins().stream().anyMatch(SnapshotOrigin::mayRepeatKeys);
+  }
 
   /** Whether any file is one of rejects, which newer writes may have overtaken. */
   public boolean holdsRejects() {

@@ -86,7 +86,7 @@ record NativeExport(
         kind,
         key.endsWith(".gz") ? InputFile.Compression.GZIP : InputFile.Compression.NONE,
         true,
-        new InputFile.Expected("MD5", checksum, entry.path("itemCount").asLong(), Map.of()));
+        new InputFile.Expected("MD5", checksum, entry.path("itemCount").asLong(), Map.of(), null));
   }
 
   /**

@@ -1,6 +1,5 @@
 package dev.dynaferry.source.file;
 
-import java.util.function.Consumer;
 import dev.dynaferry.source.ReadOptions;
 import dev.dynaferry.source.file.common.Cursor;
 import dev.dynaferry.source.file.common.DecodedText;
@@ -16,6 +15,7 @@ import dev.dynaferry.source.file.tabular.RowRecordReader;
 import dev.dynaferry.source.file.tabular.Rows;
 import dev.dynaferry.source.file.workbook.SheetRows;
 import dev.dynaferry.store.Stores;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Chooses the reader for a file. */

@@ -13,6 +13,7 @@ import dev.dynaferry.item.Type;
 import dev.dynaferry.source.file.common.InputFile;
 import dev.dynaferry.source.file.common.InputFile.Compression;
 import dev.dynaferry.source.file.common.InputFile.Kind;
+import dev.dynaferry.source.file.common.SnapshotOrigin;
 import dev.dynaferry.store.FileInfo;
 import java.util.List;
 import java.util.Map;
@@ -122,6 +123,7 @@ record SnapshotInput(InputFolder folder, String manifestName, Manifest manifest)
         kind,
         inRun.endsWith(".gz") ? Compression.GZIP : Compression.NONE,
         tableData,
-        new InputFile.Expected("SHA-256", file.sha256(), file.items(), types));
+        new InputFile.Expected(
+            "SHA-256", file.sha256(), file.items(), types, SnapshotOrigin.of(manifest)));
   }
 }

@@ -168,7 +168,7 @@ class InputsTest {
                   plain.kind(),
                   plain.compression(),
                   true,
-                  new InputFile.Expected("SHA-256", checksum, 10_000, Map.of()));
+                  new InputFile.Expected("SHA-256", checksum, 10_000, Map.of(), null));
           try (RecordReader reader =
               RecordReaders.open(
                   file, reading.options(), ColumnTypes.NONE, end, Reading.STORES, Long.MAX_VALUE)) {

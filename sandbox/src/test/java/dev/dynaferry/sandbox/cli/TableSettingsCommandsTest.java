@@ -203,7 +203,7 @@ class TableSettingsCommandsTest extends AtTheCommandLine {
                 call ->
                     Set.of("DescribeContinuousBackups", "ListTagsOfResource", "GetResourcePolicy")
                         .contains(call.action()),
-                copying + " --json --where `nope IS MISSING`")
+                copying + " --json --where `archived IS MISSING`")
             .exits(0);
 
     assertThat(timeToLiveOfCopy()).isEqualTo("expires");
@@ -212,7 +212,7 @@ class TableSettingsCommandsTest extends AtTheCommandLine {
         .doesNotContain("time_to_live");
     assertThat(listed(copied, "warnings"))
         .satisfiesExactly(
-            first -> assertThat(first).contains("nope"),
+            first -> assertThat(first).contains("archived"),
             second -> assertThat(second).contains("tags", table, "dynamodb:ListTagsOfResource"));
   }
 

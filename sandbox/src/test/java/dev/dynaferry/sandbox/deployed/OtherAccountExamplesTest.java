@@ -47,6 +47,7 @@ class OtherAccountExamplesTest extends OnTheTemplate {
         role,
         Role.allowing(
             "dynamodb:DescribeTable", "dynamodb:Scan", "dynamodb:GetItem", "dynamodb:ListTables"));
+    expectedDenials = List.of("dynamodb:DescribeTimeToLive"); // The export does without it.
     List<Item> live =
         IntStream.range(0, 500).mapToObj(id -> listing("k" + id, id, "LIVE")).toList();
     user.createTable(

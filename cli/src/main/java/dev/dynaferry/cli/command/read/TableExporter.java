@@ -13,7 +13,9 @@ import dev.dynaferry.cli.cost.TableSize;
 import dev.dynaferry.config.DatasetConfig;
 import dev.dynaferry.config.Format;
 import dev.dynaferry.config.Settings;
+import dev.dynaferry.config.Stop;
 import dev.dynaferry.engine.run.Counts;
+import dev.dynaferry.engine.run.RunReport;
 import dev.dynaferry.job.export.ExportSpec;
 import dev.dynaferry.source.table.TableLookup;
 import dev.dynaferry.source.table.TableScan;
@@ -63,7 +65,8 @@ record TableExporter(Session session, boolean dryRun) {
 
   CommandResult export(DatasetConfig dataset, String table, Destination to) {
     if (!to.isStandardOutput() || dryRun) {
-      return export(new ExportSpec(dataset, table, to.root(), to.file(), null, false, false));
+      return exportUnlessStopped(
+          new ExportSpec(dataset, table, to.root(), to.file(), null, false, false));
     }
     try (Spool spool = session.workFolder().newSpool()) {
       CommandResult outcome =
@@ -76,6 +79,16 @@ record TableExporter(Session session, boolean dryRun) {
       outcome.json().remove("file");
       return outcome.notResumable();
     }
+  }
+
+  private CommandResult exportUnlessStopped(ExportSpec spec) {
+    List<Stop> stops = spec.stops(session.aws(), session.aws());
+    List<String> accepted = spec.dataset().accept();
+    if (!dryRun) {
+      Stop.refuse(stops, accepted);
+    }
+    List<String> warnings = Stop.foretell(stops, accepted);
+    return warnings.isEmpty() ? export(spec) : export(spec).with(RunReport.WARNINGS, warnings);
   }
 
   CommandResult export(ExportSpec spec) {

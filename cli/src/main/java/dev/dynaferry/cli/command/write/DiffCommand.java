@@ -86,7 +86,8 @@ public final class DiffCommand extends TargetCommand {
                 "sheet",
                 "header",
                 "missing",
-                "max_rejects")));
+                "max_rejects",
+                "accept")));
     offerReadBudget();
   }
 

@@ -60,7 +60,8 @@ public final class SendCommand extends WorkCommand {
     settings.offerOnly(
         Settings.target(),
         Lists.join(
-            List.of("operation", "accept"), Lists.join(ReadSettings.FILE_KEYS, TransformSettings.KEYS)));
+            List.of("operation", "accept"),
+            Lists.join(ReadSettings.FILE_KEYS, TransformSettings.KEYS)));
   }
 
   @Override

@@ -52,8 +52,14 @@ public record InputFile(
    * @param algorithm {@code SHA-256} or {@code MD5}
    * @param checksum of the stored bytes, in hex
    * @param types the attributes' types, for a snapshot whose format does not keep them
+   * @param origin set if the manifest is Dynaferry's own
    */
-  public record Expected(String algorithm, String checksum, long items, Map<String, Type> types) {}
+  public record Expected(
+      String algorithm,
+      String checksum,
+      long items,
+      Map<String, Type> types,
+      @Nullable SnapshotOrigin origin) {}
 
   /** Whether a reader can go on from a cursor without reading all that lies before it. */
   public boolean canResume() {

@@ -1,0 +1,55 @@
+package dev.dynaferry.format;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Which table a snapshot was made from, and how it differs from that. It holds no literal of an
+ * expression, since those may be as secret as the items.
+ *
+ * @param filtered whether items may have been left out
+ * @param projected whether only some named attributes were kept
+ * @param set the paths that were given other values
+ * @param removed the paths that were left out
+ * @param timeToLive null if it could not be read
+ */
+public record Provenance(
+    String tableArn,
+    boolean filtered,
+    boolean projected,
+    List<String> set,
+    List<String> removed,
+    @Nullable TimeToLive timeToLive) {
+
+  public Provenance {
+    // People edit manifests.
+    set = requireNonNullElse(set, List.of());
+    removed = requireNonNullElse(removed, List.of());
+  }
+
+  /**
+   * A table's time to live.
+   *
+   * @param attribute by its name in the snapshot; null if time to live was off
+   */
+  public record TimeToLive(@Nullable String attribute) {}
+
+  public boolean isWhole() {
+    return !filtered && !projected && set.isEmpty() && removed.isEmpty();
+  }
+
+  /** How it differs from its table, for a message: "filtered; email set". */
+  public String differences() {
+    return Stream.of(
+            filtered ? "filtered" : "",
+            projected ? "only some attributes" : "",
+            set.isEmpty() ? "" : String.join(", ", set) + " set",
+            removed.isEmpty() ? "" : String.join(", ", removed) + " removed")
+        .filter(words -> !words.isEmpty())
+        .collect(Collectors.joining("; "));
+  }
+}

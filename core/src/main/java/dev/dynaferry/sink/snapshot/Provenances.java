@@ -1,0 +1,76 @@
+package dev.dynaferry.sink.snapshot;
+
+import dev.dynaferry.base.Failure;
+import dev.dynaferry.config.DatasetConfig;
+import dev.dynaferry.config.Stop;
+import dev.dynaferry.format.Manifest;
+import dev.dynaferry.format.Provenance;
+import dev.dynaferry.table.Index;
+import dev.dynaferry.table.ScanOptions;
+import dev.dynaferry.table.Table;
+import dev.dynaferry.table.TableState;
+import dev.dynaferry.transform.Transform;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Works out the provenance of a dataset's snapshots. */
+public final class Provenances {
+  private Provenances() {}
+
+  static Provenance of(
+      DatasetConfig dataset, TableState table, Provenance.@Nullable TimeToLive timeToLive) {
+    Transform transform = Transform.of(dataset.transform());
+    ScanOptions scan = dataset.scan();
+    boolean mergesItems =
+        !dataset.uniqueKeys().isEmpty()
+            && !dataset
+                .uniqueKeys()
+                .containsAll(transform.applyTo(table.definition()).key().names());
+    // An index lacks the items that lack its key.
+    boolean filtered =
+        dataset.transform().where() != null
+            || scan.filterExpression() != null
+            || scan.indexName() != null
+            || mergesItems;
+    boolean projected =
+        !dataset.transform().onlyColumns().isEmpty()
+            || scan.projectionExpression() != null
+            || table.definition().indexes().stream()
+                .anyMatch(
+                    index ->
+                        index.name().equals(scan.indexName())
+                            && index.projection() != Index.Projection.ALL
+                            && !"ALL_ATTRIBUTES".equals(scan.select()));
+    return new Provenance(
+        table.arn(),
+        filtered,
+        projected,
+        transform.setPaths(),
+        dataset.transform().remove(),
+        timeToLive);
+  }
+
+  /** Null if the call is denied or throttled, since a snapshot is worth having without it. */
+  static Provenance.@Nullable TimeToLive readTimeToLive(Table table, Transform transform) {
+    try {
+      return new Provenance.TimeToLive(table.timeToLive().map(transform::renamed).orElse(null));
+    } catch (Failure e) {
+      return null;
+    }
+  }
+
+  /** The stop for a partial snapshot that would become the latest in place of a whole one. */
+  public static List<Stop> stopsFor(
+      DatasetConfig dataset, TableState table, SnapshotFolder snapshots) {
+    Provenance next = of(dataset, table, null);
+    if (next.isWhole()
+        || snapshots.latest().map(Manifest::provenance).filter(Provenance::isWhole).isEmpty()) {
+      return List.of();
+    }
+    return List.of(
+        new Stop(
+            Stop.PARTIAL_SNAPSHOT,
+            "%s is a snapshot of a whole table, and this partial one (%s) would take its place as the latest. Give it another --to or --name."
+                .formatted(snapshots.store().locate(snapshots.latestPath()), next.differences())));
+  }
+}
