@@ -26,6 +26,7 @@ import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -49,9 +50,16 @@ public final class Transform {
   final List<String> identifying;
   final boolean readsWholeItem;
   private final Set<String> needed = new HashSet<>();
+  private final Consumer<String> columnListener;
 
   /** {@code only_columns} never drops the {@code identifying} attributes, which find an item. */
   public Transform(TransformSettings settings, List<String> identifying) {
+    this(settings, identifying, name -> {});
+  }
+
+  private Transform(
+      TransformSettings settings, List<String> identifying, Consumer<String> columnListener) {
+    this.columnListener = columnListener;
     this.settings = settings;
     this.identifying = identifying;
     this.where = settings.where() == null ? null : Expression.parse(settings.where());
@@ -80,6 +88,13 @@ public final class Transform {
   /** The same settings, for records that other attributes identify. */
   public Transform identifying(List<String> names) {
     return new Transform(settings, names);
+  }
+
+  /**
+   * The same transform, for a reader. The listener hears each name that {@link #keeps} is asked.
+   */
+  public Transform tellingColumns(Consumer<String> listener) {
+    return new Transform(settings, identifying, listener);
   }
 
   private static Stream<AttributePath> paths(List<String> entries) {
@@ -148,6 +163,7 @@ public final class Transform {
 
   /** Whether a reader must pass on an attribute: it is to be kept, or an expression reads it. */
   public boolean keeps(String name) {
+    columnListener.accept(name);
     return kept.isEmpty() || readsWholeItem || needed.contains(name);
   }
 
@@ -170,6 +186,35 @@ public final class Transform {
 
   public boolean sets(String name) {
     return valueOf(name).isPresent();
+  }
+
+  /** The paths to which {@code set} gives values, in the order of their names. */
+  public List<String> setPaths() {
+    return assignments.stream().map(each -> each.target().toString()).sorted().toList();
+  }
+
+  /** Whether items keep every attribute of a key, but with values that two of them may share. */
+  public boolean recomputes(KeySchema key) {
+    List<String> names = key.names().stream().map(this::renamed).toList();
+    boolean renamesOntoKey =
+        rename().keySet().stream()
+            .anyMatch(name -> !key.names().contains(name) && names.contains(renamed(name)));
+    return (renamesOntoKey || names.stream().anyMatch(this::sets))
+        && names.stream().map(AttributePath::of).noneMatch(removed::contains);
+  }
+
+  /** Whether {@code set} or {@code rename} makes a path, or something within it. */
+  boolean gives(AttributePath path) {
+    return Stream.concat(
+            assignments.stream().map(Assignment::target),
+            rename().values().stream().map(AttributePath::of))
+        .anyMatch(path::covers);
+  }
+
+  /** Whether {@code remove} or {@code rename} takes a path away. */
+  boolean takesAway(AttributePath path) {
+    return rename().containsKey(path.root())
+        || removed.stream().anyMatch(other -> other.covers(path));
   }
 
   /** Whether an attribute can come out with another value than it had, or not at all. */

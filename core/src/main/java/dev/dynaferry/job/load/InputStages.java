@@ -2,10 +2,14 @@ package dev.dynaferry.job.load;
 
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.config.ReadSettings;
+import dev.dynaferry.config.Stop;
 import dev.dynaferry.config.TableHandling;
 import dev.dynaferry.config.TargetConfig;
+import dev.dynaferry.engine.CheckStage;
 import dev.dynaferry.engine.StageList;
 import dev.dynaferry.engine.StageResult;
+import dev.dynaferry.engine.run.RunReport;
+import dev.dynaferry.engine.run.Tally;
 import dev.dynaferry.engine.sort.CompactStage;
 import dev.dynaferry.engine.sort.SortedFile;
 import dev.dynaferry.engine.sort.SortedSequence;
@@ -25,9 +29,12 @@ import dev.dynaferry.source.Connector;
 import dev.dynaferry.source.MaskKeyStage;
 import dev.dynaferry.source.ReadStage;
 import dev.dynaferry.source.RecordTransform;
+import dev.dynaferry.source.file.InputFiles;
+import dev.dynaferry.transform.NameRule;
 import dev.dynaferry.transform.Transform;
 import java.util.List;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /**
  * The stages that read and check a load's records. Each method adds some, and gives their result.
@@ -80,7 +87,16 @@ record InputStages(
   }
 
   /** Stops an update or a delete whose transform uses a name that no scanned item has. */
-  void checkNames(ReadStage<?, ?> scan, StageResult<PlanSummary> plan) {}
+  void checkNames(ReadStage<?, ?> scan, StageResult<PlanSummary> plan) {
+    stages.add(
+        "check-edited-names",
+        new CheckStage(
+            run ->
+                warnings(
+                    NameRule.forEdit(spec.target().accept(), plan.of(run).lines() > 0)
+                        .previewing(isDryRun())
+                        .judge(scan.unknownNames(run)))));
+  }
 
   StageResult<List<SortedSequence>> sort(StageResult<List<SortedFile>> records) {
     return CompactStage.addRounds(stages, "compact-input", records);
@@ -152,6 +168,10 @@ record InputStages(
     boolean compares = spec.mode() == LoadSpec.Mode.DIFF;
     boolean copies = spec.source() != null && !compares;
     ReadSettings settings = spec.readSettings();
+    InputFiles files = spec.files();
+    if (files != null && removesWhatItLacks()) {
+      stages.add("check-snapshot", new CheckStage(survey.map(found -> checkWhole(files, found))));
+    }
     if (copies) {
       stages.check(
           "refuse-leaks",
@@ -178,7 +198,7 @@ record InputStages(
                 settings.keeping(spec.target().versionAttribute()),
                 spec.target().matchColumns(),
                 transforms,
-                copies,
+                nameRule(),
                 planned,
                 removesWhatItLacks()),
             survey,
@@ -191,6 +211,42 @@ record InputStages(
         "validate",
         run -> checks.limitInvalid(read.of(run), tolerance.records(), tolerance.rule()));
     return read;
+  }
+
+  /** Stops a load that would replace a table's items with a partial snapshot of them. */
+  private Tally checkWhole(InputFiles files, TargetSurvey survey) {
+    List<Stop> stops =
+        files.origins().stream()
+            .flatMap(origin -> Stream.ofNullable(origin.provenance()))
+            .filter(snapshot -> !snapshot.isWhole() && survey.hasArn(snapshot.tableArn()))
+            .map(
+                snapshot ->
+                    new Stop(
+                        Stop.PARTIAL_SNAPSHOT,
+                        "The input is a partial snapshot (%s) of table %s itself, which would lose whatever the snapshot leaves out or masks."
+                            .formatted(snapshot.differences(), spec.target().table())))
+            .toList();
+    if (!isDryRun()) {
+      Stop.refuse(stops, spec.target().accept());
+    }
+    return warnings(Stop.foretell(stops, spec.target().accept()));
+  }
+
+  private NameRule nameRule() {
+    if (spec.mode() == LoadSpec.Mode.DIFF) {
+      return NameRule.WARNS;
+    }
+    List<String> accepted = spec.target().accept();
+    return (spec.source() == null ? NameRule.forFiles(accepted) : NameRule.forTable(accepted))
+        .previewing(isDryRun());
+  }
+
+  private boolean isDryRun() {
+    return spec.mode() == LoadSpec.Mode.DRY_RUN;
+  }
+
+  private static Tally warnings(List<String> warnings) {
+    return warnings.isEmpty() ? Tally.NONE : Tally.NONE.with(RunReport.WARNINGS, warnings);
   }
 
   private RecordRules puttingRules(TargetSurvey survey) {
