@@ -54,6 +54,9 @@ final class Monitoring extends Construct {
         "RunsWithExtraItems",
         "A replica has items that its source lacks. `dynaferry status RUN --stack` shows some.");
     alarmOn("Rejected", "Records were rejected. `dynaferry rejects --stack` shows them.");
+    alarmOn(
+        "Overwritten",
+        "An application undid a load's changes just after they were written. `dynaferry status RUN --stack` says how to send them again.");
     alarm(
         this,
         "StuckAlarm",
@@ -67,7 +70,7 @@ final class Monitoring extends Construct {
                 graphsByName("RunsSucceeded", "RunsFailed", "RunsSkipped", "Rejected"),
                 graphsByName("Read", "Written", "Deleted", "Unchanged"),
                 Stream.concat(
-                        graphsByName("ReadUnits", "WriteUnits", "Stuck").stream(),
+                        graphsByName("ReadUnits", "WriteUnits", "Stuck", "Overwritten").stream(),
                         Stream.of(ages, deadLetters))
                     .toList()))
         .build();

@@ -7,6 +7,7 @@ import dev.dynaferry.engine.DeleteFilesStage;
 import dev.dynaferry.engine.RunView;
 import dev.dynaferry.engine.StageList;
 import dev.dynaferry.engine.StageResult;
+import dev.dynaferry.engine.run.Admission;
 import dev.dynaferry.engine.run.Run;
 import dev.dynaferry.engine.run.Runs;
 import dev.dynaferry.engine.sort.CompactStage;
@@ -232,6 +233,7 @@ public final class ExportJob {
           LoadSpec load =
               LoadSpec.ofFiles(target, Inputs.discover(List.of(manifest), stores))
                   .withDeleteLimits(spec.deleteLimits())
+                  .withScheduled(run.run().admission() == Admission.SKIP_IF_BUSY)
                   .at(route.place());
           Runs runs = new Runs(route.store(), target.name(), run.host());
           Run started =

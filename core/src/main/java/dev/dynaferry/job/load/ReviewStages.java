@@ -85,7 +85,8 @@ record ReviewStages(
         source != null
             && source.key().equals(survey.definition().key())
             && spec.target().transform().rename().isEmpty()
-            && spec.target().transform().set().isEmpty();
+            && spec.target().transform().set().isEmpty()
+            && (spec.files() == null || !spec.files().mayRepeatKeys());
     return survey.existing() != null
         || records.puts() < records.valid()
         || spec.target().versionAttribute() != null

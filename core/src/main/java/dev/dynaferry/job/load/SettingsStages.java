@@ -16,8 +16,8 @@ import dev.dynaferry.engine.run.Tally;
 import dev.dynaferry.job.load.SettingsReport.TimeToLive;
 import dev.dynaferry.plan.DroppedTable;
 import dev.dynaferry.plan.TargetSurvey;
-import dev.dynaferry.table.AwsCliCommands;
 import dev.dynaferry.source.file.InputFiles;
+import dev.dynaferry.table.AwsCliCommands;
 import dev.dynaferry.table.SettingsReading;
 import dev.dynaferry.table.Table;
 import dev.dynaferry.table.TableSettings;
@@ -227,7 +227,7 @@ record SettingsStages(StageList stages, LoadSpec spec, Tables tables) {
   private void addForSnapshot(BiFunction<SnapshotExpiry, RunView, Tally> report) {
     InputFiles files = spec.files();
     if (files != null) {
-      SnapshotExpiry expiry = new SnapshotExpiry(files, spec.target());
+      SnapshotExpiry expiry = new SnapshotExpiry(files, spec.target(), table());
       stages.add("settings", new CheckStage(run -> report.apply(expiry, run)));
     }
   }

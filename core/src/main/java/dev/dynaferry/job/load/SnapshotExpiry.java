@@ -1,12 +1,13 @@
 package dev.dynaferry.job.load;
 
-import dev.dynaferry.apply.TimeToLiveSwitch;
 import dev.dynaferry.config.TargetConfig;
 import dev.dynaferry.engine.run.RunReport;
 import dev.dynaferry.engine.run.Tally;
 import dev.dynaferry.format.Provenance;
 import dev.dynaferry.source.file.InputFiles;
 import dev.dynaferry.source.file.common.SnapshotOrigin;
+import dev.dynaferry.table.AwsCliCommands;
+import dev.dynaferry.table.Table;
 import dev.dynaferry.table.TableState;
 import dev.dynaferry.transform.Transform;
 import java.util.List;
@@ -18,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * What to tell of time to live when a snapshot fills a new table that has none. A load never turns
  * it on, because an old snapshot's items could expire as soon as they are back.
  */
-record SnapshotExpiry(InputFiles input, TargetConfig target) {
+record SnapshotExpiry(InputFiles input, TargetConfig target, Table table) {
 
   /**
    * The part of the report.
@@ -73,6 +74,6 @@ record SnapshotExpiry(InputFiles input, TargetConfig target) {
                 ? finding
                 : finding
                     + advice
-                    + TimeToLiveSwitch.command(target.table(), created, attribute, true)));
+                    + AwsCliCommands.of(table, created).switchTimeToLive(attribute, true)));
   }
 }

@@ -19,10 +19,14 @@ public record Role(Policy policy, @Nullable String externalId, Duration lifetime
     return of(Policy.allowing(actions));
   }
 
-  /** A role with just the four actions that a dataset needs on its source. */
+  /** A role with just the actions that a dataset uses on its source. */
   public static Role reader() {
     return allowing(
-        "dynamodb:DescribeTable", "dynamodb:Scan", "dynamodb:GetItem", "dynamodb:ListTables");
+        "dynamodb:DescribeTable",
+        "dynamodb:DescribeTimeToLive",
+        "dynamodb:Scan",
+        "dynamodb:GetItem",
+        "dynamodb:ListTables");
   }
 
   public Role withExternalId(@Nullable String id) {

@@ -285,7 +285,7 @@ abstract class AtTheCommandLine {
   static List<Item> items(int from, int to, int version) {
     return IntStream.range(from, to)
         .mapToObj(
-            id -> Item.of(Map.of("id", new Value.Text("k" + id), "version", Value.Num.of(version))))
+            id -> Item.of(Map.of("id", new Value.Text("k" + id), "edition", Value.Num.of(version))))
         .toList();
   }
 

@@ -24,8 +24,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Each test has an application write to the table at the worst moment for a load. */
 class BesideAnApplicationTest extends AtTheCommandLine {
-  private static final String OLD = "{'id':'a','version':1}";
-  private static final String NEWER = "{'id':'a','version':99,'by':'app'}";
+  private static final String OLD = "{'id':'a','edition':1}";
+  private static final String NEWER = "{'id':'a','edition':99,'by':'app'}";
 
   private Result loadBeside(String written, String flags, String... records) {
     return runBeside(
@@ -37,8 +37,8 @@ class BesideAnApplicationTest extends AtTheCommandLine {
   @ParameterizedTest
   @CsvSource({
     "--operation INSERT, 3",
-    "--version-attribute version, 0",
-    "--operation PUT --version-attribute version, 0"
+    "--version-attribute edition, 0",
+    "--operation PUT --version-attribute edition, 0"
   })
   void aRunThatCreatesItsTableKeepsANewerItem(String flags, int exitCode) {
     loadBeside(NEWER, "--partition-key id:S " + flags, OLD).exits(exitCode);
@@ -56,14 +56,14 @@ class BesideAnApplicationTest extends AtTheCommandLine {
 
   @Test
   void aTruncateKeepsALaterVersion() {
-    fill(table, items(NEWER, "{'id':'b','version':1}", "{'id':'c','version':9}"));
+    fill(table, items(NEWER, "{'id':'b','edition':1}", "{'id':'c','edition':9}"));
     Result loaded =
         run("load "
-                + file(items(OLD, "{'id':'b','version':2}"))
-                + " --table-handling TRUNCATE_EXISTING --version-attribute version --yes --json --table "
+                + file(items(OLD, "{'id':'b','edition':2}"))
+                + " --table-handling TRUNCATE_EXISTING --version-attribute edition --yes --json --table "
                 + table)
             .exits(0);
-    assertHolds(table, items(NEWER, "{'id':'b','version':2}"));
+    assertHolds(table, items(NEWER, "{'id':'b','edition':2}"));
     assertThat(loaded.count("unchanged")).isOne();
   }
 
@@ -80,41 +80,41 @@ class BesideAnApplicationTest extends AtTheCommandLine {
   @ParameterizedTest
   @ValueSource(
       strings = {
-        "{'id':'a','version':7}",
-        "{'id':'b','version':7}",
-        "{'id':'b','version':1,'added':[1]}",
-        "{'id':'c','version':7}"
+        "{'id':'a','edition':7}",
+        "{'id':'b','edition':7}",
+        "{'id':'b','edition':1,'added':[1]}",
+        "{'id':'c','edition':7}"
       })
   void whatATruncateMeetsAfterItsScanComesBackWithUndo(String written) {
-    fill(table, items(OLD, "{'id':'b','version':1}"));
-    String[] input = {"{'id':'a','version':2}", "{'id':'c','version':2}"};
+    fill(table, items(OLD, "{'id':'b','edition':1}"));
+    String[] input = {"{'id':'a','edition':2}", "{'id':'c','edition':2}"};
     String run =
         loadBeside(written, "--table-handling TRUNCATE_EXISTING --yes", input).exits(0).text("run");
     assertHolds(table, items(input));
 
     run("undo --yes " + run).exits(0);
     Map<Value, Item> before = new HashMap<>();
-    items(OLD, "{'id':'b','version':1}", written).forEach(item -> before.put(item.get("id"), item));
+    items(OLD, "{'id':'b','edition':1}", written).forEach(item -> before.put(item.get("id"), item));
     assertHolds(table, List.copyOf(before.values()));
   }
 
   @Test
   void whatAResumedTruncateMeetsComesBackWithUndo() {
-    fill(table, items(OLD, "{'id':'b','version':1}"));
+    fill(table, items(OLD, "{'id':'b','edition':1}"));
     String run =
         runUnder(
                 Fault.accessDenied(),
                 this::isWrite,
                 "load "
-                    + file(items("{'id':'a','version':2}"))
+                    + file(items("{'id':'a','edition':2}"))
                     + " --table-handling TRUNCATE_EXISTING --yes --json --table "
                     + table)
             .exits(1)
             .text("run");
-    String[] written = {"{'id':'a','version':7}", "{'id':'b','version':7}"};
+    String[] written = {"{'id':'a','edition':7}", "{'id':'b','edition':7}"};
     put(written);
     run("resume " + run).exits(0);
-    assertHolds(table, items("{'id':'a','version':2}"));
+    assertHolds(table, items("{'id':'a','edition':2}"));
 
     run("undo --yes " + run).exits(0);
     assertHolds(table, items(written));
@@ -174,7 +174,7 @@ class BesideAnApplicationTest extends AtTheCommandLine {
     AtomicInteger writes = new AtomicInteger();
     String load =
         "load "
-            + write("mixed.csv", "fme_db_operation,id,version\nINSERT,k,1\nUPDATE,a,2\n")
+            + write("mixed.csv", "fme_db_operation,id,edition\nINSERT,k,1\nUPDATE,a,2\n")
             + " --json --table "
             + table;
     String run;
@@ -188,13 +188,13 @@ class BesideAnApplicationTest extends AtTheCommandLine {
                 call -> call.is(table, "UpdateItem") && writes.incrementAndGet() > 1)) {
       run =
           runBeside(
-                  () -> put("{'id':'k','by':'app'}", "{'id':'a','version':7}"), this::isWrite, load)
+                  () -> put("{'id':'k','by':'app'}", "{'id':'a','edition':7}"), this::isWrite, load)
               .exits(1)
               .text("run");
     }
     run("resume " + run).exits(3);
     run("undo --yes --force " + run).exits(0);
-    assertHolds(table, items("{'id':'k','by':'app'}", "{'id':'a','version':7}"));
+    assertHolds(table, items("{'id':'k','by':'app'}", "{'id':'a','edition':7}"));
   }
 
   @Test
@@ -229,22 +229,22 @@ class BesideAnApplicationTest extends AtTheCommandLine {
                 Fault.delay(Duration.ZERO),
                 call -> {
                   if (call.is(table, "UpdateItem")) {
-                    put("{'id':'a','version':" + version.incrementAndGet() + "}");
+                    put("{'id':'a','edition':" + version.incrementAndGet() + "}");
                   }
                   return call.is(table, "UpdateItem");
                 },
                 "load "
-                    + file(items("{'id':'a','version':2}"))
+                    + file(items("{'id':'a','edition':2}"))
                     + " --operation UPDATE --json --table "
                     + table)
             .exits(3);
 
-    assertHolds(table, items("{'id':'a','version':105}"));
+    assertHolds(table, items("{'id':'a','edition':105}"));
     assertThat(run("rejects " + table).out())
         .contains("each of 5 tries")
         .doesNotContain("may_have_applied");
     run("undo --yes " + loaded.text("run")).exits(0);
-    assertHolds(table, items("{'id':'a','version':105}"));
+    assertHolds(table, items("{'id':'a','edition':105}"));
   }
 
   @Test

@@ -127,7 +127,7 @@ class EditCommandsTest extends AtTheCommandLine {
     fill(table, items(0, 2, 1));
 
     assertThat(
-            run("update " + table + " --json --where `version > 1` --set version=1")
+            run("update " + table + " --json --where `edition > 1` --set edition=1")
                 .exits(0)
                 .count("written"))
         .isZero();

@@ -76,7 +76,9 @@ public class EnhancedClientTest extends AtTheCommandLine {
 
   @Test
   void aBackfillAndItsUndoLoseNothing() throws InterruptedException {
-    fill(table, items(0, ORDERS, 1));
+    fill(
+        table,
+        IntStream.range(0, ORDERS).mapToObj(i -> item("{'id':'k" + i + "','version':1}")).toList());
     String backfill = "update " + table + " --set `indexKey = 'ORDER#' || id` --yes --json";
     assertThat(run(backfill).exits(2).text("error")).contains("--lock-attribute version");
 

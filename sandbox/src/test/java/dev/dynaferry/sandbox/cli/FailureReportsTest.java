@@ -103,7 +103,7 @@ class FailureReportsTest extends AtTheCommandLine {
 
   @Test
   void aRetriedSendKeepsEachRejectOnce() {
-    String replica = replicateWith(", version_attribute: version");
+    String replica = replicateWith(", version_attribute: edition");
     run("load " + write("odd.jsonl", "{\"id\":\"odd\"}") + " --operation PUT --table " + table)
         .exits(0);
     String id =

@@ -77,7 +77,7 @@ class FollowCommandsTest extends AtTheCommandLine {
                 if (random.nextInt(3) == 0) {
                   delete("k" + random.nextInt(60));
                 } else {
-                  put("{'id':'k" + random.nextInt(60) + "','version':" + write + "}");
+                  put("{'id':'k" + random.nextInt(60) + "','edition':" + write + "}");
                 }
                 if (write % 40 == 0) {
                   stream.split();
@@ -107,28 +107,28 @@ class FollowCommandsTest extends AtTheCommandLine {
 
   @Test
   void anItemThatStopsPassingOrGetsAnotherKeyLeavesTheCopyAndOneOfAWrongTypeIsRejected() {
-    put("{'id':'k3','version':1,'secret':'old'}");
+    put("{'id':'k3','edition':1,'secret':'old'}");
     turnStreamOn(ChangeStream.View.NEW_AND_OLD_IMAGES);
 
     Result result =
         whileFollowing(
             () ->
                 put(
-                    "{'id':'k0','version':9}",
-                    "{'id':'k1','version':2}",
-                    "{'id':'k2','version':1,'secret':5}",
-                    "{'id':'k3','version':1,'secret':'hush'}"),
+                    "{'id':'k0','edition':9}",
+                    "{'id':'k1','edition':2}",
+                    "{'id':'k2','edition':1,'secret':5}",
+                    "{'id':'k3','edition':1,'secret':'hush'}"),
             following
-                + " --partition-key id:S --sort-key version:N --where `version < 5` --set `secret = upper(secret)`");
+                + " --partition-key id:S --sort-key edition:N --where `edition < 5` --set `secret = upper(secret)`");
 
     assertThat(result.exits(3).count("rejected")).isOne();
     assertHolds(
         copy,
         Lists.join(
             items(
-                "{'id':'k1','version':2}",
-                "{'id':'k2','version':1}",
-                "{'id':'k3','version':1,'secret':'HUSH'}"),
+                "{'id':'k1','edition':2}",
+                "{'id':'k2','edition':1}",
+                "{'id':'k3','edition':1,'secret':'HUSH'}"),
             items(4, 30, 1)));
   }
 
@@ -141,7 +141,7 @@ class FollowCommandsTest extends AtTheCommandLine {
         whileFollowing(
             () -> {
               delete("k0");
-              put("{'id':'k30','version':1}");
+              put("{'id':'k30','edition':1}");
               switch (gap) {
                 case "trim" -> stream.trim();
                 case "vanish" -> {
@@ -150,7 +150,7 @@ class FollowCommandsTest extends AtTheCommandLine {
                 }
                 default -> {
                   sandbox.turnStreamOff(table);
-                  put("{'id':'k31','version':1}");
+                  put("{'id':'k31','edition':1}");
                   turnStreamOn(ChangeStream.View.NEW_IMAGE);
                 }
               }
@@ -169,7 +169,7 @@ class FollowCommandsTest extends AtTheCommandLine {
     Predicate<Call> firstLook =
         call -> {
           if (call.writesItemsOf(copy) && !hasWritten.getAndSet(true)) {
-            put("{'id':'k30','version':1}"); // So that the stream is not idle.
+            put("{'id':'k30','edition':1}"); // So that the stream is not idle.
           }
           return isFollowing(call);
         };
@@ -178,7 +178,7 @@ class FollowCommandsTest extends AtTheCommandLine {
     String run = lastRun().get("run").asText();
     assertThat(paused.exits(143).err()).contains("end it for good: dynaferry cancel " + run);
     aws.open(Connection.OWN, copy).writeBatch(items(0, 10, 2), List.of());
-    put("{'id':'k0','version':1,'late':true}");
+    put("{'id':'k0','edition':1,'late':true}");
     stream.trim();
     return run;
   }
@@ -254,9 +254,9 @@ class FollowCommandsTest extends AtTheCommandLine {
         assertThat(denial.hits()).isPositive();
       }
     }
-    assertThat(run(following + " --partition-key id:S --sort-key version:N").exits(2).text("error"))
+    assertThat(run(following + " --partition-key id:S --sort-key edition:N").exits(2).text("error"))
         .contains("StreamViewType=NEW_AND_OLD_IMAGES");
-    assertThat(run(following + " --partition-key version:N").exits(2).text("error"))
+    assertThat(run(following + " --partition-key edition:N").exits(2).text("error"))
         .contains("can pass from one item to another");
     assertThat(run("check").exits(0).out()).contains("its stream read");
     assertThat(exists(copy)).isFalse();
@@ -270,7 +270,7 @@ class FollowCommandsTest extends AtTheCommandLine {
     assertThat(run(following).exits(2).text("error")).contains("TRUNCATE_EXISTING");
     assertThat(run(following + " --operation UPSERT").exits(2).text("error"))
         .contains("equal to its source");
-    assertThat(run(following + " --where `version < now()`").exits(2).text("error"))
+    assertThat(run(following + " --where `edition < now()`").exits(2).text("error"))
         .contains("now()");
     assertThat(run("copy a11 b11 --until-idle 1s").exits(2).err()).contains("without --follow");
     assertHolds(copy, items(50, 51, 1));

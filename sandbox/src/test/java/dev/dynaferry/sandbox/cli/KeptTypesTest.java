@@ -101,7 +101,7 @@ class KeptTypesTest extends AtTheCommandLine {
                 .mapToObj(
                     i ->
                         typed(
-                            "{'id':{'S':'rare%1$s'},'version':{'S':'n/a'},'code%1$s':{'S':'12'},'tags%1$s':{'SS':['x']},'photo%1$s':{'B':'AAEC'}}"
+                            "{'id':{'S':'rare%1$s'},'edition':{'S':'n/a'},'code%1$s':{'S':'12'},'tags%1$s':{'SS':['x']},'photo%1$s':{'B':'AAEC'}}"
                                 .formatted(i)))
                 .toList());
     run("export " + table + " --to own.csv").exits(0);

@@ -119,7 +119,7 @@ class PlanCommandsTest extends AtTheCommandLine {
     fill(table, items(0, 30, 1));
     Result diff = run("diff " + file(items(0, 30, 2)) + " --json" + into).exits(3);
     assertThat(diff.json().at("/samples/0/attributes/0").toString())
-        .isEqualTo("{\"path\":\"version\",\"old\":{\"N\":\"1\"},\"new\":{\"N\":\"2\"}}");
+        .isEqualTo("{\"path\":\"edition\",\"old\":{\"N\":\"1\"},\"new\":{\"N\":\"2\"}}");
     run("diff " + file(items(0, 30, 2)) + " --plan all.jsonl" + into).exits(3);
     assertThat(lines("all.jsonl")).hasSize(30);
     assertThat(workFiles(table + "/plans/")).isEmpty();

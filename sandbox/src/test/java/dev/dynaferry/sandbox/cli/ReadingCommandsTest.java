@@ -17,7 +17,7 @@ class ReadingCommandsTest extends AtTheCommandLine {
   void tablesAndSchemaShowWhatIsThere() {
     fill(table, items(0, 5, 1));
     assertThat(run("tables").exits(0).out().lines()).contains(table);
-    assertThat(run("schema " + table).exits(0).out()).containsPattern("version +N +5 +int64");
+    assertThat(run("schema " + table).exits(0).out()).containsPattern("edition +N +5 +int64");
   }
 
   @Test

@@ -68,7 +68,7 @@ class ReplicaCommandsTest extends AtTheCommandLine {
   void otherUniqueKeysLoseNoDelete() {
     sync("").exits(0);
     delete(table, 0, 3);
-    configure(", unique_keys: [id, version]", "");
+    configure(", unique_keys: [id, edition]", "");
 
     assertSends(3, "", items(3, 20, 1));
   }
@@ -168,10 +168,10 @@ class ReplicaCommandsTest extends AtTheCommandLine {
 
   @Test
   void twoItemsWithOneKeyInTheReplicaStopTheRun() {
-    configure("", ", partition_key: 'version:N'");
+    configure("", ", partition_key: 'edition:N'");
 
     assertThat(sync("").exits(2).text("error"))
-        .contains("would have one key", "unique_keys: [version]");
+        .contains("would have one key", "unique_keys: [edition]");
     assertThat(exists(replica)).isFalse();
   }
 }

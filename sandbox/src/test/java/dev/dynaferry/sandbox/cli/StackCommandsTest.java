@@ -228,7 +228,7 @@ class StackCommandsTest extends AtTheCommandLine {
 
     String deadLetters = stack.outputs().get("PlainDeadLetters");
     aws.queue(deadLetters)
-        .send(List.of(new Message("group", "dead-1", "{\"id\":\"redriven\",\"version\":6}")));
+        .send(List.of(new Message("group", "dead-1", "{\"id\":\"redriven\",\"edition\":6}")));
     assertThat(run("redrive plain" + STACK).exits(2).err())
         .contains("1 message", "CliPlain", "overwrite newer", "--yes");
     run("redrive plain" + STACK, "n\n", true).exits(2);

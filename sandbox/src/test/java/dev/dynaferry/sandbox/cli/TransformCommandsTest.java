@@ -24,9 +24,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 class TransformCommandsTest extends AtTheCommandLine {
   private static final List<Item> USERS =
       items(
-          "{'id':'u1','tenant':'acme','email':'u1@real.test','version':1,'address':{'city':'X','street':'1'}}",
-          "{'id':'u2','tenant':'acme','email':'u2@real.test','version':2,'address':{'city':'Y','street':'2'}}",
-          "{'id':'u3','tenant':'other','email':'u3@real.test','version':3}");
+          "{'id':'u1','tenant':'acme','email':'u1@real.test','edition':1,'address':{'city':'X','street':'1'}}",
+          "{'id':'u2','tenant':'acme','email':'u2@real.test','edition':2,'address':{'city':'Y','street':'2'}}",
+          "{'id':'u3','tenant':'other','email':'u3@real.test','edition':3}");
   private static final String MASK = " --set `email = fake_email(email)`";
 
   private final String staging = newName();
@@ -86,7 +86,7 @@ class TransformCommandsTest extends AtTheCommandLine {
   void aWhereOnOnePartitionMakesNoScan(String command) {
     try (CallLog served = sandbox.gateway().record()) {
       Result result =
-          run(command.replace("TABLE", table) + " --json --where `id = 'u2' AND version > 1`");
+          run(command.replace("TABLE", table) + " --json --where `id = 'u2' AND edition > 1`");
       assertThat(result.exits(0).count("read")).isOne();
       assertThat(served.calls(call -> call.is(table, "Scan"))).isEmpty();
       assertThat(served.calls(call -> call.is(table, "Query"))).isNotEmpty();
@@ -97,7 +97,7 @@ class TransformCommandsTest extends AtTheCommandLine {
   @CsvSource(
       delimiter = '|',
       value = {
-        "--only-columns tenant,versoin,address.city| version",
+        "--only-columns tenant,editoin,address.city| edition",
         "--remove address.stret| street",
         "--rename emial=mail| email",
         "--set `email = fake_email(emial)`| email",
@@ -111,25 +111,25 @@ class TransformCommandsTest extends AtTheCommandLine {
 
   @Test
   void onlyColumnsTakesPaths() {
-    run(copy + " --only-columns version,address.city").exits(0);
+    run(copy + " --only-columns edition,address.city").exits(0);
     assertHolds(
         staging,
         items(
-            "{'id':'u1','version':1,'address':{'city':'X'}}",
-            "{'id':'u2','version':2,'address':{'city':'Y'}}",
-            "{'id':'u3','version':3}"));
+            "{'id':'u1','edition':1,'address':{'city':'X'}}",
+            "{'id':'u2','edition':2,'address':{'city':'Y'}}",
+            "{'id':'u3','edition':3}"));
   }
 
   @Test
   void onlyColumnsKeepsTheVersionOfAFilesRecords() {
     run("load "
             + file(USERS)
-            + " --partition-key id:S --only-columns tenant --version-attribute version --table "
+            + " --partition-key id:S --only-columns tenant --version-attribute edition --table "
             + staging)
         .exits(0);
     assertHolds(
         staging,
-        USERS.stream().map(user -> user.only(List.of("id", "tenant", "version"))).toList());
+        USERS.stream().map(user -> user.only(List.of("id", "tenant", "edition"))).toList());
   }
 
   @Test
@@ -161,9 +161,9 @@ class TransformCommandsTest extends AtTheCommandLine {
   void aChangeOfADatasetsTransformReachesItsReplica() {
     replicate("", "");
     run("run d").exits(0);
-    replicate("where: tenant = 'acme', only_columns: [version]", "");
+    replicate("where: tenant = 'acme', only_columns: [edition]", "");
     run("run d").exits(0);
-    assertHolds(staging, items("{'id':'u1','version':1}", "{'id':'u2','version':2}"));
+    assertHolds(staging, items("{'id':'u1','edition':1}", "{'id':'u2','edition':2}"));
   }
 
   @Test
@@ -254,7 +254,7 @@ class TransformCommandsTest extends AtTheCommandLine {
     assertThat(first.json().get("items")).hasSize(2);
     assertThat(first.json().path("read_units").asDouble()).isLessThan(2);
     assertThat(run("head " + table + " --where `id = 'u3'` --remove email").exits(0).out().strip())
-        .isEqualTo("{\"id\":\"u3\",\"tenant\":\"other\",\"version\":3}");
+        .isEqualTo("{\"id\":\"u3\",\"tenant\":\"other\",\"edition\":3}");
   }
 
   @ParameterizedTest

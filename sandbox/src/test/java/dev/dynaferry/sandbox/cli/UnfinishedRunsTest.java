@@ -28,7 +28,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 @DisabledOnOs(OS.WINDOWS)
 class UnfinishedRunsTest extends AtTheCommandLine {
   private static final String RICH =
-      " --partition-key id:S --gsi by-version=version:N --read-capacity 900 --write-capacity 800";
+      " --partition-key id:S --gsi by-version=edition:N --read-capacity 900 --write-capacity 800";
   private final String dropping =
       " --table-handling DROP_AND_CREATE --partition-key id:S --yes --table " + table;
   private final String truncating = " --table-handling TRUNCATE_EXISTING --yes --table " + table;

@@ -109,7 +109,7 @@ class WritingCommandsTest extends AtTheCommandLine {
     run("diff dynamodb:" + table + " --table " + copy).exits(0);
     fill(table, Lists.join(items(1, 19, 1), items(19, 20, 2)));
     assertThat(run("diff dynamodb:" + table + " --table " + copy).exits(3).out())
-        .contains("2 keys", "- id=\"k0\"", "~ id=\"k19\"  version: 1 -> 2");
+        .contains("2 keys", "- id=\"k0\"", "~ id=\"k19\"  edition: 1 -> 2");
   }
 
   @Test

@@ -80,7 +80,9 @@ class PlanPropertyTest extends Rig {
     }
     LoadSpec load =
         spec(
-            "table_handling: " + handling + (seed % 2 == 0 ? ", version_attribute: version" : ""),
+            "lock_attribute: none, table_handling: "
+                + handling
+                + (seed % 2 == 0 ? ", version_attribute: version" : ""),
             Files.write(folder.resolve("records.jsonl"), lines).toString());
 
     RunReport loaded = runAsForeseen(load);
