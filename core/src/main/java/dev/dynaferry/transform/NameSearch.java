@@ -184,7 +184,9 @@ public final class NameSearch {
         wanted.name(),
         advice,
         similar.isPresent(),
-        wanted.paths().stream().anyMatch(transform::gives),
+        // A mask of what is not there gives nothing, and leaves the value that was meant as it is.
+        wanted.paths().stream().anyMatch(transform::gives)
+            && transform.masked().noneMatch(wanted.paths()::contains),
         wanted.paths().stream().anyMatch(transform::takesAway));
   }
 }

@@ -145,11 +145,12 @@ final class LostWriteChecker implements Checker, PuttingApplication.Witness {
 
   private void checkChange(History history, Item before, @Nullable Item after) {
     Item due = backfill.appliedTo(before);
+    List<String> attribute = List.of(backfill.attribute());
     cloud.verdict.require(
         backfill.isDue(before)
-            && (due == null || after == null
-                ? due == null && after == null
-                : Objects.equals(due.get(backfill.attribute()), after.get(backfill.attribute()))),
+            && Objects.equals(
+                due == null ? null : due.only(attribute),
+                after == null ? null : after.only(attribute)),
         () -> "the application's write is lost from " + before + " to " + after);
     cloud.verdict.require(!history.hasOurChange, () -> before + " is changed twice");
     history.hasOurChange = true;

@@ -44,6 +44,7 @@ class UnknownNamesTest extends AtTheCommandLine {
         "update TABLE --yes --only-columns owner,emial | emial",
         "update TABLE --yes --only-columns owner,telephone | telephone",
         "update TABLE --yes --set `email = fake_email(emial)` | emial",
+        "update TABLE --yes --set `emial = fake_email(emial)` | emial",
         "update TABLE --yes --set `seen = true` --where `legacy IS MISSING` --remove legacy | legacy",
         "update TABLE --yes --set `address = 'none'` --where `address.zipp IS MISSING` | address.zipp",
         "load users.jsonl INTO --remove emials | emials",
