@@ -70,7 +70,7 @@ public final class StageList {
     return isStale.test(name, run);
   }
 
-  List<String> names() {
+  public List<String> names() {
     return List.copyOf(stages.keySet());
   }
 

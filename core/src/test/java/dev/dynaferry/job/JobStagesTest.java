@@ -1,0 +1,183 @@
+package dev.dynaferry.job;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.dynaferry.base.Amount;
+import dev.dynaferry.config.Config;
+import dev.dynaferry.config.DatasetConfig;
+import dev.dynaferry.config.TableHandling;
+import dev.dynaferry.config.TargetConfig;
+import dev.dynaferry.config.TransformSettings;
+import dev.dynaferry.engine.LocalQueue;
+import dev.dynaferry.engine.StageList;
+import dev.dynaferry.engine.run.Run;
+import dev.dynaferry.engine.run.RunRequest;
+import dev.dynaferry.engine.run.Runs;
+import dev.dynaferry.fake.FakeHost;
+import dev.dynaferry.fake.FakeStores;
+import dev.dynaferry.fake.FakeTables;
+import dev.dynaferry.fake.MaskKeys;
+import dev.dynaferry.job.export.ExportJob;
+import dev.dynaferry.job.export.ExportSpec;
+import dev.dynaferry.job.load.DiffJob;
+import dev.dynaferry.job.load.FollowedCopy;
+import dev.dynaferry.job.load.LoadJobs;
+import dev.dynaferry.job.load.LoadSpec;
+import dev.dynaferry.job.look.CountJob;
+import dev.dynaferry.job.send.SendJob;
+import dev.dynaferry.sink.replica.SendTarget;
+import dev.dynaferry.sink.snapshot.Catalog;
+import dev.dynaferry.source.file.FileConnector;
+import dev.dynaferry.source.file.InputFiles;
+import dev.dynaferry.source.file.Inputs;
+import dev.dynaferry.source.table.TableScan;
+import dev.dynaferry.store.FileStore;
+import dev.dynaferry.table.Connection;
+import dev.dynaferry.table.TableSettings;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.Test;
+
+/**
+ * Pins each job's stages, in order. Their names are stored with a run and shown in its report, so a
+ * change here calls for a new {@code Run.FORMAT_VERSION}. A failure leaves the new list in target/.
+ */
+class JobStagesTest {
+  private static final Path PINNED = Path.of("src/test/resources/stages.txt");
+
+  private final FakeHost host = new FakeHost(1);
+  private final FakeStores stores = new FakeStores();
+  private final FakeTables tables = new FakeTables(host);
+  private final FileStore bucket = stores.open("s3://bucket");
+  private final StringBuilder lists = new StringBuilder();
+
+  @Test
+  void eachJobHasItsPinnedStages() throws IOException {
+    InputFiles json = files("items.jsonl", "{\"id\":\"a\"}");
+    InputFiles csv = files("items.csv", "id\na");
+    LoadSpec.SourceTable source = new LoadSpec.SourceTable(Connection.OWN, "Source");
+    for (TableHandling handling : TableHandling.values()) {
+      TargetConfig target = target("table_handling: " + handling);
+      load("load " + handling, LoadSpec.ofFiles(target, json));
+      load(
+          "load " + handling + ", dry run",
+          LoadSpec.ofFiles(target, json).withMode(LoadSpec.Mode.DRY_RUN));
+      load("copy " + handling, LoadSpec.ofTable(target, source));
+    }
+    TargetConfig plain = target("");
+    TargetConfig truncating = target("table_handling: TRUNCATE_EXISTING");
+    load("load of CSV", LoadSpec.ofFiles(plain, csv));
+    load(
+        "load, saving its plan",
+        LoadSpec.ofFiles(plain, json)
+            .withMode(LoadSpec.Mode.DRY_RUN)
+            .withReview(LoadSpec.Review.SAVED_PLAN));
+    load(
+        "copy that follows",
+        LoadSpec.ofTable(plain, source).withFollow(new FollowedCopy(null, null)));
+    load("truncate", LoadSpec.ofNothing(truncating));
+    load(
+        "restore",
+        LoadSpec.ofFiles(truncating, json)
+            .withRestore(new LoadSpec.Restore(TableSettings.NONE, false, null)));
+    load("update", LoadSpec.ofEdit(plain, LoadSpec.Edit.UPDATE));
+    load("delete", LoadSpec.ofEdit(plain, LoadSpec.Edit.DELETE));
+    load("apply", LoadSpec.ofFiles(plain, json).withReplay(LoadSpec.Replay.ofFiles(false, false)));
+    load(
+        "undo",
+        LoadSpec.ofNothing(plain)
+            .withReplay(new LoadSpec.Replay("run", null, false, false, false)));
+    load("diff of files", LoadSpec.ofFiles(plain, json).withMode(LoadSpec.Mode.DIFF));
+    load("diff of tables", LoadSpec.ofTable(plain, source).withMode(LoadSpec.Mode.DIFF));
+    diffWith("JSON", json, "JSON", json);
+    diffWith("JSON", json, "CSV", csv);
+    diffWith("CSV", csv, "JSON", json);
+    export("export", null, null);
+    export("export to one file", "items.csv", null);
+    export("export to a replica", null, target("operation: fme_db_operation"));
+    export("export to a target that truncates", null, truncating);
+    note(
+        "send",
+        new SendJob(
+                plain,
+                TransformSettings.NONE,
+                new FileConnector(json, stores),
+                tables.table("Orders"),
+                bucket,
+                new LocalQueue(),
+                MaskKeys.FIXED)
+            .stages());
+    note(
+        "count",
+        new CountJob(
+                TableScan.consistent(tables.table("Orders"), Amount.HALF),
+                TransformSettings.NONE,
+                List.of(),
+                MaskKeys.FIXED,
+                (group, count) -> {})
+            .stages());
+
+    Files.writeString(Path.of("target/stages.txt"), lists);
+    assertThat(PINNED).hasContent(lists.toString());
+  }
+
+  private InputFiles files(String name, String text) {
+    bucket.put(name, text.getBytes(UTF_8));
+    return Inputs.discover(List.of(bucket.locate(name)), stores);
+  }
+
+  private static TargetConfig target(String settings) {
+    return Config.parse("targets: [{table: Orders, " + settings + "}]", "test").targets().get(0);
+  }
+
+  private void load(String job, LoadSpec spec) {
+    note(
+        job,
+        LoadJobs.stages(tables, stores, MaskKeys.FIXED)
+            .apply(submit(spec.request(job, host.now()))));
+  }
+
+  private void diffWith(String kind, InputFiles files, String otherKind, InputFiles other) {
+    LoadSpec spec = LoadSpec.ofFiles(target(""), files).withMode(LoadSpec.Mode.DIFF);
+    note(
+        "diff of " + kind + " with " + otherKind,
+        new DiffJob(spec, other, tables, stores, MaskKeys.FIXED).stages());
+  }
+
+  private void export(String job, String file, TargetConfig target) {
+    ExportSpec spec =
+        new ExportSpec(
+            DatasetConfig.of(Map.of("table", "Source")),
+            "Source",
+            "s3://bucket",
+            file,
+            target,
+            false,
+            false);
+    SendTarget route = new SendTarget(bucket, new LocalQueue(), LoadSpec.HERE, true);
+    note(
+        job,
+        ExportJob.stages(tables, stores, MaskKeys.FIXED, Catalog.NONE, route)
+            .apply(submit(spec.request(job, host.now(), false))));
+  }
+
+  private Run submit(RunRequest request) {
+    return new Runs(bucket, "Orders", host).submit(request);
+  }
+
+  /** Only the first of several rounds of compaction is listed. */
+  private void note(String job, StageList stages) {
+    lists.append(job).append(":\n  ");
+    lists
+        .append(
+            stages.names().stream()
+                .filter(name -> !name.matches("compact.*-[2-9](-other)?"))
+                .collect(Collectors.joining(" ")))
+        .append('\n');
+  }
+}
