@@ -31,6 +31,7 @@ import software.amazon.awssdk.services.dynamodb.DynamoDbClient;
 import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.sqs.SqsClient;
 import software.amazon.awssdk.services.sts.StsClient;
+import software.amazon.awssdk.services.sts.model.GetCallerIdentityResponse;
 import software.amazon.awssdk.utils.Lazy;
 
 /**
@@ -220,11 +221,17 @@ public final class Aws implements Stores, Tables {
 
   /** The id of the caller's own account. */
   public String account() {
+    return identity().account();
+  }
+
+  /** The ARN of the caller's user or role. */
+  public String principal() {
+    return identity().arn();
+  }
+
+  private GetCallerIdentityResponse identity() {
     return AwsErrors.call(
-            "identify the caller",
-            "sts:GetCallerIdentity",
-            () -> sts.getValue().getCallerIdentity())
-        .account();
+        "identify the caller", "sts:GetCallerIdentity", () -> sts.getValue().getCallerIdentity());
   }
 
   /** The caller's own Region. */

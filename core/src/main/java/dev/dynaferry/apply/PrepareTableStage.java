@@ -9,6 +9,8 @@ import dev.dynaferry.engine.StageResult;
 import dev.dynaferry.engine.Step;
 import dev.dynaferry.plan.DroppedTable;
 import dev.dynaferry.plan.TargetSurvey;
+import dev.dynaferry.report.Report;
+import dev.dynaferry.report.TableFate;
 import dev.dynaferry.sink.table.TargetDefinitions;
 import dev.dynaferry.table.Index;
 import dev.dynaferry.table.Table;
@@ -82,7 +84,9 @@ public record PrepareTableStage(
         boolean created = newTable.of(step.view()).isPresent();
         Optional<String> dropped = survey.table().filter(old -> created).map(TableState::id);
         if (created) {
-          step.report("table", dropped.isPresent() ? "dropped and created" : "created");
+          step.report(
+              Report.TABLE,
+              dropped.isPresent() ? TableFate.DROPPED_AND_CREATED : TableFate.CREATED);
         }
         return finished(
             new Task(next, new PreparedTable(requireNonNull(seen), created, dropped.orElse(null))));

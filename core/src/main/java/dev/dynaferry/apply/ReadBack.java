@@ -8,13 +8,13 @@ import dev.dynaferry.base.Host;
 import dev.dynaferry.engine.Step;
 import dev.dynaferry.engine.run.Counts;
 import dev.dynaferry.engine.run.Run;
-import dev.dynaferry.engine.run.RunReport;
 import dev.dynaferry.item.Item;
 import dev.dynaferry.item.KeySchema;
 import dev.dynaferry.item.Lock;
 import dev.dynaferry.item.PlanLine;
 import dev.dynaferry.plan.PlanFiles;
 import dev.dynaferry.plan.PlannedKey;
+import dev.dynaferry.report.Report;
 import dev.dynaferry.source.table.KeyReader;
 import dev.dynaferry.store.FileStore;
 import dev.dynaferry.store.StorageLayout;
@@ -152,7 +152,7 @@ final class ReadBack {
     }
     if (lines.length > 0) {
       step.count(Counts.ofOverwritten(new String(lines, UTF_8).lines().count()));
-      step.report(RunReport.OVERWRITTEN_LINES, store.locate(layout.overwritten(run.id())));
+      step.report(Report.OVERWRITTEN_LINES, store.locate(layout.overwritten(run.id())));
     }
   }
 

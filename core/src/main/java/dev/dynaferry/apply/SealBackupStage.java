@@ -15,6 +15,7 @@ import dev.dynaferry.format.schema.Schema;
 import dev.dynaferry.format.schema.Shape;
 import dev.dynaferry.plan.DroppedTable;
 import dev.dynaferry.plan.TargetSurvey;
+import dev.dynaferry.report.Report;
 import dev.dynaferry.sink.snapshot.ConvertStage;
 import dev.dynaferry.sink.snapshot.OutputFolder;
 import dev.dynaferry.table.Table;
@@ -100,7 +101,7 @@ public record SealBackupStage(
             null);
     String path = folder(view).path(Manifest.FILE);
     view.store().put(path, manifest.bytes());
-    step.report("backup", view.store().locate(path));
+    step.report(Report.BACKUP, view.store().locate(path));
     return finished(settings);
   }
 }

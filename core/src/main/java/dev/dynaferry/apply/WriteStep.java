@@ -1,6 +1,5 @@
 package dev.dynaferry.apply;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.base.Json;
 import dev.dynaferry.engine.RunView;
@@ -18,14 +17,13 @@ import dev.dynaferry.plan.PlanFiles;
 import dev.dynaferry.plan.PlanTally;
 import dev.dynaferry.plan.PlannedKey;
 import dev.dynaferry.plan.SendProgress;
+import dev.dynaferry.report.Report;
 import dev.dynaferry.sink.table.RejectLog;
 import dev.dynaferry.store.FileStore;
 import dev.dynaferry.store.StorageLayout;
 import dev.dynaferry.table.Table;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -127,7 +125,7 @@ final class WriteStep {
     Failure failure = outcome.failure();
     if (failure != null && canWait(failure)) {
       step.count(Counts.NONE.withUnitsOf(tally.counts()));
-      step.addProvisionally(new Tally(tally.counts().withUnitsOf(Counts.NONE), tally.details()));
+      step.addProvisionally(tally.withCounts(tally.counts().withUnitsOf(Counts.NONE)));
       done = done.withRepeated(true);
     } else if (failure != null) {
       step.add(tally); // If the run ends here, these count too.
@@ -171,16 +169,16 @@ final class WriteStep {
       prepared.checkStillThere(destination.table(), false);
       result = writer.write(keys, plan, rejects, true);
     }
-    Map<String, JsonNode> paths = new TreeMap<>();
+    Tally tally = Tally.of(result.counts());
     if (plan.hasLines()) {
-      paths.put("plan", Json.tree(store.locate(planFolder)));
+      tally = tally.with(Report.PLAN, store.locate(planFolder));
     }
     if (result.counts().rejected() > 0) {
-      paths.put("rejects", Json.tree(store.locate(KeepRejectsStage.folder(run))));
+      tally = tally.with(Report.REJECTS, store.locate(KeepRejectsStage.folder(run)));
     }
     return new Outcome(
         new Account(
-            new Tally(result.counts(), paths),
+            tally,
             result.readBackUnits() > 0
                 ? new ReadBack.Window(name, result.givenUp(), result.readBackUnits())
                 : null),

@@ -7,25 +7,32 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.PropertyAccessor;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.StreamWriteFeature;
+import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.DeserializationContext;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonDeserializer;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.PropertyNamingStrategies;
+import com.fasterxml.jackson.databind.introspect.Annotated;
+import com.fasterxml.jackson.databind.introspect.JacksonAnnotationIntrospector;
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.databind.jsontype.NamedType;
 import com.fasterxml.jackson.databind.module.SimpleModule;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.ser.std.ToStringSerializer;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Instant;
+import java.util.Arrays;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Turns records into the JSON that Dynaferry stores, and back: snake_case names, no nulls. */
 public final class Json {
   private static final ObjectMapper MAPPER =
       JsonMapper.builder()
+          .annotationIntrospector(new SealedTypes())
           .propertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE)
           .defaultPropertyInclusion(
               JsonInclude.Value.construct(JsonInclude.Include.NON_NULL, JsonInclude.Include.ALWAYS))
@@ -89,6 +96,10 @@ public final class Json {
     return MAPPER.convertValue(tree, type);
   }
 
+  public static <T> T fromTree(JsonNode tree, TypeReference<T> type) {
+    return MAPPER.convertValue(tree, type);
+  }
+
   /** Reads a tree as the type that {@code holder} gives the parameter of a generic interface. */
   @SuppressWarnings("TypeParameterUnusedInFormals")
   public static <T> T fromTree(JsonNode tree, Object holder, Class<?> generic) {
@@ -105,6 +116,19 @@ public final class Json {
         Failure.Kind.FAILED,
         "Cannot read " + source + ": it is not the JSON expected there",
         cause);
+  }
+
+  /** The cases of a sealed type need no list beside its {@code permits}. */
+  private static final class SealedTypes extends JacksonAnnotationIntrospector {
+    private static final long serialVersionUID = 1L;
+
+    @Override
+    public @Nullable List<NamedType> findSubtypes(Annotated type) {
+      Class<?>[] cases = type.getRawType().getPermittedSubclasses();
+      return cases == null
+          ? super.findSubtypes(type)
+          : Arrays.stream(cases).map(NamedType::new).toList();
+    }
   }
 
   private static final class InstantReader extends JsonDeserializer<Instant> {

@@ -97,6 +97,21 @@ public record TransformSettings(
         entry.find(ONLY_COLUMNS).orElse(List.of()));
   }
 
+  /** Each part in words, in the order in which they apply. */
+  public List<String> inWords() {
+    return Stream.of(
+            rename.entrySet().stream()
+                .map(each -> "rename " + each.getKey() + "=" + each.getValue()),
+            Stream.ofNullable(where).map(condition -> "where " + condition),
+            set.stream().map(assignment -> "set " + assignment),
+            remove.stream().map(path -> "remove " + path),
+            onlyColumns.isEmpty()
+                ? Stream.<String>empty()
+                : Stream.of("only_columns " + String.join(",", onlyColumns)))
+        .flatMap(part -> part)
+        .toList();
+  }
+
   /** The keys from which {@link #read} gives these back. */
   public Map<String, @Nullable Object> keys() {
     Map<String, @Nullable Object> keys =

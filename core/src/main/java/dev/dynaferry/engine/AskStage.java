@@ -2,8 +2,8 @@ package dev.dynaferry.engine;
 
 import dev.dynaferry.base.Backoff;
 import dev.dynaferry.base.Failure;
+import dev.dynaferry.engine.run.Findings;
 import dev.dynaferry.engine.run.Question;
-import dev.dynaferry.engine.run.Tally;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -14,7 +14,7 @@ import java.util.Optional;
  *
  * @param findings what to show; empty if there is nothing to ask
  */
-public record AskStage(StageResult<Optional<Tally>> findings) implements Stage<Tally> {
+public record AskStage(StageResult<Optional<Findings>> findings) implements Stage<Findings> {
   /**
    * The name to add it under, by which a command that follows a run knows to look for its question.
    */
@@ -28,12 +28,12 @@ public record AskStage(StageResult<Optional<Tally>> findings) implements Stage<T
   }
 
   @Override
-  public List<Tally> plan(RunView run) {
+  public List<Findings> plan(RunView run) {
     return findings.of(run).stream().toList();
   }
 
   @Override
-  public Next<Tally> step(Tally found, Step step) {
+  public Next<Findings> step(Findings found, Step step) {
     RunView view = step.view();
     Question question = Question.of(view.store(), view.run(), view.round());
     question.ask(found);

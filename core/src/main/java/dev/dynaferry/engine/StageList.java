@@ -13,22 +13,31 @@ import java.util.function.BiPredicate;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 
 /** The stages of a job, in the order in which they are added. Their names are stored, and shown. */
 public final class StageList {
   private final Map<String, Stage<?>> stages = new LinkedHashMap<>();
   private final IdentityHashMap<Stage<?>, String> names = new IdentityHashMap<>();
+  private String suffix = "";
   private Consumer<RunView> resumeCheck = run -> {};
   private BiPredicate<String, RunView> isStale = (name, run) -> false;
 
-  /** A name that is taken gets a suffix, as when a job reads a second input. */
+  /** Adds a stage under a name that no other has. */
   public <S extends Stage<?>> S add(String name, S stage) {
-    if (stages.containsKey(name)) {
-      return add(name + "-other", stage);
+    if (stages.putIfAbsent(name + suffix, stage) != null) {
+      throw new IllegalArgumentException("The job has two stages named " + name + suffix);
     }
-    stages.put(name, stage);
-    names.put(stage, name);
+    names.put(stage, name + suffix);
     return stage;
+  }
+
+  /** Gives a suffix to the names of the stages that some work adds, as for a job's second input. */
+  public <T> T suffixed(String with, Supplier<T> adding) {
+    suffix = with;
+    T added = adding.get();
+    suffix = "";
+    return added;
   }
 
   /** Adds a stage of one short action, which must be safe to repeat. The next run waits for it. */

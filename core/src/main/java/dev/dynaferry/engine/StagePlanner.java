@@ -64,7 +64,7 @@ final class StagePlanner {
       if (stages.isStale(plan.stage(), earlier)) {
         Tally spent = journal.tally(run.id(), requireNonNull(latest), Tally.NONE);
         Counts counts = plan.before().counts().withUnitsOf(spent.counts());
-        return new Restart(plan.stage(), attempt.number(), new Tally(counts, spent.details()));
+        return new Restart(plan.stage(), attempt.number(), spent.withCounts(counts));
       }
     }
     return earlier.restart();

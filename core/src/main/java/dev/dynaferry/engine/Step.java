@@ -1,18 +1,14 @@
 package dev.dynaferry.engine;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import dev.dynaferry.base.Json;
 import dev.dynaferry.engine.budget.Pacer;
 import dev.dynaferry.engine.run.Counts;
-import dev.dynaferry.engine.run.RunReport;
 import dev.dynaferry.engine.run.Tally;
 import dev.dynaferry.engine.run.TaskMessage;
+import dev.dynaferry.report.ReportField;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.function.BooleanSupplier;
 
 /** One step of a task: its time, its share of the budget, and what it has to report. */
@@ -29,9 +25,9 @@ public final class Step {
   private final Instant stopAt;
   private final Instant giveUpAt;
   private final List<Pacer> pacers = new ArrayList<>();
-  private final Map<String, JsonNode> details = new LinkedHashMap<>();
   private final Runnable beforeChange;
   private Counts counts = Counts.NONE;
+  private Tally details = Tally.NONE;
   private Tally provisional = Tally.NONE;
 
   Step(
@@ -130,7 +126,7 @@ public final class Step {
 
   public void add(Tally more) {
     count(more.counts());
-    details.putAll(more.details());
+    details = details.plus(more.withCounts(Counts.NONE));
   }
 
   /**
@@ -142,15 +138,13 @@ public final class Step {
   }
 
   /** Adds a detail to the run's report. */
-  public void report(String key, Object value) {
-    details.put(key, Json.tree(value));
+  public <T> void report(ReportField<T> field, T value) {
+    details = details.with(field, value);
   }
 
   /** Adds to the warnings of earlier steps. */
   public void warn(List<String> warnings) {
-    if (!warnings.isEmpty()) {
-      details.putAll(tally().with(RunReport.WARNINGS, warnings).details());
-    }
+    details = details.warning(warnings);
   }
 
   /** Shows progress. Unlike counts, this is not stored. */
@@ -173,7 +167,7 @@ public final class Step {
   }
 
   Tally tally() {
-    return new Tally(counts, details);
+    return details.withCounts(counts);
   }
 
   /** Waits until all capacity used is paid for, so that the worker's next step starts even. */

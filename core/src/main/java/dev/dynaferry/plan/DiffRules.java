@@ -33,11 +33,7 @@ public record DiffRules(KeyRules whole, Transformer transformer) implements KeyR
     boolean hasRecord = record != null && key.origin() != PlannedKey.Origin.SURPLUS;
     boolean passes = hasRecord && requireNonNull(record).standing() != Write.Standing.FILTERED;
     if (!passes && !passes(stored, place)) {
-      return withoutLine(
-          key,
-          hasRecord
-              ? Counts.ofFiltered(1).plus(Counts.ofUnchanged(line == null ? -1 : 0))
-              : Counts.NONE);
+      return withoutLine(key, Counts.ofFiltered(hasRecord ? 1 : 0));
     }
     if (line == null
         || line.before() == null

@@ -8,6 +8,7 @@ import dev.dynaferry.engine.Step;
 import dev.dynaferry.engine.run.Run;
 import dev.dynaferry.engine.run.RunPaths;
 import dev.dynaferry.engine.run.RunRequest;
+import dev.dynaferry.report.Report;
 import dev.dynaferry.store.FileInfo;
 import dev.dynaferry.store.FileStore;
 import dev.dynaferry.store.StorageLayout;
@@ -48,7 +49,7 @@ public record KeepRejectsStage(String kind, StageResult<List<String>> staged)
       String path = folder(step.view().run()) + "/" + kind + "-" + RunPaths.padded(next) + ".jsonl";
       copy(store, List.of(task.files().get(next)), store, path);
     } while (++next < task.files().size() && !step.timeIsUp());
-    step.report("rejects", store.locate(folder(step.view().run())));
+    step.report(Report.REJECTS, store.locate(folder(step.view().run())));
     return new Next<>(new Task(task.files(), next), next == task.files().size());
   }
 

@@ -135,7 +135,7 @@ public record PlanRules(
           fold.applied > 1 && fold.last.operation().merges()
               ? Origin.MERGED_RECORDS
               : Origin.ONE_RECORD,
-          line == null ? settled.plus(Counts.ofUnchanged(1)) : settled,
+          settled,
           line == null ? List.of() : keptAsText);
     }
   }

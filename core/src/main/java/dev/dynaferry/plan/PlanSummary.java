@@ -1,10 +1,9 @@
 package dev.dynaferry.plan;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.dynaferry.base.Json;
 import dev.dynaferry.engine.run.Counts;
-import dev.dynaferry.engine.run.RunReport;
 import dev.dynaferry.engine.run.Tally;
+import dev.dynaferry.report.Report;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -13,7 +12,7 @@ import java.util.stream.Stream;
 /**
  * What a plan would do, in counts and a few examples.
  *
- * @param settled the records that need no write
+ * @param settled the records that need no write, apart from one for each of {@code same}
  * @param writes what the writes will count as, with the units that they and reading them back take
  *     at least
  * @param same the keys whose item is already as their records make it
@@ -41,9 +40,6 @@ public record PlanSummary(
     List<String> repeatSamples,
     Map<String, Long> keptAsText,
     PlanRisks risks) {
-  /** The detail that lists what forcing a plan's conflicts would overwrite. */
-  public static final String CONTESTED = "force_would_overwrite";
-
   static final int SHOWN = 10;
   public static final PlanSummary NONE =
       new PlanSummary(
@@ -96,7 +92,7 @@ public record PlanSummary(
   public PlanSummary afterDrop(long writeUnits) {
     Counts all =
         Counts.ofAdded(writes.written() + same).plus(Counts.ofWriteUnits((double) writeUnits));
-    Counts rest = settled.plus(Counts.ofUnchanged(-same)).plus(Counts.ofDeleted(surplus));
+    Counts rest = settled.plus(Counts.ofDeleted(surplus));
     return new PlanSummary(
         rest,
         all,
@@ -115,20 +111,14 @@ public record PlanSummary(
 
   /** What a run reports before its writes. */
   public Tally beforeWriting() {
-    Tally tally =
-        new Tally(
-            settled,
-            repeats == 0
-                ? Map.of()
-                : Map.of(
-                    "repeated_rows",
-                    Json.tree(repeats),
-                    "repeat_samples",
-                    Json.tree(repeatSamples)));
-    if (!risks.contested().isEmpty()) {
-      tally = tally.with(CONTESTED, risks.contested());
+    Tally tally = Tally.of(settled.plus(Counts.ofUnchanged(same)));
+    if (repeats > 0) {
+      tally = tally.with(Report.REPEATED_ROWS, repeats).with(Report.REPEAT_SAMPLES, repeatSamples);
     }
-    List<String> warnings =
+    if (!risks.contested().isEmpty()) {
+      tally = tally.with(Report.FORCE_WOULD_OVERWRITE, risks.contested());
+    }
+    return tally.warning(
         keptAsText.entrySet().stream()
             .limit(SHOWN)
             .map(
@@ -137,42 +127,25 @@ public record PlanSummary(
                         .formatted(
                             kept.getValue() == 1 ? "1 cell is" : kept.getValue() + " cells are",
                             kept.getKey()))
-            .toList();
-    return warnings.isEmpty() ? tally : tally.with(RunReport.WARNINGS, warnings);
+            .toList());
   }
 
   /** What a run would report after its writes, with the examples. */
   public Tally preview() {
     return beforeWriting()
-        .plus(
-            new Tally(
-                writes,
-                Map.of(
-                    "plan_lines",
-                    Json.tree(differences),
-                    "samples",
-                    Json.tree(samples),
-                    "reject_samples",
-                    Json.tree(reasons))));
+        .plus(Tally.of(writes))
+        .with(Report.PLAN_LINES, differences)
+        .with(Report.SAMPLES, samples)
+        .with(Report.REJECT_SAMPLES, reasons);
   }
 
   /** The report of a comparison that is made for its own sake. */
   public Tally asDiff() {
     return beforeWriting()
-        .plus(
-            new Tally(
-                Counts.NONE,
-                new TreeMap<>(
-                    Map.of(
-                        RunReport.DIFFERENCES,
-                        Json.tree(lines()),
-                        "only_in_source",
-                        Json.tree(writes.added()),
-                        "only_in_table",
-                        Json.tree(writes.deleted()),
-                        "different",
-                        Json.tree(writes.changed()),
-                        "samples",
-                        Json.tree(samples)))));
+        .with(Report.DIFFERENCES, lines())
+        .with(Report.DIFFERENT, writes.changed())
+        .with(Report.ONLY_IN_SOURCE, writes.added())
+        .with(Report.ONLY_IN_TABLE, writes.deleted())
+        .with(Report.SAMPLES, samples);
   }
 }

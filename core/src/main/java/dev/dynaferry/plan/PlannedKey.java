@@ -17,8 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param line null if its item stays as it is
  * @param record one that stands for all of its records that applied; null if none did
  * @param origin what that record was made of
- * @param settled the counts of its records, but for the rejects and the one that the line stands
- *     for
+ * @param settled the counts of its records, but for the rejects and {@code record}
  * @param keptAsText for each cell that is text only because its stored value is, the flag that
  *     would change that
  */

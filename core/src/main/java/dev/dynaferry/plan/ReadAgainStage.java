@@ -207,7 +207,10 @@ public record ReadAgainStage(
                 item == null ? null : item.item(),
                 (write, reason) -> rejected.add(write));
         if (planned.line() == null && rejected.isEmpty()) {
-          settled = settled.plus(planned.settled());
+          settled =
+              settled
+                  .plus(planned.settled())
+                  .plus(Counts.ofUnchanged(planned.record() == null ? 0 : 1));
         } else {
           differing.add(new Pair(key.keyItem(), record, item));
           held +=

@@ -24,9 +24,16 @@ import java.util.List;
 import java.util.function.Function;
 import java.util.function.ToLongFunction;
 
-/** Checks a job's records, stages the valid ones by key, and sets the others aside. */
+/**
+ * Checks a job's records, stages the valid ones by key, and sets the others aside.
+ *
+ * @param standIns see {@link Reading}
+ */
 public record RecordIntake(
-    StageResult<RecordCheck> checks, StageResult<List<String>> matchColumns, long toleratedRejects)
+    StageResult<RecordCheck> checks,
+    StageResult<List<String>> matchColumns,
+    long toleratedRejects,
+    boolean standIns)
     implements Sink<RecordIntake.Result> {
 
   static final int REASONS_SHOWN = 5;
@@ -103,6 +110,8 @@ public record RecordIntake(
    * @param names which of that transform's names stop the run if no record has them
    * @param planned whether a plan will apply the records to their stored items
    * @param mustBeWhole whether the items that the input lacks are to be removed
+   * @param standIns whether the records take the place of a table's items, which do not count as
+   *     read
    */
   public record Reading(
       ReadSettings settings,
@@ -110,7 +119,8 @@ public record RecordIntake(
       StageResult<RecordTransform> transforms,
       NameRule names,
       boolean planned,
-      boolean mustBeWhole) {}
+      boolean mustBeWhole,
+      boolean standIns) {}
 
   /** Adds the stages that read a connector's records for a surveyed table. */
   public static StageResult<Result> read(
@@ -124,7 +134,10 @@ public record RecordIntake(
     Source<?> source = input.open(stages, survey.map(found -> found.contextFor(input, reading)));
     RecordIntake sink =
         new RecordIntake(
-            check, survey.map(found -> found.unlessKey(matchColumns)), toleratedRejects);
+            check,
+            survey.map(found -> found.unlessKey(matchColumns)),
+            toleratedRejects,
+            reading.standIns());
     return new ReadStage<>(source, reading.transforms(), sink)
         .addWithNameCheck(stages, source.scans() ? "read-table" : "read", reading.names())
         .states()
@@ -187,7 +200,9 @@ public record RecordIntake(
 
     @Override
     public Result finish() {
-      step.count(Counts.ofRead(valid + rejects.count()).plus(Counts.ofRejected(rejects.count())));
+      step.count(
+          Counts.ofRead((standIns ? 0 : valid) + rejects.count())
+              .plus(Counts.ofRejected(rejects.count())));
       return new Result(
           staged.finish(),
           toMatch.finish(),

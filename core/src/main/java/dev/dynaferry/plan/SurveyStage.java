@@ -7,7 +7,7 @@ import dev.dynaferry.engine.RunView;
 import dev.dynaferry.engine.Stage;
 import dev.dynaferry.engine.StageResult;
 import dev.dynaferry.engine.Step;
-import dev.dynaferry.engine.run.RunReport;
+import dev.dynaferry.report.Report;
 import dev.dynaferry.source.Connector;
 import dev.dynaferry.source.table.TableLookup;
 import dev.dynaferry.source.table.TableScan;
@@ -46,7 +46,7 @@ public record SurveyStage(
   public Next<Task> step(Task task, Step step) {
     step.view()
         .unfinishedIn(tableLane)
-        .ifPresent(earlier -> step.report(RunReport.UNFINISHED_RUN, earlier.run()));
+        .ifPresent(earlier -> step.report(Report.UNFINISHED_RUN, earlier.run()));
     Runnable pause = Table.POLLING.pauses(step.view().host());
     do {
       TableState existing = TableLookup.findInAnyState(target.table()).orElse(null);

@@ -1,5 +1,6 @@
 package dev.dynaferry.source;
 
+import dev.dynaferry.config.ReadSettings;
 import dev.dynaferry.engine.StageList;
 import dev.dynaferry.engine.StageResult;
 import dev.dynaferry.table.TableDefinition;
@@ -7,7 +8,10 @@ import dev.dynaferry.table.TableState;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** What a load or a send reads from. A new kind of input implements this, and a {@link Source}. */
+/**
+ * What a load, a send or an export reads from. A new kind of input implements this, and a {@link
+ * Source}.
+ */
 public interface Connector {
   /**
    * What is known of an input before it is read.
@@ -23,7 +27,17 @@ public interface Connector {
    * @param sampled the attributes that a sample of the target table has
    * @param mustBeWhole whether the items that the input lacks are to be removed
    */
-  record Context(Facts facts, ReadOptions options, List<String> sampled, boolean mustBeWhole) {}
+  record Context(Facts facts, ReadOptions options, List<String> sampled, boolean mustBeWhole) {
+    /** For all of a table's items, with their own types, as an export needs them. */
+    public static Context ofWholeTable(TableState table) {
+      TableDefinition definition = table.definition();
+      return new Context(
+          new Facts(definition, table),
+          new ReadOptions(ReadSettings.NONE, definition.key(), List.of(), definition.keyTypes()),
+          List.of(),
+          true);
+    }
+  }
 
   /** Looks at the input, and refuses one that is missing or too large. */
   Facts inspect();

@@ -8,6 +8,7 @@ import dev.dynaferry.engine.StageList;
 import dev.dynaferry.engine.Step;
 import dev.dynaferry.expression.MaskKey;
 import dev.dynaferry.expression.Scope;
+import dev.dynaferry.report.Report;
 import dev.dynaferry.transform.Transform;
 import java.util.List;
 import java.util.Optional;
@@ -60,7 +61,7 @@ public record MaskKeyStage(boolean needed, Supplier<MaskKey> keys) implements St
   @Override
   public Next<String> step(String unknown, Step step) {
     String fingerprint = keys.get().fingerprint();
-    step.report("mask_key", fingerprint);
+    step.report(Report.MASK_KEY, fingerprint);
     return finished(fingerprint);
   }
 }

@@ -12,7 +12,6 @@ import dev.dynaferry.engine.StageList;
 import dev.dynaferry.engine.StageResult;
 import dev.dynaferry.engine.Step;
 import dev.dynaferry.engine.run.Counts;
-import dev.dynaferry.engine.run.RunReport;
 import dev.dynaferry.engine.run.Tally;
 import dev.dynaferry.transform.NameRule;
 import dev.dynaferry.transform.NameSearch;
@@ -40,34 +39,16 @@ public record ReadStage<C, S>(
     return gather(task -> List.of(sinkState(task)));
   }
 
-  /**
-   * Adds this stage, and one that warns of what the source has found.
-   *
-   * @param warnsOfNames whether it warns of {@link #unknownNames} too, which the caller may rather
-   *     judge later
-   */
-  public ReadStage<C, S> addWithNameCheck(StageList stages, String name, boolean warnsOfNames) {
-    return addWithCheck(
-        stages, name, run -> warnsOfNames ? NameRule.WARNS.judge(unknownNames(run)) : List.of());
-  }
-
   /** Adds this stage, and one that judges what the source has found, and the unknown names. */
   public ReadStage<C, S> addWithNameCheck(StageList stages, String name, NameRule rule) {
-    return addWithCheck(stages, name, run -> rule.judge(unknownNames(run)));
-  }
-
-  private ReadStage<C, S> addWithCheck(
-      StageList stages, String name, StageResult<List<String>> nameWarnings) {
     stages.add(name, this);
     stages.add(
         "check-names",
         new CheckStage(
             run -> {
               List<String> warnings =
-                  Lists.join(source.review(ends(run), run), nameWarnings.of(run));
-              return warnings.isEmpty()
-                  ? Tally.NONE
-                  : Tally.NONE.with(RunReport.WARNINGS, warnings);
+                  Lists.join(source.review(ends(run), run), rule.judge(unknownNames(run)));
+              return Tally.NONE.warning(warnings);
             }));
     return this;
   }

@@ -309,6 +309,13 @@ public final class Transform {
     return Optional.ofNullable(where).flatMap(condition -> condition.valuesOf(name));
   }
 
+  /**
+   * As {@link #valuesOf}, for a comparison, which needs both sides of each key that either passes.
+   */
+  public Optional<Set<Value>> valuesOnBothSides(String name) {
+    return sets(name) ? Optional.empty() : valuesOf(name);
+  }
+
   /** Refuses a transform that would give a stored item another key. */
   public void refuseChanging(KeySchema key) {
     for (String name : key.names()) {

@@ -28,6 +28,7 @@ class ArchitectureTest {
           "expression",
           "config",
           "transform",
+          "report",
           "engine.run",
           "engine.budget",
           "engine",
@@ -53,10 +54,13 @@ class ArchitectureTest {
           "sink.replica",
           "plan",
           "apply",
+          "job",
           "job.look",
           "job.send",
+          "job.load.input",
           "job.load",
-          "job.export");
+          "job.export",
+          "job.all");
 
   private static final JavaClasses CLASSES =
       new ClassFileImporter()

@@ -11,6 +11,7 @@ import dev.dynaferry.config.TargetConfig;
 import dev.dynaferry.config.TransformSettings;
 import dev.dynaferry.engine.LocalQueue;
 import dev.dynaferry.engine.StageList;
+import dev.dynaferry.engine.run.Admission;
 import dev.dynaferry.engine.run.Run;
 import dev.dynaferry.engine.run.RunRequest;
 import dev.dynaferry.engine.run.Runs;
@@ -18,12 +19,18 @@ import dev.dynaferry.fake.FakeHost;
 import dev.dynaferry.fake.FakeStores;
 import dev.dynaferry.fake.FakeTables;
 import dev.dynaferry.fake.MaskKeys;
-import dev.dynaferry.job.export.ExportJob;
+import dev.dynaferry.job.all.Jobs;
 import dev.dynaferry.job.export.ExportSpec;
 import dev.dynaferry.job.load.DiffJob;
-import dev.dynaferry.job.load.FollowedCopy;
-import dev.dynaferry.job.load.LoadJobs;
+import dev.dynaferry.job.load.LoadIntent;
 import dev.dynaferry.job.load.LoadSpec;
+import dev.dynaferry.job.load.input.BackupInput;
+import dev.dynaferry.job.load.input.EmptyTheTable;
+import dev.dynaferry.job.load.input.FollowedCopy;
+import dev.dynaferry.job.load.input.OwnItems;
+import dev.dynaferry.job.load.input.SavedPlanInput;
+import dev.dynaferry.job.load.input.TableInput;
+import dev.dynaferry.job.load.input.UndoInput;
 import dev.dynaferry.job.look.CountJob;
 import dev.dynaferry.job.send.SendJob;
 import dev.dynaferry.sink.replica.SendTarget;
@@ -60,40 +67,35 @@ class JobStagesTest {
   void eachJobHasItsPinnedStages() throws IOException {
     InputFiles json = files("items.jsonl", "{\"id\":\"a\"}");
     InputFiles csv = files("items.csv", "id\na");
-    LoadSpec.SourceTable source = new LoadSpec.SourceTable(Connection.OWN, "Source");
+    SourceTable source = new SourceTable(Connection.OWN, "Source");
     for (TableHandling handling : TableHandling.values()) {
       TargetConfig target = target("table_handling: " + handling);
       load("load " + handling, LoadSpec.ofFiles(target, json));
       load(
           "load " + handling + ", dry run",
-          LoadSpec.ofFiles(target, json).withMode(LoadSpec.Mode.DRY_RUN));
-      load("copy " + handling, LoadSpec.ofTable(target, source));
+          LoadSpec.ofFiles(target, json).with(LoadIntent.DryRun.PLAIN));
+      load("copy " + handling, LoadSpec.of(target, new TableInput(source, null)));
     }
     TargetConfig plain = target("");
     TargetConfig truncating = target("table_handling: TRUNCATE_EXISTING");
     load("load of CSV", LoadSpec.ofFiles(plain, csv));
     load(
         "load, saving its plan",
-        LoadSpec.ofFiles(plain, json)
-            .withMode(LoadSpec.Mode.DRY_RUN)
-            .withReview(LoadSpec.Review.SAVED_PLAN));
+        LoadSpec.ofFiles(plain, json).with(new LoadIntent.DryRun(List.of(), true)));
     load(
         "copy that follows",
-        LoadSpec.ofTable(plain, source).withFollow(new FollowedCopy(null, null)));
-    load("truncate", LoadSpec.ofNothing(truncating));
+        LoadSpec.of(plain, new TableInput(source, new FollowedCopy(null, null))));
+    load("truncate", LoadSpec.of(truncating, new EmptyTheTable()));
     load(
-        "restore",
-        LoadSpec.ofFiles(truncating, json)
-            .withRestore(new LoadSpec.Restore(TableSettings.NONE, false, null)));
-    load("update", LoadSpec.ofEdit(plain, LoadSpec.Edit.UPDATE));
-    load("delete", LoadSpec.ofEdit(plain, LoadSpec.Edit.DELETE));
-    load("apply", LoadSpec.ofFiles(plain, json).withReplay(LoadSpec.Replay.ofFiles(false, false)));
+        "restore", LoadSpec.of(truncating, new BackupInput(json, TableSettings.NONE, false, null)));
+    load("update", LoadSpec.of(plain, OwnItems.TO_UPDATE));
+    load("delete", LoadSpec.of(plain, OwnItems.TO_DELETE));
+    load("apply", LoadSpec.of(plain, new SavedPlanInput(json, false, false)));
+    load("undo", LoadSpec.of(plain, new UndoInput("run", null, false, false, false)));
+    load("diff of files", LoadSpec.ofFiles(plain, json).with(LoadIntent.Diff.PLAIN));
     load(
-        "undo",
-        LoadSpec.ofNothing(plain)
-            .withReplay(new LoadSpec.Replay("run", null, false, false, false)));
-    load("diff of files", LoadSpec.ofFiles(plain, json).withMode(LoadSpec.Mode.DIFF));
-    load("diff of tables", LoadSpec.ofTable(plain, source).withMode(LoadSpec.Mode.DIFF));
+        "diff of tables",
+        LoadSpec.of(plain, new TableInput(source, null)).with(LoadIntent.Diff.PLAIN));
     diffWith("JSON", json, "JSON", json);
     diffWith("JSON", json, "CSV", csv);
     diffWith("CSV", csv, "JSON", json);
@@ -138,12 +140,12 @@ class JobStagesTest {
   private void load(String job, LoadSpec spec) {
     note(
         job,
-        LoadJobs.stages(tables, stores, MaskKeys.FIXED)
-            .apply(submit(spec.request(job, host.now()))));
+        Jobs.stages(new JobServices(tables, stores, MaskKeys.FIXED))
+            .apply(submit(spec.request(job, host.now(), Admission.WAIT, "tester"))));
   }
 
   private void diffWith(String kind, InputFiles files, String otherKind, InputFiles other) {
-    LoadSpec spec = LoadSpec.ofFiles(target(""), files).withMode(LoadSpec.Mode.DIFF);
+    LoadSpec spec = LoadSpec.ofFiles(target(""), files).with(LoadIntent.Diff.PLAIN);
     note(
         "diff of " + kind + " with " + otherKind,
         new DiffJob(spec, other, tables, stores, MaskKeys.FIXED).stages());
@@ -162,8 +164,8 @@ class JobStagesTest {
     SendTarget route = new SendTarget(bucket, new LocalQueue(), LoadSpec.HERE, true);
     note(
         job,
-        ExportJob.stages(tables, stores, MaskKeys.FIXED, Catalog.NONE, route)
-            .apply(submit(spec.request(job, host.now(), false))));
+        Jobs.stages(new JobServices(tables, stores, MaskKeys.FIXED, Catalog.NONE, route))
+            .apply(submit(spec.request(job, host.now(), Admission.WAIT, "tester"))));
   }
 
   private Run submit(RunRequest request) {

@@ -15,10 +15,10 @@ import dev.dynaferry.engine.LocalQueue;
 import dev.dynaferry.engine.RunObserver;
 import dev.dynaferry.engine.StageList;
 import dev.dynaferry.engine.Tuning;
+import dev.dynaferry.engine.run.Admission;
 import dev.dynaferry.engine.run.Run;
 import dev.dynaferry.engine.run.RunReport;
 import dev.dynaferry.engine.run.RunRequest;
-import dev.dynaferry.engine.run.RunStatus;
 import dev.dynaferry.engine.run.Runs;
 import dev.dynaferry.fake.FakeHost;
 import dev.dynaferry.fake.FakeStores;
@@ -29,12 +29,13 @@ import dev.dynaferry.format.Manifest;
 import dev.dynaferry.item.Item;
 import dev.dynaferry.item.PlainJson;
 import dev.dynaferry.item.Value;
-import dev.dynaferry.job.export.ExportJob;
+import dev.dynaferry.job.all.Jobs;
 import dev.dynaferry.job.export.ExportSpec;
 import dev.dynaferry.job.load.Inbox;
-import dev.dynaferry.job.load.LoadJobs;
 import dev.dynaferry.job.load.LoadSpec;
 import dev.dynaferry.job.load.RestorePlanner;
+import dev.dynaferry.report.Report;
+import dev.dynaferry.report.RunStatus;
 import dev.dynaferry.sink.queue.DirectQueue;
 import dev.dynaferry.sink.queue.QueueWriter;
 import dev.dynaferry.sink.replica.SendTarget;
@@ -121,8 +122,8 @@ class StoredFormatsTest {
   private void load(LoadSpec spec) {
     run(
         spec.target().name(),
-        LoadJobs.stages(tables, stores, MaskKeys.FIXED),
-        spec.request(host.uniqueName(), host.now()));
+        Jobs.stages(new JobServices(tables, stores, MaskKeys.FIXED)),
+        spec.request(host.uniqueName(), host.now(), Admission.WAIT, "tester"));
   }
 
   private void load(String path) {
@@ -176,9 +177,9 @@ class StoredFormatsTest {
     if (afterAnExport) {
       run(
           "data",
-          ExportJob.stages(tables, stores, MaskKeys.FIXED, Catalog.NONE, null),
+          Jobs.stages(new JobServices(tables, stores, MaskKeys.FIXED, Catalog.NONE, null)),
           new ExportSpec(dataset, "Source", "s3://bucket", null, null, false, false)
-              .request("plain", host.now().plusSeconds(1), true));
+              .request("plain", host.now().plusSeconds(1), Admission.WAIT, "tester"));
     }
     DirectQueue queue =
         new DirectQueue(
@@ -190,16 +191,17 @@ class StoredFormatsTest {
     RunReport report =
         run(
             "data",
-            ExportJob.stages(
-                tables,
-                stores,
-                MaskKeys.FIXED,
-                Catalog.NONE,
-                new SendTarget(bucket, queue, LoadSpec.HERE, true)),
+            Jobs.stages(
+                new JobServices(
+                    tables,
+                    stores,
+                    MaskKeys.FIXED,
+                    Catalog.NONE,
+                    new SendTarget(bucket, queue, LoadSpec.HERE, true))),
             new ExportSpec(dataset, "Source", "s3://bucket", null, REPLICA, false, false)
-                .request("next", host.now().plusSeconds(2), true));
+                .request("next", host.now().plusSeconds(2), Admission.WAIT, "tester"));
 
-    assertThat(report.detail("changes").orElseThrow().toString())
+    assertThat(report.get(Report.CHANGES).orElseThrow().toString())
         .isEqualTo(
             "{\"added\":%1$s,\"changed\":0,\"removed\":%1$s}".formatted(afterAnExport ? 0 : 1));
     assertThat(queue.counts().read()).isEqualTo(sent);
@@ -224,7 +226,8 @@ class StoredFormatsTest {
     String state = "_state/sink/runs/" + truncation.id();
     bucket.delete(List.of(state + "/outcome-1.json", state + "/announced-1"));
     LocalQueue queue = new LocalQueue();
-    Engine engine = engine("sink", LoadJobs.stages(tables, stores, MaskKeys.FIXED), queue);
+    Engine engine =
+        engine("sink", Jobs.stages(new JobServices(tables, stores, MaskKeys.FIXED)), queue);
     bucket.put(
         "_state/sink/leases/-.json",
         Json.bytes(
@@ -267,11 +270,14 @@ class StoredFormatsTest {
 
     new Inbox(earlier.specAs(LoadSpec.class).target(), LoadSpec.HERE, bucket, stores)
         .sweep(
-            engine("sink", LoadJobs.stages(tables, stores, MaskKeys.FIXED), new LocalQueue()),
+            engine(
+                "sink",
+                Jobs.stages(new JobServices(tables, stores, MaskKeys.FIXED)),
+                new LocalQueue()),
             host.now());
 
     assertThat(runs.since(host.now().minus(Duration.ofHours(2))))
-        .extracting(run -> run.specAs(LoadSpec.class).upload())
+        .extracting(run -> LoadSpec.of(run).upload().orElseThrow().path())
         .containsExactlyInAnyOrder("inbox/sink/loaded.jsonl", "inbox/sink/missed.jsonl");
   }
 

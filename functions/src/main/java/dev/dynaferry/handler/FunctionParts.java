@@ -9,16 +9,14 @@ import dev.dynaferry.config.deploy.Deployment;
 import dev.dynaferry.engine.Engine;
 import dev.dynaferry.engine.EngineServices;
 import dev.dynaferry.engine.Tuning;
-import dev.dynaferry.job.export.ExportJob;
+import dev.dynaferry.job.JobServices;
+import dev.dynaferry.job.all.Jobs;
 import dev.dynaferry.job.load.Inbox;
-import dev.dynaferry.job.load.LoadJobs;
 import dev.dynaferry.sink.replica.FollowLease;
 import dev.dynaferry.sink.replica.Follower;
 import dev.dynaferry.sink.replica.SendTarget;
 import dev.dynaferry.sink.snapshot.Catalog;
 import dev.dynaferry.store.FileStore;
-import dev.dynaferry.store.Stores;
-import dev.dynaferry.table.Tables;
 import java.io.PrintStream;
 
 /** Builds a function's parts from its settings and the services that it reaches. */
@@ -51,19 +49,16 @@ final class FunctionParts {
   }
 
   Engine engine() {
-    Tables tables = services.tables();
-    Stores stores = services.stores();
-    if (deployment.dataset() == null) {
-      return new Engine(
-          deployment.name(), engineServices(), LoadJobs.stages(tables, stores, services::maskKey));
-    }
     String database = deployment.glueDatabase();
-    Catalog catalog = database == null ? Catalog.NONE : services.catalog(database);
-    SendTarget recipient = deployment.targetQueueUrl() == null ? null : route();
-    return new Engine(
-        deployment.name(),
-        engineServices(),
-        ExportJob.stages(tables, stores, services::maskKey, catalog, recipient));
+    boolean sends = deployment.dataset() != null && deployment.targetQueueUrl() != null;
+    JobServices reachable =
+        new JobServices(
+            services.tables(),
+            services.stores(),
+            services::maskKey,
+            database == null ? Catalog.NONE : services.catalog(database),
+            sends ? route() : null);
+    return new Engine(deployment.name(), engineServices(), Jobs.stages(reachable));
   }
 
   private SendTarget route() {

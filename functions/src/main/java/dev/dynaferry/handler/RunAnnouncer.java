@@ -7,8 +7,9 @@ import dev.dynaferry.engine.run.Counts;
 import dev.dynaferry.engine.run.Run;
 import dev.dynaferry.engine.run.RunReport;
 import dev.dynaferry.engine.run.RunRequest;
-import dev.dynaferry.engine.run.RunStatus;
 import dev.dynaferry.job.load.Inbox;
+import dev.dynaferry.report.Report;
+import dev.dynaferry.report.RunStatus;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -40,7 +41,7 @@ record RunAnnouncer(
     List<String> occurrences =
         switch (report.status()) {
           case SUCCEEDED ->
-              report.detail(RunReport.EXTRA).isPresent()
+              report.get(Report.EXTRA).isPresent()
                   ? List.of("RunsSucceeded", "RunsWithExtraItems")
                   : List.of("RunsSucceeded");
           case FAILED -> List.of("RunsFailed");

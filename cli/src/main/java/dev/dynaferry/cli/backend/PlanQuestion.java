@@ -8,10 +8,17 @@ import dev.dynaferry.cli.console.Console;
 import dev.dynaferry.cli.console.Words;
 import dev.dynaferry.config.TableHandling;
 import dev.dynaferry.config.TargetConfig;
+import dev.dynaferry.engine.run.Findings;
 import dev.dynaferry.engine.run.Question;
 import dev.dynaferry.job.load.LoadSpec;
+import dev.dynaferry.job.load.input.FileInput;
+import dev.dynaferry.report.Report;
+import dev.dynaferry.report.ReportField;
+import dev.dynaferry.report.TableFate;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.BiConsumer;
 
 /** Shows the plan of a load that waits for agreement, asks, and gives the run its answer. */
 public record PlanQuestion(StoredRun run, AwsContext context, Console console) {
@@ -21,9 +28,10 @@ public record PlanQuestion(StoredRun run, AwsContext context, Console console) {
     if (question == null) {
       return;
     }
-    ObjectNode plan = run.report().with(question.findings()).toJson();
-    String what = sentence(run.run().specAs(LoadSpec.class), plan);
-    console.showPlan(plan.remove(List.of("items", "max_deletes")));
+    Findings findings = question.findings();
+    ObjectNode plan = run.report().with(findings.preview()).toJson();
+    String what = sentence(LoadSpec.of(run.run()), plan, findings);
+    console.showPlan(plan);
     try {
       OnInterrupt.doing(
           () ->
@@ -40,13 +48,13 @@ public record PlanQuestion(StoredRun run, AwsContext context, Console console) {
     question.agree();
   }
 
-  private String sentence(LoadSpec load, JsonNode plan) {
+  private String sentence(LoadSpec load, JsonNode plan, Findings findings) {
     TargetConfig target = load.target();
-    boolean exists = !plan.path("table").asText().equals("would be created");
+    boolean exists = !Report.TABLE.in(plan).equals(Optional.of(TableFate.WOULD_BE_CREATED));
     String table =
         context.presumedPlaceOf(target.connection(), target.table())
-            + (plan.has("items")
-                ? ", which holds " + Words.count(plan.get("items").asLong(), "item")
+            + (findings.tableItems() != null
+                ? ", which holds " + Words.count(findings.tableItems(), "item")
                 : "");
     String effect = effect(plan);
     StringBuilder text = new StringBuilder("This will ");
@@ -62,12 +70,12 @@ public record PlanQuestion(StoredRun run, AwsContext context, Console console) {
     } else {
       text.append("%s in %s.".formatted(effect, table));
     }
-    if (plan.has("max_deletes")) {
+    if (findings.limitPassed() != null) {
       text.append(" That is more than max_deletes, which is ")
-          .append(plan.get("max_deletes").asText())
+          .append(findings.limitPassed())
           .append('.');
     }
-    if (load.replay() == null && load.files() != null && load.files().holdsRejects()) {
+    if (load.input() instanceof FileInput input && input.files().holdsRejects()) {
       text.append(" The input holds rejects, which go over any newer writes to the same keys.");
     }
     return text.toString();
@@ -75,16 +83,19 @@ public record PlanQuestion(StoredRun run, AwsContext context, Console console) {
 
   private static String effect(JsonNode plan) {
     List<String> parts = new ArrayList<>();
-    for (List<String> verb :
-        plan.has("added")
-            ? List.of(
-                List.of("add", "added"), List.of("change", "changed"), List.of("delete", "deleted"))
-            : List.of(List.of("write", "written"), List.of("delete", "deleted"))) {
-      long count = plan.path(verb.get(1)).asLong();
-      if (count > 0) {
-        parts.add(verb.get(0) + " " + Words.count(count, "item"));
-      }
+    BiConsumer<String, ReportField<Long>> tell =
+        (verb, field) ->
+            field
+                .in(plan)
+                .filter(count -> count > 0)
+                .ifPresent(count -> parts.add(verb + " " + Words.count(count, "item")));
+    if (Report.ADDED.isIn(plan)) {
+      tell.accept("add", Report.ADDED);
+      tell.accept("change", Report.CHANGED);
+    } else {
+      tell.accept("write", Report.WRITTEN);
     }
+    tell.accept("delete", Report.DELETED);
     return parts.isEmpty() ? "change no item" : String.join(", ", parts);
   }
 }

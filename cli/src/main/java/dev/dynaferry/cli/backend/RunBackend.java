@@ -5,17 +5,14 @@ import dev.dynaferry.base.SystemHost;
 import dev.dynaferry.cli.console.CommandResult;
 import dev.dynaferry.config.TargetConfig;
 import dev.dynaferry.engine.run.Runs;
-import dev.dynaferry.job.export.ExportSpec;
-import dev.dynaferry.job.load.LoadSpec;
+import dev.dynaferry.job.JobSpec;
 import dev.dynaferry.store.FileStore;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Where runs happen. Those that start or resume one return when it has ended. */
 public interface RunBackend {
-  CommandResult load(LoadSpec spec);
-
-  CommandResult export(ExportSpec spec);
+  CommandResult submit(JobSpec job);
 
   CommandResult resume(StoredRun run);
 

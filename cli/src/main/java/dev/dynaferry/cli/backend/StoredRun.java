@@ -1,24 +1,25 @@
 package dev.dynaferry.cli.backend;
 
-import static java.util.Objects.requireNonNull;
-
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.dynaferry.base.ShellWords;
 import dev.dynaferry.base.SystemHost;
 import dev.dynaferry.cli.console.CommandResult;
 import dev.dynaferry.config.TargetConfig;
+import dev.dynaferry.engine.run.Invocation;
 import dev.dynaferry.engine.run.Run;
 import dev.dynaferry.engine.run.RunPaths;
 import dev.dynaferry.engine.run.RunReport;
 import dev.dynaferry.engine.run.RunRequest;
 import dev.dynaferry.engine.run.Runs;
-import dev.dynaferry.job.export.ExportSpec;
+import dev.dynaferry.job.JobSpec;
+import dev.dynaferry.job.all.Jobs;
 import dev.dynaferry.job.load.LoadSpec;
+import dev.dynaferry.job.load.Starter;
+import dev.dynaferry.job.load.input.UndoInput;
+import dev.dynaferry.report.Report;
 import dev.dynaferry.store.FileStore;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -61,16 +62,10 @@ public record StoredRun(FileStore store, Run run) {
     return runsOf(store, owner).find(id).map(run -> new StoredRun(store, run));
   }
 
-  /** Puts a new load in line. */
-  public static StoredRun submit(FileStore store, LoadSpec spec) {
-    RunRequest request = spec.commandRequest(newTrigger(), SystemHost.INSTANCE.now());
-    return new StoredRun(store, runsOf(store, spec.target().name()).submit(request));
-  }
-
-  /** Puts a new export in line. */
-  public static StoredRun submit(FileStore store, ExportSpec spec) {
-    RunRequest request = spec.request(newTrigger(), SystemHost.INSTANCE.now(), false);
-    return new StoredRun(store, runsOf(store, spec.dataset().name()).submit(request));
+  /** Puts a new run in line. */
+  public static StoredRun submit(FileStore store, JobSpec job, String caller) {
+    RunRequest request = job.commandRequest(newTrigger(), SystemHost.INSTANCE.now(), caller);
+    return new StoredRun(store, runsOf(store, job.owner()).submit(request));
   }
 
   /** A trigger that joins no other run. */
@@ -90,49 +85,56 @@ public record StoredRun(FileStore store, Run run) {
     return runs().report(run);
   }
 
-  /** A report of this run, with the word that its command has for it. */
-  public CommandResult outcome(RunReport report) {
-    return CommandResult.of(report)
-        .with(
-            "action",
-            run.kind().equals(LoadSpec.KIND) ? action(run.specAs(LoadSpec.class)) : run.kind());
+  public JobSpec job() {
+    return Jobs.specOf(run);
   }
 
   /**
-   * The same, with the commands that deal with what it has left.
+   * A report of this run, with the commands that deal with what it has left.
    *
    * @param flagsFor gives the flags with which a command reaches a target's table
    */
   public CommandResult outcome(RunReport report, Function<TargetConfig, String> flagsFor) {
-    CommandResult outcome = outcome(report);
-    if (isExport()) {
-      return outcome;
-    }
-    LoadSpec load = run.specAs(LoadSpec.class);
-    TargetConfig target = load.target();
-    Optional<JsonNode> overwritten = report.detail(RunReport.OVERWRITTEN_LINES);
+    JobSpec job = job();
+    Invocation invocation = run.invocation();
+    CommandResult outcome =
+        CommandResult.of(report)
+            .with(Report.ACTION, invocation == null ? job.command() : invocation.command());
+    Optional<String> overwritten = report.get(Report.OVERWRITTEN_LINES);
     if (overwritten.isPresent()) {
+      TargetConfig target = job.ownTarget().orElseThrow();
       outcome =
           outcome.with(
-              CommandResult.SEND_AGAIN,
-              "dynaferry apply "
-                  + ShellWords.quoted(overwritten.get().asText())
-                  + ShellWords.flag("--lock-attribute", target.lockAttribute())
-                  + target.accept().stream()
-                      .map(reason -> ShellWords.flag("--accept", reason))
-                      .collect(Collectors.joining())
-                  + ShellWords.flag("--max-write-units", target.maxWriteUnits())
-                  + flagsFor.apply(target));
+              Report.SEND_AGAIN, applying(overwritten.get(), target) + flagsFor.apply(target));
     }
-    if (load.undoes() != null) {
-      outcome = outcome.with(CommandResult.UNDOES, load.undoes());
+    if (job instanceof LoadSpec load && load.input() instanceof UndoInput undo) {
+      outcome = outcome.with(Report.UNDOES, undo.run());
     }
-    return follows() ? outcome.with(CommandResult.FOLLOWS, true) : outcome;
+    return job.follows() ? outcome.with(Report.FOLLOWS, true) : outcome;
   }
 
-  /** Whether it is a copy that goes on with its source's stream. */
-  public boolean follows() {
-    return !isExport() && run.specAs(LoadSpec.class).follow() != null;
+  private static String applying(String lines, TargetConfig target) {
+    return "dynaferry apply "
+        + ShellWords.quoted(lines)
+        + ShellWords.flag("--lock-attribute", target.lockAttribute())
+        + target.accept().stream()
+            .map(reason -> ShellWords.flag("--accept", reason))
+            .collect(Collectors.joining())
+        + ShellWords.flag("--max-write-units", target.maxWriteUnits());
+  }
+
+  /** Adds who asked for this run, and for what, for someone who looks at it later. */
+  public CommandResult withInvocation(CommandResult outcome) {
+    JobSpec job = job();
+    Invocation invocation = run.invocation();
+    CommandResult told =
+        invocation == null ? outcome : outcome.with(Report.CALLER, invocation.caller());
+    if (invocation != null && !invocation.expressions().isEmpty()) {
+      told = told.with(Report.EXPRESSIONS, invocation.expressions());
+    }
+    return job instanceof LoadSpec load && load.starter() instanceof Starter.Upload upload
+        ? told.with(Report.UPLOAD, upload.path())
+        : told;
   }
 
   /**
@@ -140,46 +142,19 @@ public record StoredRun(FileStore store, Run run) {
    * application's, and going on would make that equal to the old one again.
    */
   public RunReport cancel() {
-    return runs().cancel(run, follows());
+    return runs().cancel(run, job().follows());
   }
 
-  private static String action(LoadSpec load) {
-    if (load.mode() != LoadSpec.Mode.WRITE) {
-      return load.mode() == LoadSpec.Mode.DIFF ? "diff" : "dry run";
-    }
-    if (load.edit() != null) {
-      return load.edit().name().toLowerCase(Locale.ROOT);
-    }
-    if (load.replay() != null) {
-      return load.undoes() == null ? "apply" : "undo";
-    }
-    if (load.restore() != null) {
-      return "restore";
-    }
-    return load.source() != null
-        ? "copy"
-        : load.files() != null || load.upload() != null ? "load" : "truncate";
-  }
-
-  public boolean isExport() {
-    return run.kind().equals(ExportSpec.KIND);
-  }
-
-  /** This run if it is a load, or else the load that it has handed its snapshot over to. */
+  /** This run if it is a load, or else the load that it has started for its snapshot. */
   public Optional<StoredRun> loadIn(FileStore targets) {
-    return isExport() ? handedOver(report(), targets) : Optional.of(this);
+    return job().ownTarget().isPresent() ? Optional.of(this) : startedLoad(report(), targets);
   }
 
-  /** The load that an export has handed its snapshot over to, if any. */
-  public Optional<StoredRun> handedOver(RunReport report, FileStore targets) {
+  /** The load that an export has started for its snapshot, if any. */
+  public Optional<StoredRun> startedLoad(RunReport report, FileStore targets) {
     return report
-        .detail("load")
-        .flatMap(
-            id ->
-                find(
-                    targets,
-                    requireNonNull(run.specAs(ExportSpec.class).target()).name(),
-                    id.asText()));
+        .get(Report.LOAD)
+        .flatMap(id -> find(targets, job().recipient().orElseThrow().name(), id));
   }
 
   /** The path of a file that is kept with the run's own. */

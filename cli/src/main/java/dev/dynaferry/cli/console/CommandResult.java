@@ -2,17 +2,20 @@ package dev.dynaferry.cli.console;
 
 import static java.util.Objects.requireNonNullElse;
 
-import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.base.Json;
-import dev.dynaferry.base.Lists;
 import dev.dynaferry.engine.run.Counts;
 import dev.dynaferry.engine.run.RunReport;
-import dev.dynaferry.engine.run.RunStatus;
+import dev.dynaferry.report.Action;
+import dev.dynaferry.report.Report;
+import dev.dynaferry.report.ReportField;
+import dev.dynaferry.report.RunStatus;
 import java.util.List;
-import java.util.Locale;
+import java.util.Optional;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,18 +25,15 @@ import org.jspecify.annotations.Nullable;
  * @param resumable the run that can go on from where it stopped, if any
  */
 public record CommandResult(ObjectNode json, int exitCode, @Nullable String resumable) {
-  /** The field with the command that sends a run's overwritten lines again. */
-  public static final String SEND_AGAIN = "send_again";
-
-  /** The field that names the run whose plan an undo applies backwards. */
-  public static final String UNDOES = "undoes";
-
-  /** Set for a copy that goes on with its source's stream. */
-  public static final String FOLLOWS = "follows";
-
-  private static final List<String> UNITS = List.of("read_units", "write_units");
-  static final List<String> COUNTS =
-      List.of("read", "written", "deleted", "unchanged", "rejected", "duplicates", "filtered");
+  static final List<ReportField<Long>> COUNTS =
+      List.of(
+          Report.READ,
+          Report.WRITTEN,
+          Report.DELETED,
+          Report.UNCHANGED,
+          Report.REJECTED,
+          Report.DUPLICATES,
+          Report.FILTERED);
 
   public static CommandResult of(RunReport report) {
     return new CommandResult(
@@ -41,27 +41,26 @@ public record CommandResult(ObjectNode json, int exitCode, @Nullable String resu
   }
 
   /** Work that succeeded without a run of its own. */
-  public static CommandResult done(String kind, String name, Counts counts) {
-    return new CommandResult(
-        blank(RunStatus.SUCCEEDED, counts).put("name", name).put("kind", kind).put("action", kind),
-        counts.rejected() > 0 ? 3 : 0,
-        null);
+  public static CommandResult done(Action action, String name, Counts counts) {
+    return blank(RunStatus.SUCCEEDED, counts, counts.rejected() > 0 ? 3 : 0)
+        .with(Report.NAME, name)
+        .with(Report.KIND, action.label())
+        .with(Report.ACTION, action);
   }
 
   /** A failure that no run reports. Unless it is a refusal, nothing is known of what was done. */
   public static CommandResult failed(Failure failure) {
     int exitCode = failure.kind().exitCode();
-    return new CommandResult(
-        blank(RunStatus.FAILED, Counts.NONE)
-            .put("error", failure.getMessage())
-            .put(RunReport.LOWER_BOUNDS, exitCode != 2),
-        exitCode,
-        null);
+    return blank(RunStatus.FAILED, Counts.NONE, exitCode)
+        .with(Report.ERROR, failure.getMessage())
+        .with(Report.COUNTS_ARE_LOWER_BOUNDS, exitCode != 2);
   }
 
   /** A failure after the run had started, which may therefore have written. */
   public static CommandResult failedDuring(String run, String message) {
-    return failed(Failure.failed(message)).with("run", run).with(RunReport.MAY_HAVE_CHANGED, true);
+    return failed(Failure.failed(message))
+        .with(Report.RUN, run)
+        .with(Report.MAY_HAVE_CHANGED, true);
   }
 
   /** The compression library is unpacked at its first use, which a full disk prevents. */
@@ -76,51 +75,54 @@ public record CommandResult(ObjectNode json, int exitCode, @Nullable String resu
   public static CommandResult together(List<CommandResult> parts) {
     List<CommandResult> failed = parts.stream().filter(CommandResult::hasFailed).toList();
     CommandResult sum =
-        new CommandResult(
-            blank(failed.isEmpty() ? RunStatus.SUCCEEDED : RunStatus.FAILED, Counts.NONE), 0, null);
-    parts.forEach(part -> sum.add(part, Lists.join(COUNTS, UNITS)));
-    ArrayNode runs = sum.json.putArray("runs");
-    parts.forEach(part -> runs.add(part.json));
-    if (failed.isEmpty()) {
-      return new CommandResult(
-          sum.json, parts.stream().mapToInt(CommandResult::exitCode).max().orElse(0), null);
-    }
-    sum.json.put(
-        "error",
-        failed.stream()
-            .map(part -> requireNonNullElse(part.error(), "A run was cancelled"))
-            .collect(Collectors.joining("\n")));
-    return new CommandResult(
-        sum.json, parts.stream().allMatch(part -> part.exitCode == 2) ? 2 : 1, null);
+        failed.isEmpty()
+            ? blank(
+                RunStatus.SUCCEEDED,
+                Counts.NONE,
+                parts.stream().mapToInt(CommandResult::exitCode).max().orElse(0))
+            : blank(
+                RunStatus.FAILED,
+                Counts.NONE,
+                parts.stream().allMatch(part -> part.exitCode == 2) ? 2 : 1);
+    parts.forEach(part -> sum.add(part, COUNTS));
+    Report.RUNS.set(sum.json, parts.stream().<JsonNode>map(CommandResult::json).toList());
+    return failed.isEmpty()
+        ? sum
+        : sum.with(
+            Report.ERROR,
+            failed.stream()
+                .map(part -> requireNonNullElse(part.error(), "A run was cancelled"))
+                .collect(Collectors.joining("\n")));
   }
 
   /** Adds what an export's target did. {@code written} still counts the snapshot. */
   public CommandResult withTarget(CommandResult target) {
-    CommandResult both = new CommandResult(json.deepCopy(), exitCode, resumable);
-    both.add(target, Lists.join(List.of("deleted", "unchanged", "rejected"), UNITS));
-    both.json.set("target", target.json);
-    for (String path :
-        List.of(
-            "rejects", "backup", "plan", "overwritten", RunReport.OVERWRITTEN_LINES, SEND_AGAIN)) {
-      if (target.json.has(path)) {
-        both.json.set(path, target.json.get(path));
-      }
-    }
+    CommandResult both = with(Report.TARGET, target.json);
+    both.add(target, List.of(Report.DELETED, Report.UNCHANGED, Report.REJECTED));
+    Stream.of(
+            Report.REJECTS,
+            Report.BACKUP,
+            Report.PLAN,
+            Report.OVERWRITTEN,
+            Report.OVERWRITTEN_LINES,
+            Report.SEND_AGAIN)
+        .forEach(field -> both.take(field, target));
     if (hasFailed()) {
       return both;
     }
-    both.json.set("status", target.json.get("status"));
-    if (target.error() != null) {
-      both.json.put("error", target.error());
-    }
+    both.take(Report.STATUS, target);
+    both.take(Report.ERROR, target);
     // The snapshot is published, so the target's bad input does not mean that nothing changed.
     return new CommandResult(
         both.json, target.hasFailed() ? 1 : Math.max(exitCode, target.exitCode), target.resumable);
   }
 
-  /** Adds a detail to the report. */
-  public CommandResult with(String key, Object value) {
-    return new CommandResult(json.deepCopy().set(key, Json.tree(value)), exitCode, resumable);
+  public <T> CommandResult with(ReportField<T> field, T value) {
+    return new CommandResult(field.set(json.deepCopy(), value), exitCode, resumable);
+  }
+
+  public <T> Optional<T> get(ReportField<T> field) {
+    return field.in(json);
   }
 
   /** The same, when there is nothing to go on from. */
@@ -129,7 +131,7 @@ public record CommandResult(ObjectNode json, int exitCode, @Nullable String resu
   }
 
   public @Nullable String error() {
-    return json.path("error").textValue();
+    return get(Report.ERROR).orElse(null);
   }
 
   public boolean hasFailed() {
@@ -137,28 +139,26 @@ public record CommandResult(ObjectNode json, int exitCode, @Nullable String resu
   }
 
   public boolean isOver() {
-    return RunStatus.valueOf(json.path("status").asText().toUpperCase(Locale.ROOT)).isOver();
+    return get(Report.STATUS).orElseThrow().isOver();
   }
 
-  private void add(CommandResult other, List<String> keys) {
-    for (String flag : List.of(RunReport.MAY_HAVE_CHANGED, RunReport.LOWER_BOUNDS)) {
-      if (other.json.path(flag).asBoolean()) {
-        json.put(flag, true);
-      }
-    }
-    for (String key : keys) {
-      if (UNITS.contains(key)) {
-        json.put(key, json.path(key).asDouble() + other.json.path(key).asDouble());
-      } else {
-        json.put(key, json.path(key).asLong() + other.json.path(key).asLong());
-      }
-    }
+  private <T> void take(ReportField<T> field, CommandResult other) {
+    other.get(field).ifPresent(value -> field.set(json, value));
   }
 
-  private static ObjectNode blank(RunStatus status, Counts counts) {
-    return Json.object()
-        .putNull("run")
-        .put("status", status.label())
-        .setAll((ObjectNode) Json.tree(counts));
+  /** Adds another's capacity and some of its counts. */
+  private void add(CommandResult other, List<ReportField<Long>> counts) {
+    Stream.of(Report.MAY_HAVE_CHANGED, Report.COUNTS_ARE_LOWER_BOUNDS)
+        .filter(flag -> other.get(flag).orElse(false))
+        .forEach(flag -> flag.set(json, true));
+    counts.forEach(count -> count.set(json, get(count).orElse(0L) + other.get(count).orElse(0L)));
+    Stream.of(Report.READ_UNITS, Report.WRITE_UNITS)
+        .forEach(
+            units -> json.put(units.key(), get(units).orElse(0.0) + other.get(units).orElse(0.0)));
+  }
+
+  private static CommandResult blank(RunStatus status, Counts counts, int exitCode) {
+    ObjectNode json = Report.STATUS.set(Json.object().putNull(Report.RUN.key()), status);
+    return new CommandResult(json.setAll((ObjectNode) Json.tree(counts)), exitCode, null);
   }
 }

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.base.Json;
+import dev.dynaferry.report.Report;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -119,7 +120,7 @@ public final class Console {
     }
     if (outcome.resumable() != null) {
       tell("To go on from where it stopped: dynaferry resume " + outcome.resumable() + runFlags);
-      if (outcome.json().has(CommandResult.FOLLOWS)) {
+      if (outcome.get(Report.FOLLOWS).isPresent()) {
         tell(
             "Before the application writes to the new table, end it for good: dynaferry cancel "
                 + outcome.resumable()

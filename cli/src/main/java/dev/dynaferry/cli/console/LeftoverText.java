@@ -1,11 +1,10 @@
 package dev.dynaferry.cli.console;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.dynaferry.plan.PlanSummary;
+import dev.dynaferry.report.Action;
+import dev.dynaferry.report.Report;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
-import java.util.stream.Collectors;
 
 /** What a run has left for a person to decide: conflicts, and lines overwritten or in doubt. */
 final class LeftoverText {
@@ -13,7 +12,7 @@ final class LeftoverText {
 
   static List<List<String>> rows(JsonNode report) {
     List<List<String>> rows = new ArrayList<>();
-    long overwritten = report.path("overwritten").asLong();
+    long overwritten = ResultText.number(Report.OVERWRITTEN, report);
     if (overwritten > 0) {
       rows.add(
           List.of(
@@ -22,23 +21,18 @@ final class LeftoverText {
                   .formatted(
                       Words.count(overwritten, "item") + (overwritten == 1 ? " was" : " were"))));
     }
-    long inDoubt = report.path("in_doubt").asLong();
+    long inDoubt = ResultText.number(Report.IN_DOUBT, report);
     if (inDoubt > 0) {
       rows.add(
           List.of(
               "in doubt",
               Words.count(inDoubt, "line")
-                  + (isReplay(report) && report.has("rejects")
+                  + (isReplay(report) && Report.REJECTS.isIn(report)
                       ? " left alone, and stored with the rejects. Their run stopped while sending them, or found them overwritten, so what their items show may be the application's own change."
                       : " had no reply, and may have been applied.")));
     }
-    if (isReplay(report) && report.path("rejected").asLong() > 0) {
-      String which =
-          report
-              .path(PlanSummary.CONTESTED)
-              .valueStream()
-              .map(JsonNode::asText)
-              .collect(Collectors.joining(", "));
+    if (isReplay(report) && ResultText.number(Report.REJECTED, report) > 0) {
+      String which = String.join(", ", Report.FORCE_WOULD_OVERWRITE.in(report).orElse(List.of()));
       rows.add(
           List.of(
               "conflicts",
@@ -51,22 +45,22 @@ final class LeftoverText {
   /** Each on a line of its own. */
   static String commands(JsonNode report, String runFlags) {
     StringBuilder text = new StringBuilder();
-    if (report.has(CommandResult.SEND_AGAIN)) {
+    if (Report.SEND_AGAIN.isIn(report)) {
       text.append("To send them again: ")
-          .append(report.get(CommandResult.SEND_AGAIN).asText())
+          .append(Report.SEND_AGAIN.in(report).orElseThrow())
           .append('\n');
     }
-    if (report.has("in_doubt") && report.has("rejects") && isReplay(report)) {
+    if (Report.IN_DOUBT.isIn(report) && Report.REJECTS.isIn(report) && isReplay(report)) {
       text.append(
-          report.has(CommandResult.UNDOES)
+          Report.UNDOES.isIn(report)
               ? "To take them back too: dynaferry undo %s --in-doubt%s\n"
-                  .formatted(report.get(CommandResult.UNDOES).asText(), runFlags)
+                  .formatted(Report.UNDOES.in(report).orElseThrow(), runFlags)
               : "To apply them too, repeat the command with --in-doubt.\n");
     }
     return text.toString();
   }
 
   private static boolean isReplay(JsonNode report) {
-    return Set.of("apply", "undo").contains(report.path("action").asText());
+    return Report.ACTION.in(report).filter(Action::replays).isPresent();
   }
 }

@@ -26,9 +26,8 @@ final class PlanText {
   private PlanText() {}
 
   /** The samples of a report, each on a line of its own. */
-  static String of(JsonNode samples) {
-    return samples
-        .valueStream()
+  static String of(List<JsonNode> samples) {
+    return samples.stream()
         .sorted(Comparator.comparing(PlanText::key))
         .map(
             sample ->

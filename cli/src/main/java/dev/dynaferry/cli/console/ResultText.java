@@ -1,138 +1,101 @@
 package dev.dynaferry.cli.console;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.dynaferry.engine.AskStage;
-import dev.dynaferry.engine.run.RunReport;
-import dev.dynaferry.job.load.FollowedCopy;
-import dev.dynaferry.job.load.SettingsReport;
-import dev.dynaferry.plan.PlanSummary;
-import java.time.Duration;
-import java.time.Instant;
+import dev.dynaferry.report.Report;
+import dev.dynaferry.report.ReportField;
+import dev.dynaferry.report.TableFate;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 
 /** A report, for people. */
 final class ResultText {
-  /** What other lines show, or what only scripts want. */
-  private static final Set<String> NOT_LISTED =
-      Set.of(
-          "run",
-          "status",
-          "name",
-          "kind",
-          "action",
-          "created",
-          "finished",
-          "stage",
-          "error",
-          "dry_run",
-          "read_units",
-          "write_units",
-          "samples",
-          "plan_lines",
-          "reject_samples",
-          "repeat_samples",
-          "repeated_rows",
-          RunReport.WARNINGS,
-          SettingsReport.TIME_TO_LIVE,
-          SettingsReport.DIFFERING,
-          SettingsReport.UNCHECKED,
-          "added",
-          "changed",
-          "target",
-          "load",
-          "overwritten",
-          "in_doubt",
-          "without_lock",
-          RunReport.OVERWRITTEN_LINES,
-          RunReport.ENDED_FOR_GOOD,
-          PlanSummary.CONTESTED,
-          CommandResult.SEND_AGAIN,
-          CommandResult.UNDOES,
-          CommandResult.FOLLOWS,
-          RunReport.MAY_HAVE_CHANGED,
-          RunReport.LOWER_BOUNDS,
-          RunReport.DIFFERENCES);
+  private static final Set<String> ROWS = Set.copyOf(Report.keysFor(ReportField.Use.ROW));
 
   private ResultText() {}
 
   static String of(JsonNode report, String runFlags) {
-    if (report.has("runs")) {
-      return report
-          .get("runs")
-          .valueStream()
+    if (Report.RUNS.isIn(report)) {
+      return Report.RUNS.in(report).orElseThrow().stream()
           .map(run -> of(run, runFlags))
           .filter(text -> !text.isEmpty())
           .collect(Collectors.joining("\n\n"));
     }
-    if (!report.has("kind")) {
+    if (!Report.KIND.isIn(report)) {
       return "";
     }
-    return (headline(report)
+    return (Headline.of(report)
             + "\n"
             + details(report)
             + LeftoverText.commands(report, runFlags)
-            + undo(report.path("target").isObject() ? report.path("target") : report, runFlags))
+            + undo(Report.TARGET.in(report).orElse(report), runFlags))
         .stripTrailing();
   }
 
   /** All that stands under the headline. */
   static String details(JsonNode report) {
     List<List<String>> rows = new ArrayList<>();
-    if (report.hasNonNull("run")) {
-      rows.add(List.of("run", report.get("run").asText()));
-    }
-    rows.add(
-        List.of(
-            "records",
-            (report.path(RunReport.LOWER_BOUNDS).asBoolean() ? "at least " : "") + counts(report)));
-    if (report.path("read_units").asDouble() + report.path("write_units").asDouble() > 0) {
-      rows.add(List.of("capacity", units(report, "read") + ", " + units(report, "write")));
+    Report.RUN.in(report).ifPresent(run -> rows.add(List.of("run", run)));
+    boolean atLeast = Report.COUNTS_ARE_LOWER_BOUNDS.in(report).orElse(false);
+    rows.add(List.of("records", (atLeast ? "at least " : "") + counts(report)));
+    double read = Report.READ_UNITS.in(report).orElse(0.0);
+    double written = Report.WRITE_UNITS.in(report).orElse(0.0);
+    if (read + written > 0) {
+      rows.add(List.of("capacity", units(read, "read") + ", " + units(written, "write")));
     }
     report.forEachEntry(
         (key, value) -> {
-          if (!NOT_LISTED.contains(key)
-              && !CommandResult.COUNTS.contains(key)
-              && !(value.isContainerNode() && value.isEmpty())) {
-            rows.add(
-                key.equals("estimated_cost_usd")
-                    ? List.of(
-                        "cost",
-                        Words.dollars(value.asDouble())
-                            + " of DynamoDB requests, at on-demand list prices")
-                    : List.of(key.replace('_', ' '), value(value)));
+          if (ROWS.contains(key) && !(value.isContainerNode() && value.isEmpty())) {
+            rows.add(row(key, value));
           }
         });
-    JsonNode target = report.path("target");
-    if (target.isObject()) {
-      rows.add(List.of("target", target.path("name").asText() + ": " + counts(target)));
-    }
-    if (report.has("repeated_rows")) {
-      long repeats = report.get("repeated_rows").asLong();
+    Report.TARGET
+        .in(report)
+        .ifPresent(
+            target ->
+                rows.add(
+                    List.of("target", Report.NAME.in(target).orElse("") + ": " + counts(target))));
+    long repeats = number(Report.REPEATED_ROWS, report);
+    if (repeats > 0) {
       rows.add(
           List.of(
               "repeats",
               Words.count(repeats, "row")
                   + (repeats == 1 ? " has" : " have")
                   + " the key of an earlier row, with other values"));
-      report.path("repeat_samples").forEach(sample -> rows.add(List.of("", sample.asText())));
     }
+    rows.addAll(each("", Report.REPEAT_SAMPLES, report));
     rows.addAll(SettingsText.rows(report));
-    report
-        .path(RunReport.WARNINGS)
-        .forEach(warning -> rows.add(List.of("warning", warning.asText())));
-    report.path("reject_samples").forEach(sample -> rows.add(List.of("reject", sample.asText())));
+    rows.addAll(each("warning", Report.WARNINGS, report));
+    rows.addAll(each("reject", Report.REJECT_SAMPLES, report));
     rows.addAll(LeftoverText.rows(report));
     return changes(report) + Words.columns(rows).indent(2);
   }
 
+  /** 0 if the report lacks it. */
+  static long number(ReportField<Long> field, JsonNode report) {
+    return field.in(report).orElse(0L);
+  }
+
+  private static List<String> row(String key, JsonNode value) {
+    return key.equals(Report.ESTIMATED_COST_USD.key())
+        ? List.of(
+            "cost",
+            Words.dollars(value.asDouble()) + " of DynamoDB requests, at on-demand list prices")
+        : List.of(key.replace('_', ' '), value(value));
+  }
+
+  private static List<List<String>> each(
+      String label, ReportField<List<String>> field, JsonNode report) {
+    return field.in(report).orElse(List.of()).stream().map(text -> List.of(label, text)).toList();
+  }
+
   private static String changes(JsonNode report) {
-    JsonNode samples = report.path("samples");
-    long all = report.path(RunReport.DIFFERENCES).asLong(report.path("plan_lines").asLong());
-    long more = all - samples.size();
+    List<JsonNode> samples = Report.SAMPLES.in(report).orElse(List.of());
+    long more =
+        Report.DIFFERENCES.in(report).orElse(number(Report.PLAN_LINES, report)) - samples.size();
     return samples.isEmpty()
         ? ""
         : PlanText.of(samples)
@@ -143,101 +106,44 @@ final class ResultText {
   }
 
   private static String undo(JsonNode report, String runFlags) {
-    if (report.has(FollowedCopy.LAG)) {
+    if (Report.LAG_SECONDS.isIn(report)) {
       return ""; // No plan holds what it wrote from the stream.
     }
-    boolean preview = report.has("dry_run") || report.has(RunReport.DIFFERENCES);
+    boolean preview = Report.DRY_RUN.isIn(report) || Report.DIFFERENCES.isIn(report);
     boolean changed =
-        report.has("table")
-            || report.path("written").asLong() + report.path("deleted").asLong() > 0
-            || report.path(RunReport.MAY_HAVE_CHANGED).asBoolean();
-    if (!preview && (report.has("plan") || report.has("backup")) && changed) {
-      return "To undo it: dynaferry undo " + report.path("run").asText() + runFlags;
+        Report.TABLE.isIn(report)
+            || number(Report.WRITTEN, report) + number(Report.DELETED, report) > 0
+            || Report.MAY_HAVE_CHANGED.in(report).orElse(false);
+    if (!preview && (Report.PLAN.isIn(report) || Report.BACKUP.isIn(report)) && changed) {
+      return "To undo it: dynaferry undo " + Report.RUN.in(report).orElse("") + runFlags;
     }
-    return report.path("table").asText().equals("created")
+    return Report.TABLE.in(report).equals(Optional.of(TableFate.CREATED))
         ? "To undo it, delete the table, which this run created."
         : "";
   }
 
-  private static String headline(JsonNode report) {
-    String name = report.path("name").asText();
-    if (report.has(RunReport.DIFFERENCES)) {
-      long differences = report.get(RunReport.DIFFERENCES).asLong();
-      return name
-          + (differences == 0
-              ? SettingsText.ofEqualItems(report)
-              : " differs from the source in "
-                  + Words.count(differences, "key")
-                  + ". To equal it, it would change like this:");
-    }
-    if (report.has("dry_run")) {
-      return "Dry run for " + name + ". Nothing was changed; this is what would happen:";
-    }
-    String status = report.path("status").asText();
-    String ending =
-        switch (status) {
-          case "waiting", "running" -> "is " + status;
-          case "cancelled" ->
-              report.has(RunReport.ENDED_FOR_GOOD) ? "was ended for good" : "was cancelled";
-          case "paused", "skipped" -> "was " + status;
-          default -> status;
-        };
-    if (status.equals("succeeded") && report.has("finished")) {
-      ending +=
-          " in "
-              + Words.duration(
-                  Duration.between(
-                      Instant.parse(report.get("created").asText()),
-                      Instant.parse(report.get("finished").asText())));
-    }
-    if (status.equals("succeeded") && report.path("rejected").asLong() > 0) {
-      ending += ", with " + Words.count(report.get("rejected").asLong(), "reject");
-    }
-    if (status.equals("succeeded") && report.has("overwritten")) {
-      ending += ", but not all of its changes stand";
-    }
-    if (status.equals("succeeded") && rejectedAll(report)) {
-      ending = "rejected every record";
-    }
-    String current = report.path("stage").asText();
-    String stage =
-        current.equals(AskStage.NAME) && !status.equals("running") ? null : StageNames.of(current);
-    String action = report.path("action").asText();
-    return "The "
-        + action
-        + (Set.of("send", "copy").contains(action)
-            ? " to "
-            : Set.of("apply", "undo", "delete").contains(action) ? " on " : " of ")
-        + name
-        + " "
-        + ending
-        + (stage == null ? "" : " (" + stage.toLowerCase(Locale.ROOT) + ")")
-        + ".";
-  }
-
-  private static boolean rejectedAll(JsonNode report) {
-    long rejected = report.path("rejected").asLong();
-    return rejected > 0 && rejected == report.path("read").asLong() && !report.has("target");
-  }
-
   private static String counts(JsonNode report) {
     return CommandResult.COUNTS.stream()
-        .filter(key -> key.equals("read") || report.path(key).asLong() > 0)
+        .filter(field -> field.equals(Report.READ) || number(field, report) > 0)
         .map(
-            key ->
-                count(report, key)
-                    + (key.equals("written") && report.has("added")
-                        ? " (" + count(report, "added") + ", " + count(report, "changed") + ")"
+            field ->
+                count(field, report)
+                    + (field.equals(Report.WRITTEN) && Report.ADDED.isIn(report)
+                        ? " ("
+                            + count(Report.ADDED, report)
+                            + ", "
+                            + count(Report.CHANGED, report)
+                            + ")"
                         : ""))
         .collect(Collectors.joining(", "));
   }
 
-  private static String count(JsonNode report, String key) {
-    return Words.number(report.path(key).asLong()) + " " + key;
+  private static String count(ReportField<Long> field, JsonNode report) {
+    return Words.number(number(field, report)) + " " + field.key();
   }
 
-  private static String units(JsonNode report, String kind) {
-    return Words.count((long) Math.ceil(report.path(kind + "_units").asDouble()), kind + " unit");
+  private static String units(double units, String kind) {
+    return Words.count((long) Math.ceil(units), kind + " unit");
   }
 
   private static String value(JsonNode value) {

@@ -1,7 +1,8 @@
 package dev.dynaferry.cli.console;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.dynaferry.job.load.SettingsReport;
+import dev.dynaferry.report.Report;
+import dev.dynaferry.table.SettingsReading;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -11,8 +12,8 @@ final class SettingsText {
 
   /** Completes a sentence about a table whose items equal its source's. */
   static String ofEqualItems(JsonNode report) {
-    int differing = report.path(SettingsReport.DIFFERING).size();
-    boolean unchecked = !report.path(SettingsReport.UNCHECKED).isEmpty();
+    int differing = Report.DIFFERING_SETTINGS.in(report).orElse(List.of()).size();
+    boolean unchecked = !Report.UNCHECKED_SETTINGS.in(report).orElse(List.of()).isEmpty();
     if (differing == 0 && !unchecked) {
       return " equals the source.";
     }
@@ -23,24 +24,23 @@ final class SettingsText {
 
   static List<List<String>> rows(JsonNode report) {
     List<List<String>> rows = new ArrayList<>();
-    JsonNode life = report.path(SettingsReport.TIME_TO_LIVE);
-    if (life.isObject()) {
-      rows.add(
-          List.of(
-              "time to live",
-              life.path("state").asText() + ", for " + life.path("attribute").asText()));
-    }
-    for (JsonNode each : report.path(SettingsReport.DIFFERING)) {
-      String setting = each.path("setting").asText();
+    Report.TIME_TO_LIVE
+        .in(report)
+        .ifPresent(
+            life ->
+                rows.add(
+                    List.of("time to live", life.state().label() + ", for " + life.attribute())));
+    for (SettingsReading.Difference each : Report.DIFFERING_SETTINGS.in(report).orElse(List.of())) {
+      String setting = each.setting();
       rows.add(
           List.of(
               "differs",
               "%s: %s in the source, %s in %s"
                   .formatted(
                       setting.startsWith("index ") ? setting : setting.replace('_', ' '),
-                      each.path("source").asText(),
-                      each.path("table").asText(),
-                      report.path("name").asText())));
+                      each.source(),
+                      each.table(),
+                      Report.NAME.in(report).orElse(""))));
     }
     return rows;
   }

@@ -102,6 +102,25 @@ public record Counts(
         writeUnits + other.writeUnits);
   }
 
+  /** What came of records that an earlier part of the work has counted as read. */
+  public Counts apartFromRead() {
+    return new Counts(
+        0,
+        written,
+        added,
+        changed,
+        deleted,
+        unchanged,
+        rejected,
+        duplicates,
+        filtered,
+        overwritten,
+        inDoubt,
+        withoutLock,
+        readUnits,
+        writeUnits);
+  }
+
   /** These records, with the capacity that other work took. */
   public Counts withUnitsOf(Counts other) {
     return new Counts(

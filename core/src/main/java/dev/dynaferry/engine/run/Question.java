@@ -3,6 +3,7 @@ package dev.dynaferry.engine.run;
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.base.Host;
 import dev.dynaferry.base.Json;
+import dev.dynaferry.report.RunStatus;
 import dev.dynaferry.store.FileStore;
 import java.util.Optional;
 
@@ -27,12 +28,12 @@ public record Question(FileStore store, Run run, String path) {
         .map(last -> new Question(store, run, last.path()));
   }
 
-  public void ask(Tally findings) {
+  public void ask(Findings findings) {
     store.put(path, Json.bytes(findings));
   }
 
-  public Tally findings() {
-    return store.readJson(path, Tally.class).orElseThrow();
+  public Findings findings() {
+    return store.readJson(path, Findings.class).orElseThrow();
   }
 
   /** Whether it was agreed to; empty until someone has said. */

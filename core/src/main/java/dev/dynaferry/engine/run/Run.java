@@ -4,11 +4,13 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.dynaferry.base.Json;
 import java.time.Instant;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The stored, unchanging description of a run. See {@link RunRequest}.
  *
  * @param owner the dataset or target
+ * @param invocation null in the runs of releases before 0.3.0
  */
 public record Run(
     int formatVersion,
@@ -18,6 +20,7 @@ public record Run(
     String kind,
     Instant created,
     Admission admission,
+    @Nullable Invocation invocation,
     JsonNode spec) {
   /** The version of all that an unfinished run stores. Outcomes are the same in every version. */
   static final int FORMAT_VERSION = 5;

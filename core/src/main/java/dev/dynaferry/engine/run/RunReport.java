@@ -1,13 +1,14 @@
 package dev.dynaferry.engine.run;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.base.Json;
+import dev.dynaferry.report.Report;
+import dev.dynaferry.report.ReportField;
+import dev.dynaferry.report.RunStatus;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,31 +33,6 @@ public record RunReport(
     @Nullable String error,
     Failure.@Nullable Kind errorKind,
     boolean mayHaveChanged) {
-  /** The detail that says how many keys a comparison found to differ. */
-  public static final String DIFFERENCES = "differences";
-
-  /**
-   * The detail that says how many of a replica's items its source lacks, and no run will delete.
-   */
-  public static final String EXTRA = "extra";
-
-  /** Set in a report whose counts may miss writes, since those are counted at checkpoints. */
-  public static final String LOWER_BOUNDS = "counts_are_lower_bounds";
-
-  public static final String MAY_HAVE_CHANGED = "may_have_changed";
-
-  /** The detail that names an earlier run which left the table half changed. */
-  public static final String UNFINISHED_RUN = "unfinished_run";
-
-  /** Set in the report of a run that was cancelled, and may never be resumed. */
-  public static final String ENDED_FOR_GOOD = "ended_for_good";
-
-  /** The detail that names the folder of the lines that others have overwritten. */
-  public static final String OVERWRITTEN_LINES = "overwritten_lines";
-
-  /** The detail that lists what seems amiss, and has not stopped the run. */
-  public static final String WARNINGS = "warnings";
-
   /** Whether it failed, or was cancelled or paused. */
   public boolean isStopped() {
     return status == RunStatus.FAILED
@@ -70,7 +46,7 @@ public record RunReport(
   }
 
   public boolean isResumable() {
-    return isStopped() && !isRefused() && detail(ENDED_FOR_GOOD).isEmpty();
+    return isStopped() && !isRefused() && get(Report.ENDED_FOR_GOOD).isEmpty();
   }
 
   RunReport afterChange() {
@@ -99,9 +75,8 @@ public record RunReport(
     return tally.counts();
   }
 
-  /** A detail of this kind of run, such as {@code manifest}, {@code rejects} or {@code backup}. */
-  public Optional<JsonNode> detail(String key) {
-    return Optional.ofNullable(tally.details().get(key));
+  public <T> Optional<T> get(ReportField<T> field) {
+    return tally.get(field);
   }
 
   /**
@@ -113,46 +88,41 @@ public record RunReport(
       case WAITING, RUNNING -> 0;
       case SUCCEEDED ->
           counts().rejected() + counts().overwritten() + counts().inDoubt() > 0
-                  || Stream.of(DIFFERENCES, EXTRA)
-                      .anyMatch(key -> detail(key).map(JsonNode::asLong).orElse(0L) > 0)
+                  || get(Report.DIFFERENCES).orElse(0L) + get(Report.EXTRA).orElse(0L) > 0
               ? 3
               : 0;
       case FAILED, CANCELLED, PAUSED, SKIPPED -> isRefused() ? 2 : 1;
     };
   }
 
-  /** The identity, status and counts, which never hold item contents. */
+  /** The fields for logs and events, which never hold item contents. */
   public ObjectNode summary() {
-    ObjectNode json = Json.object();
-    json.put("run", run).put("status", status.label()).put("name", name).put("kind", kind);
-    json.put("created", created.toString());
-    if (finished != null) {
-      json.put("finished", finished.toString());
-    }
-    if (stage != null) {
-      json.put("stage", stage);
-    }
-    json.setAll((ObjectNode) Json.tree(counts()));
-    if (counts().added() + counts().changed() == counts().written()) {
-      json.put("added", counts().added()).put("changed", counts().changed());
-    }
-    if (isStopped()) {
-      json.put(MAY_HAVE_CHANGED, mayHaveChanged)
-          .put(LOWER_BOUNDS, mayHaveChanged && status != RunStatus.PAUSED);
-    }
-    for (String key :
-        List.of(
-            "manifest", "rejects", "backup", "plan", OVERWRITTEN_LINES, UNFINISHED_RUN, EXTRA)) {
-      detail(key).ifPresent(value -> json.set(key, value));
-    }
-    return json;
+    return toJson().retain(Report.keysFor(ReportField.Use.EVENTS));
   }
 
   /** The whole report, as users get it. */
   public ObjectNode toJson() {
-    ObjectNode json = summary();
+    ObjectNode json = Json.object();
+    Report.RUN.set(json, run);
+    Report.STATUS.set(json, status);
+    Report.NAME.set(json, name);
+    Report.KIND.set(json, kind);
+    Report.CREATED.set(json, created);
+    Optional.ofNullable(finished).ifPresent(time -> Report.FINISHED.set(json, time));
+    Optional.ofNullable(stage).ifPresent(current -> Report.STAGE.set(json, current));
+    Counts counts = counts();
+    json.setAll((ObjectNode) Json.tree(counts));
+    if (counts.added() + counts.changed() == counts.written()) {
+      Report.ADDED.set(json, counts.added());
+      Report.CHANGED.set(json, counts.changed());
+    }
+    if (isStopped()) {
+      boolean exact = status == RunStatus.PAUSED && counts.inDoubt() == 0;
+      Report.MAY_HAVE_CHANGED.set(json, mayHaveChanged);
+      Report.COUNTS_ARE_LOWER_BOUNDS.set(json, mayHaveChanged && !exact);
+    }
     json.setAll(withCountedWarnings().details());
-    return error == null ? json : json.put("error", error);
+    return error == null ? json : Report.ERROR.set(json, error);
   }
 
   private Tally withCountedWarnings() {
@@ -160,6 +130,6 @@ public record RunReport(
     String warning =
         "%s no number in the lock_attribute, and got none, so nothing stops a stale put of the application's there"
             .formatted(items == 1 ? "1 changed item has" : items + " changed items have");
-    return items == 0 ? tally : tally.with(WARNINGS, List.of(warning));
+    return items == 0 ? tally : tally.warning(List.of(warning));
   }
 }

@@ -12,7 +12,13 @@ import java.time.Instant;
  * @param spec what its stages need to know
  */
 public record RunRequest(
-    String lane, String trigger, Instant time, String kind, Admission admission, Object spec) {
+    String lane,
+    String trigger,
+    Instant time,
+    String kind,
+    Admission admission,
+    Invocation invocation,
+    Object spec) {
 
   /** Too short to be a table's name. */
   public static final String MAIN_LANE = "-";

@@ -5,6 +5,8 @@ import dev.dynaferry.base.Failure;
 import dev.dynaferry.base.Host;
 import dev.dynaferry.base.Json;
 import dev.dynaferry.queue.MessageQueue;
+import dev.dynaferry.report.Report;
+import dev.dynaferry.report.RunStatus;
 import dev.dynaferry.store.FileStore;
 import dev.dynaferry.store.StorageLayout;
 import java.time.Duration;
@@ -81,6 +83,7 @@ public final class Runs {
             request.kind(),
             request.time(),
             request.admission(),
+            request.invocation(),
             Json.tree(request.spec()));
     Arrival arrival = new Arrival(run, refusal);
     store.put(paths.waiting(run.lane(), new Attempt(id, 1)), Json.bytes(arrival));
@@ -194,7 +197,7 @@ public final class Runs {
       store.put(RunPaths.cancelled(run.lane(), run.id()), new byte[0]);
     }
     Attempt attempt = new Attempt(run.id(), report.attempt() + (ended ? 1 : 0));
-    Tally closing = forGood ? Tally.NONE.with(RunReport.ENDED_FOR_GOOD, true) : Tally.NONE;
+    Tally closing = forGood ? Tally.NONE.with(Report.ENDED_FOR_GOOD, true) : Tally.NONE;
     RunReport outcome = end(run, attempt, RunStatus.CANCELLED, closing, null);
     if (ended) {
       store.put(paths.waiting(run.lane(), attempt), new byte[0]); // In line, to be announced.

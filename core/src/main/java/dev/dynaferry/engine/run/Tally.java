@@ -2,35 +2,56 @@ package dev.dynaferry.engine.run;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.dynaferry.base.Json;
+import dev.dynaferry.report.Report;
+import dev.dynaferry.report.ReportField;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
  * What work has to report: counts, which add up, and details, of which the latest stands. Warnings
  * add up too.
+ *
+ * @param details the values of {@link Report}'s fields, by their keys
  */
 public record Tally(Counts counts, Map<String, JsonNode> details) {
-  public static final Tally NONE = new Tally(Counts.NONE, Map.of());
+  public static final Tally NONE = of(Counts.NONE);
+
+  public static Tally of(Counts counts) {
+    return new Tally(counts, Map.of());
+  }
 
   public Tally plus(Tally later) {
     Map<String, JsonNode> merged = new LinkedHashMap<>(details);
-    later.details.forEach(
-        (key, detail) ->
-            merged.merge(
-                key,
-                detail,
-                (first, second) ->
-                    key.equals(RunReport.WARNINGS)
-                        ? Json.tree(
-                            Stream.concat(first.valueStream(), second.valueStream())
-                                .distinct()
-                                .toList())
-                        : second));
+    merged.putAll(later.details);
+    if (later.get(Report.WARNINGS).isPresent()) {
+      merged.put(
+          Report.WARNINGS.key(),
+          Json.tree(
+              Stream.of(this, later)
+                  .flatMap(each -> each.get(Report.WARNINGS).orElse(List.of()).stream())
+                  .distinct()
+                  .toList()));
+    }
     return new Tally(counts.plus(later.counts), merged);
   }
 
-  public Tally with(String key, Object detail) {
-    return plus(new Tally(Counts.NONE, Map.of(key, Json.tree(detail))));
+  public <T> Tally with(ReportField<T> field, T value) {
+    return plus(new Tally(Counts.NONE, Map.of(field.key(), Json.tree(value))));
+  }
+
+  /** This with some more warnings, if there are any. */
+  public Tally warning(List<String> warnings) {
+    return warnings.isEmpty() ? this : with(Report.WARNINGS, warnings);
+  }
+
+  public Tally withCounts(Counts others) {
+    return new Tally(others, details);
+  }
+
+  public <T> Optional<T> get(ReportField<T> field) {
+    return field.of(details.get(field.key()));
   }
 }

@@ -6,11 +6,13 @@ import dev.dynaferry.config.TargetConfig;
 import dev.dynaferry.engine.Engine;
 import dev.dynaferry.engine.EngineServices;
 import dev.dynaferry.engine.run.Admission;
+import dev.dynaferry.engine.run.Invocation;
 import dev.dynaferry.engine.run.Run;
 import dev.dynaferry.engine.run.RunPaths;
 import dev.dynaferry.engine.run.RunReport;
 import dev.dynaferry.engine.run.RunRequest;
-import dev.dynaferry.engine.run.RunStatus;
+import dev.dynaferry.report.Action;
+import dev.dynaferry.report.RunStatus;
 import dev.dynaferry.sink.replica.FollowLease;
 import dev.dynaferry.sink.replica.FollowState;
 import dev.dynaferry.source.table.SourceTables;
@@ -114,14 +116,15 @@ public record DatasetSchedule(
               time,
               ExportSpec.KIND,
               Admission.SKIP_IF_BUSY,
-              dataset);
+              new Invocation(Action.EXPORT, dataset.transform().inWords(), Invocation.SCHEDULE),
+              new ExportSpec(dataset, "", "", null, target, false, false));
       return List.of(engine.refuse(request, e));
     }
     String root = services.store().locate("");
     return names.stream()
         .filter(wanted)
         .map(table -> new ExportSpec(dataset, table, root, null, target, false, false))
-        .map(spec -> engine.start(spec.request(trigger, time, true)))
+        .map(spec -> engine.start(spec.scheduledRequest(trigger, time)))
         .toList();
   }
 }

@@ -1,5 +1,7 @@
 package dev.dynaferry.job.export;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.config.DatasetConfig;
 import dev.dynaferry.config.TargetConfig;
@@ -15,7 +17,11 @@ import dev.dynaferry.engine.sort.SortedFile;
 import dev.dynaferry.engine.sort.SortedSequence;
 import dev.dynaferry.expression.MaskKey;
 import dev.dynaferry.format.Manifest;
+import dev.dynaferry.job.JobServices;
+import dev.dynaferry.job.load.LoadIntent;
 import dev.dynaferry.job.load.LoadSpec;
+import dev.dynaferry.job.load.Starter;
+import dev.dynaferry.report.Report;
 import dev.dynaferry.sink.replica.Replica;
 import dev.dynaferry.sink.replica.SendTarget;
 import dev.dynaferry.sink.snapshot.Catalog;
@@ -32,21 +38,20 @@ import dev.dynaferry.sink.snapshot.RowSink;
 import dev.dynaferry.sink.snapshot.SchemaChoice;
 import dev.dynaferry.sink.snapshot.SnapshotContents;
 import dev.dynaferry.sink.snapshot.SnapshotFolder;
+import dev.dynaferry.source.Connector;
 import dev.dynaferry.source.MaskKeyStage;
 import dev.dynaferry.source.ReadStage;
 import dev.dynaferry.source.RecordTransform;
+import dev.dynaferry.source.Source;
 import dev.dynaferry.source.file.Inputs;
 import dev.dynaferry.source.table.TableScan;
-import dev.dynaferry.source.table.TableSource;
 import dev.dynaferry.store.Stores;
 import dev.dynaferry.table.Tables;
 import dev.dynaferry.transform.NameRule;
 import dev.dynaferry.transform.Transform;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Function;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /** Scans a table into a snapshot and sends it on: {@code export}, {@code run} and schedules. */
 public final class ExportJob {
@@ -56,47 +61,44 @@ public final class ExportJob {
   private final ExportSpec spec;
   private final DatasetConfig dataset;
   private final TableScan source;
+  private final Connector input;
   private final SnapshotFolder snapshots;
   private final MaskKeyStage masks;
 
   private ExportJob(Run run, Tables tables, Stores stores, Supplier<MaskKey> keys) {
     this.spec = run.specAs(ExportSpec.class);
     this.dataset = spec.dataset();
-    this.source = TableScan.of(tables.open(dataset.connection(), spec.table()), dataset);
+    this.source = spec.scan(tables);
+    this.input = spec.connector(tables);
     this.snapshots = new SnapshotFolder(stores.open(spec.root()), run.name(), spec.file());
     this.masks = MaskKeyStage.add(stages, Replica.needsMaskKey(dataset, spec.target()), keys);
   }
 
-  /** The stages of each run of a dataset. {@code route} leads to its {@code send_to} target. */
-  public static Function<Run, StageList> stages(
-      Tables tables,
-      Stores stores,
-      Supplier<MaskKey> keys,
-      Catalog catalog,
-      @Nullable SendTarget route) {
-    return run -> {
-      ExportJob job = new ExportJob(run, tables, stores, keys);
-      TargetConfig target = job.spec.target();
-      if (target == null) {
-        job.export(catalog, () -> {});
-      } else if (route == null) {
-        throw Failure.failed(
-            "Cannot send to " + target.name() + ": the dataset no longer has a send_to");
-      } else if (target.hasQueue()) {
-        job.replicate(
-            catalog,
-            new Replica(
-                target,
-                route,
-                tables.open(target.connection(), target.table()),
-                stores,
-                job.spec.root(),
-                run.name()));
-      } else {
-        job.export(catalog, () -> job.startLoad(target, route, stores));
-      }
-      return job.stages;
-    };
+  public static StageList stages(Run run, JobServices services) {
+    Tables tables = services.tables();
+    Stores stores = services.stores();
+    SendTarget route = services.route();
+    ExportJob job = new ExportJob(run, tables, stores, services.keys());
+    TargetConfig target = job.spec.target();
+    if (target == null) {
+      job.export(services.catalog(), () -> {});
+    } else if (route == null) {
+      throw Failure.failed(
+          "Cannot send to " + target.name() + ": the dataset no longer has a send_to");
+    } else if (target.hasQueue()) {
+      job.replicate(
+          services.catalog(),
+          new Replica(
+              target,
+              route,
+              tables.open(target.connection(), target.table()),
+              stores,
+              job.spec.root(),
+              run.name()));
+    } else {
+      job.export(services.catalog(), () -> job.startLoad(target, route, stores));
+    }
+    return job.stages;
   }
 
   /** Publishes a snapshot or one file, and then adds whatever follows from that. */
@@ -126,7 +128,9 @@ public final class ExportJob {
 
   private StageResult<ExportSurvey> inspect() {
     return stages.act(
-        "inspect", ExportSurvey.class, step -> ExportSurvey.take(source, dataset, snapshots, step));
+        "inspect",
+        ExportSurvey.class,
+        step -> ExportSurvey.take(input, source, dataset, snapshots, step));
   }
 
   /**
@@ -153,7 +157,8 @@ public final class ExportJob {
             rows,
             merges,
             dataset.scan().projectionExpression() != null || !dataset.transform().isEmpty());
-    var items = new TableSource(source, found.map(seen -> Optional.of(seen.table())));
+    Source<?> items =
+        input.open(stages, found.map(seen -> Connector.Context.ofWholeTable(seen.table())));
     StageResult<RecordTransform> transforms =
         run ->
             RecordTransform.forOutput(
@@ -230,16 +235,21 @@ public final class ExportJob {
         step -> {
           RunView run = step.view();
           String manifest = snapshots.store().locate(snapshots.of(run).path(Manifest.FILE));
+          String caller = requireNonNull(run.run().invocation()).caller();
           LoadSpec load =
               LoadSpec.ofFiles(target, Inputs.discover(List.of(manifest), stores))
-                  .withDeleteLimits(spec.deleteLimits())
-                  .withScheduled(run.run().admission() == Admission.SKIP_IF_BUSY)
+                  .with(LoadIntent.Write.unasked(spec.deleteLimits()))
+                  .with(
+                      run.run().admission() == Admission.SKIP_IF_BUSY
+                          ? new Starter.Schedule()
+                          : new Starter.Command())
                   .at(route.place());
           Runs runs = new Runs(route.store(), target.name(), run.host());
+          String trigger = snapshots.name() + "/" + run.run().id();
           Run started =
-              runs.submit(load.request(snapshots.name() + "/" + run.run().id(), run.host().now()));
+              runs.submit(load.request(trigger, run.host().now(), Admission.WAIT, caller));
           runs.wake(started, route.queue());
-          step.report("load", started.id());
+          step.report(Report.LOAD, started.id());
           return started.id();
         });
   }

@@ -4,16 +4,26 @@ import dev.dynaferry.base.Amount;
 import dev.dynaferry.config.DatasetConfig;
 import dev.dynaferry.config.Stop;
 import dev.dynaferry.config.TargetConfig;
+import dev.dynaferry.config.TransformSettings;
+import dev.dynaferry.config.Workers;
 import dev.dynaferry.engine.run.Admission;
+import dev.dynaferry.engine.run.Invocation;
 import dev.dynaferry.engine.run.RunRequest;
+import dev.dynaferry.job.JobSpec;
+import dev.dynaferry.job.SourceTable;
+import dev.dynaferry.report.Action;
 import dev.dynaferry.sink.snapshot.Provenances;
 import dev.dynaferry.sink.snapshot.SnapshotFolder;
+import dev.dynaferry.source.Connector;
+import dev.dynaferry.source.table.TableConnector;
 import dev.dynaferry.source.table.TableLookup;
+import dev.dynaferry.source.table.TableScan;
 import dev.dynaferry.store.Stores;
 import dev.dynaferry.table.ScanOptions;
 import dev.dynaferry.table.Tables;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,17 +42,74 @@ public record ExportSpec(
     @Nullable String file,
     @Nullable TargetConfig target,
     boolean full,
-    boolean confirmed) {
+    boolean confirmed)
+    implements JobSpec {
   public static final String KIND = "export";
 
+  @Override
+  public String kind() {
+    return KIND;
+  }
+
+  @Override
+  public String owner() {
+    return dataset.name();
+  }
+
   /** Each of a dataset's several tables has a lane of its own. */
+  @Override
   public String lane() {
     return dataset.table() == null ? table : RunRequest.MAIN_LANE;
   }
 
-  public RunRequest request(String trigger, Instant time, boolean skipIfBusy) {
-    return new RunRequest(
-        lane(), trigger, time, KIND, skipIfBusy ? Admission.SKIP_IF_BUSY : Admission.WAIT, this);
+  @Override
+  public Action command() {
+    return Action.EXPORT;
+  }
+
+  @Override
+  public TransformSettings transform() {
+    return dataset.transform();
+  }
+
+  @Override
+  public Workers workers() {
+    return dataset.workers();
+  }
+
+  @Override
+  public Admission admission() {
+    return Admission.WAIT;
+  }
+
+  @Override
+  public Optional<TargetConfig> ownTarget() {
+    return Optional.empty();
+  }
+
+  @Override
+  public Optional<TargetConfig> recipient() {
+    return Optional.ofNullable(target);
+  }
+
+  @Override
+  public Optional<SourceTable> sourceTable() {
+    return Optional.of(new SourceTable(dataset.connection(), table));
+  }
+
+  /** A schedule's request, which is skipped while another run is active. */
+  public RunRequest scheduledRequest(String trigger, Instant time) {
+    return request(trigger, time, Admission.SKIP_IF_BUSY, Invocation.SCHEDULE);
+  }
+
+  /** The table, for its settings, its stream and samples of it. */
+  TableScan scan(Tables tables) {
+    return TableScan.of(tables.open(dataset.connection(), table), dataset);
+  }
+
+  /** Where the items come from. */
+  Connector connector(Tables tables) {
+    return new TableConnector(scan(tables), false);
   }
 
   /** What should stop a person's export. A configured dataset is not held to it. */

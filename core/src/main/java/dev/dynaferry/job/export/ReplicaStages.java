@@ -5,14 +5,12 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.dynaferry.base.Amount;
 import dev.dynaferry.base.Failure;
-import dev.dynaferry.base.Json;
 import dev.dynaferry.config.DatasetConfig;
 import dev.dynaferry.engine.CheckStage;
 import dev.dynaferry.engine.DeleteFilesStage;
 import dev.dynaferry.engine.RunView;
 import dev.dynaferry.engine.StageList;
 import dev.dynaferry.engine.StageResult;
-import dev.dynaferry.engine.run.RunReport;
 import dev.dynaferry.engine.run.Tally;
 import dev.dynaferry.engine.sort.CompactStage;
 import dev.dynaferry.engine.sort.Merge;
@@ -22,6 +20,8 @@ import dev.dynaferry.engine.sort.SortedSequence;
 import dev.dynaferry.item.Item;
 import dev.dynaferry.item.KeySchema;
 import dev.dynaferry.plan.ItemSink;
+import dev.dynaferry.report.ChangeCounts;
+import dev.dynaferry.report.Report;
 import dev.dynaferry.sink.replica.CompareStage;
 import dev.dynaferry.sink.replica.FollowLease;
 import dev.dynaferry.sink.replica.Follower;
@@ -93,7 +93,10 @@ final class ReplicaStages {
     stages.add(
         "send-earlier",
         new SendChangesStage(
-            "sent_for_earlier_run", replica, earlierStore, seen.map(ReplicaSurvey::earlierOutbox)));
+            Report.SENT_FOR_EARLIER_RUN,
+            replica,
+            earlierStore,
+            seen.map(ReplicaSurvey::earlierOutbox)));
     this.survey =
         stages.act(
             "sample-replica",
@@ -251,24 +254,24 @@ final class ReplicaStages {
     }
     Tally report =
         Tally.NONE.with(
-            "changes",
-            Json.object()
-                .put("added", sum.apply(CompareStage.Result::added))
-                .put("changed", sum.apply(CompareStage.Result::changed))
-                .put("removed", sum.apply(CompareStage.Result::removed)));
+            Report.REPLICA_CHANGES,
+            new ChangeCounts(
+                sum.apply(CompareStage.Result::added),
+                sum.apply(CompareStage.Result::changed),
+                sum.apply(CompareStage.Result::removed)));
     long extra = sum.apply(CompareStage.Result::extra);
     return extra == 0
         ? report
         : report
-            .with(RunReport.EXTRA, extra)
+            .with(Report.EXTRA, extra)
             .with(
-                "extra_keys",
+                Report.EXTRA_KEYS,
                 ranges.stream()
                     .flatMap(range -> range.extraKeys().stream())
                     .limit(CompareStage.EXTRA_KEYS_SHOWN)
                     .toList())
             .with(
-                RunReport.WARNINGS,
+                Report.WARNINGS,
                 List.of(
                     "Table %s has items that the source lacks, and no run will delete them. If nothing else writes to it, a load of the snapshot with --table-handling TRUNCATE_EXISTING removes them"
                         .formatted(replica.table().name())));
@@ -304,7 +307,7 @@ final class ReplicaStages {
     stages.add(
         "send",
         new SendChangesStage(
-            "sent",
+            Report.SENT,
             replica,
             run -> replica.folder().store(),
             sent.map(record -> Optional.of(record.outbox()))));

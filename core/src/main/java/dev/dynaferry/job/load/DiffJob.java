@@ -4,12 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.config.TransformSettings;
-import dev.dynaferry.engine.CheckStage;
 import dev.dynaferry.engine.RunView;
 import dev.dynaferry.engine.StageList;
 import dev.dynaferry.engine.StageResult;
-import dev.dynaferry.engine.run.Counts;
-import dev.dynaferry.engine.run.Tally;
 import dev.dynaferry.engine.sort.CompactStage;
 import dev.dynaferry.engine.sort.HashRange;
 import dev.dynaferry.engine.sort.Merge;
@@ -37,6 +34,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.function.Supplier;
 
 /**
@@ -57,9 +55,12 @@ public record DiffJob(
         stages.act("survey", TargetSurvey.class, step -> survey(first.inspect(), second.inspect()));
     LoadSpec asItIs =
         LoadSpec.ofFiles(spec.target().with(TransformSettings.NONE.keys()), other)
-            .withMode(spec.mode());
-    InputStages firstSide = new InputStages(stages, spec, first, checks, masks);
-    InputStages secondSide = new InputStages(stages, asItIs, second, checks, masks);
+            .with(LoadIntent.Diff.PLAIN);
+    InputStages firstSide = new InputStages(stages, spec, first, checks, masks, false);
+    InputStages secondSide = new InputStages(stages, asItIs, second, checks, masks, true);
+    Function<Supplier<StageResult<RecordIntake.Result>>, StageResult<List<SortedSequence>>>
+        readOther = reading -> stages.suffixed("-other", () -> sorted(secondSide, reading.get()));
+
     // A CSV file takes its types from the other side, as it would from a table.
     StageResult<RecordIntake.Result> intake;
     StageResult<List<SortedSequence>> records;
@@ -67,7 +68,7 @@ public record DiffJob(
     StageResult<List<SortedSequence>> typesOfOther = run -> List.of();
     KeyRules rules = spec.rules(PlanRules.Basis.COMPARED, List.of());
     if (first.needsTypes()) {
-      otherRecords = sorted(secondSide, secondSide.standIns(survey));
+      otherRecords = readOther.apply(() -> secondSide.itemsAsTyped(survey));
       intake = firstSide.items(run -> withTypesOf(otherRecords.of(run), survey.of(run), run));
       records = sorted(firstSide, intake);
     } else {
@@ -75,30 +76,21 @@ public record DiffJob(
       records = sorted(firstSide, intake);
       if (second.needsTypes()) {
         otherRecords =
-            sorted(
-                secondSide,
-                secondSide.items(run -> withTypesOf(records.of(run), survey.of(run), run)));
+            readOther.apply(
+                () -> secondSide.items(run -> withTypesOf(records.of(run), survey.of(run), run)));
         FoldStage firstItems =
             stages.add("fold-types", new FoldStage(records, run -> List.of(), rules, false, false));
         typesOfOther = CompactStage.addRounds(stages, "compact-types", firstItems.items());
       } else {
-        otherRecords = sorted(secondSide, secondSide.standIns(survey));
+        otherRecords = readOther.apply(() -> secondSide.itemsAsTyped(survey));
       }
     }
     FoldStage items =
         stages.add(
             "fold", new FoldStage(otherRecords, typesOfOther, rules, second.isOneTable(), true));
-    stages.add(
-        "settle-other",
-        new CheckStage(
-            run -> {
-              if (second.isOneTable()) {
-                checks.refuseCollisions(items.summary(run));
-              }
-              // As with a table, only the first input's records are counted.
-              return new Tally(
-                  Counts.ofRead(-SortedSequence.entries(otherRecords.of(run))), Map.of());
-            }));
+    if (second.isOneTable()) {
+      stages.check("refuse-collisions-other", run -> checks.refuseCollisions(items.summary(run)));
+    }
     new ReviewStages(stages, spec, first, checks, masks)
         .diff(
             survey,

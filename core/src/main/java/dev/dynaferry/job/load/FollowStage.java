@@ -14,7 +14,9 @@ import dev.dynaferry.engine.run.Counts;
 import dev.dynaferry.expression.Scope;
 import dev.dynaferry.item.Change;
 import dev.dynaferry.item.KeySchema;
+import dev.dynaferry.job.load.input.FollowedCopy;
 import dev.dynaferry.plan.TargetSurvey;
+import dev.dynaferry.report.Report;
 import dev.dynaferry.sink.queue.DirectQueue;
 import dev.dynaferry.sink.queue.QueueWriter;
 import dev.dynaferry.sink.replica.ReplicaKey;
@@ -94,21 +96,21 @@ record FollowStage(
         requireSameTables(task.position(), run);
       } while (!isIdle(silent) && !step.timeIsUp());
     } catch (StreamGap gap) {
-      step.report(StreamGap.DETAIL, gap.reason());
+      step.report(Report.GAP, gap.reason());
       throw new Failure(
           Failure.Kind.FAILED,
           "Cannot follow table %s: %s".formatted(source.name(), gap.reason()),
           gap);
     } finally {
       Counts written = queue.counts();
-      step.count(relay.counts().plus(written).plus(Counts.ofRead(-written.read())));
+      step.count(relay.counts().plus(written.apartFromRead()));
     }
     if (relay.counts().rejected() + queue.counts().rejected() > 0) {
       step.report(
-          "stream_rejects",
+          Report.STREAM_REJECTS,
           run.store().locate(new StorageLayout(target.name()).rejects() + "queue"));
     }
-    step.report(FollowedCopy.LAG, relay.position().lag(host.now()).toSeconds());
+    step.report(Report.LAG_SECONDS, relay.position().lag(host.now()).toSeconds());
     return new Next<>(new Task(relay.position(), silent), isIdle(silent));
   }
 

@@ -1,12 +1,13 @@
 package dev.dynaferry.job.load;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.dynaferry.apply.PreparedTable;
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.engine.StageList;
 import dev.dynaferry.engine.StageResult;
+import dev.dynaferry.job.load.input.FollowedCopy;
+import dev.dynaferry.job.load.input.TableInput;
 import dev.dynaferry.plan.TargetSurvey;
+import dev.dynaferry.report.Report;
 import dev.dynaferry.source.MaskKeyStage;
 import dev.dynaferry.source.stream.StreamNeeds;
 import dev.dynaferry.source.stream.StreamPosition;
@@ -21,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 final class FollowStages {
   private final StageList stages;
   private final LoadSpec spec;
+  private final @Nullable FollowedCopy how;
   private final Tables tables;
   private final MaskKeyStage masks;
   private @Nullable StageResult<StreamPosition> start;
@@ -29,13 +31,14 @@ final class FollowStages {
   FollowStages(StageList stages, LoadSpec spec, Tables tables, MaskKeyStage masks) {
     this.stages = stages;
     this.spec = spec;
+    this.how = spec.input() instanceof TableInput copy ? copy.follow() : null;
     this.tables = tables;
     this.masks = masks;
   }
 
   /** Before the source is scanned. */
   void notePosition(StageResult<TargetSurvey> survey) {
-    FollowedCopy how = spec.follow();
+
     if (how == null) {
       return;
     }
@@ -46,7 +49,7 @@ final class FollowStages {
             step -> {
               TargetSurvey found = survey.of(step.view());
               if (how.repairs() != null) {
-                step.report("repaired_gap", how.repairs());
+                step.report(Report.REPAIRED_GAP, how.repairs());
               }
               // The survey may be as old as a resumed run, and the stream has to be the one that is
               // on now.
@@ -61,8 +64,8 @@ final class FollowStages {
   }
 
   /** After the last write of the copy. */
-  void handOver(StageResult<TargetSurvey> survey, StageResult<PreparedTable> prepared) {
-    FollowedCopy how = spec.follow();
+  void finishCopy(StageResult<TargetSurvey> survey, StageResult<PreparedTable> prepared) {
+
     StageResult<StreamPosition> noted = start;
     if (how == null || noted == null) {
       return;
@@ -106,7 +109,6 @@ final class FollowStages {
   }
 
   private Table source() {
-    LoadSpec.SourceTable source = requireNonNull(spec.source());
-    return tables.open(source.connection(), source.name());
+    return spec.sourceTable().orElseThrow().openIn(tables);
   }
 }

@@ -8,10 +8,13 @@ import dev.dynaferry.base.Failure;
 import dev.dynaferry.base.Json;
 import dev.dynaferry.config.TargetConfig;
 import dev.dynaferry.engine.Engine;
+import dev.dynaferry.engine.run.Admission;
+import dev.dynaferry.engine.run.Invocation;
 import dev.dynaferry.engine.run.Run;
 import dev.dynaferry.engine.run.RunPaths;
 import dev.dynaferry.engine.run.RunReport;
 import dev.dynaferry.engine.run.RunRequest;
+import dev.dynaferry.report.Report;
 import dev.dynaferry.source.file.InputFiles;
 import dev.dynaferry.source.file.Inputs;
 import dev.dynaferry.store.FileInfo;
@@ -21,7 +24,6 @@ import dev.dynaferry.store.Stores;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /** Turns uploads to {@code inbox/TARGET/} into loads, and leaves a result file for each. */
 public record Inbox(TargetConfig target, String place, FileStore bucket, Stores stores) {
@@ -37,7 +39,11 @@ public record Inbox(TargetConfig target, String place, FileStore bucket, Stores 
   public Optional<Run> receive(FileInfo upload, String sequencer, Instant time, Engine engine) {
     return startsLoad(upload.path())
         ? Optional.of(
-            start(upload, new LoadSpec.Arrival(upload.versionId(), sequencer, false), time, engine))
+            start(
+                upload,
+                new Starter.Upload(upload.path(), upload.versionId(), sequencer, false),
+                time,
+                engine))
         : Optional.empty();
   }
 
@@ -58,7 +64,7 @@ public record Inbox(TargetConfig target, String place, FileStore bucket, Stores 
     return path.indexOf('/', folder().length()) >= 0;
   }
 
-  Run start(FileInfo upload, LoadSpec.Arrival arrival, Instant time, Engine engine) {
+  Run start(FileInfo upload, Starter.Upload arrival, Instant time, Engine engine) {
     String path = upload.path();
     InputFiles files;
     try {
@@ -77,14 +83,14 @@ public record Inbox(TargetConfig target, String place, FileStore bucket, Stores 
       if (e.kind().isRetryable()) {
         throw e;
       }
-      return engine.refuse(request(null, path, arrival, time), e);
+      return engine.refuse(request(InputFiles.NONE, arrival, time), e);
     }
-    return engine.start(request(files, path, arrival, time));
+    return engine.start(request(files, arrival, time));
   }
 
   /** Stores a finished run's report as {@code results/NAME.RUN.json}, if an upload started it. */
   public void leaveResult(Run run, RunReport report) {
-    String upload = run.spec().path("upload").textValue();
+    String upload = LoadSpec.of(run).upload().map(Starter.Upload::path).orElse(null);
     if (upload != null) {
       String name =
           upload
@@ -93,33 +99,21 @@ public record Inbox(TargetConfig target, String place, FileStore bucket, Stores 
               .replaceAll("[^A-Za-z0-9._-]", "_");
       String stem = name.substring(0, Math.min(name.length(), NAME_LENGTH));
       String path = new StorageLayout(target.name()).results() + stem + "." + run.id() + ".json";
-      bucket.put(path, Json.pretty(report.toJson().put("upload", upload)).getBytes(UTF_8));
+      bucket.put(path, Json.pretty(Report.UPLOAD.set(report.toJson(), upload)).getBytes(UTF_8));
     }
   }
 
   /** The trigger names the file's version, so that its event and the sweep ask for the same run. */
-  RunRequest request(
-      @Nullable InputFiles files, String path, LoadSpec.Arrival arrival, Instant time) {
+  RunRequest request(InputFiles files, Starter.Upload arrival, Instant time) {
     String version =
         requireNonNullElse(
             arrival.versionId(), requireNonNullElse(arrival.sequencer(), time.toString()));
-    return new LoadSpec(
-            target,
-            files,
-            null,
-            LoadSpec.Mode.WRITE,
-            Amount.deleteLimits(target.maxDeletes()),
-            Amount.HALF,
-            null,
-            null,
-            null,
-            null,
-            null,
-            path,
-            arrival,
-            false,
-            place)
-        .request("upload " + path + " " + version, time);
+    return LoadSpec.ofFiles(target, files)
+        .with(LoadIntent.Write.unasked(Amount.deleteLimits(target.maxDeletes())))
+        .with(arrival)
+        .at(place)
+        .request(
+            "upload " + arrival.path() + " " + version, time, Admission.WAIT, Invocation.UPLOAD);
   }
 
   String folder() {

@@ -8,13 +8,13 @@ import dev.dynaferry.config.TargetConfig;
 import dev.dynaferry.engine.CheckStage;
 import dev.dynaferry.engine.StageList;
 import dev.dynaferry.engine.StageResult;
-import dev.dynaferry.engine.run.RunReport;
 import dev.dynaferry.engine.run.Tally;
 import dev.dynaferry.engine.sort.CompactStage;
 import dev.dynaferry.engine.sort.SortedFile;
 import dev.dynaferry.engine.sort.SortedSequence;
 import dev.dynaferry.item.InvalidRecord;
 import dev.dynaferry.item.Operation;
+import dev.dynaferry.job.load.input.UndoInput;
 import dev.dynaferry.plan.KeepRejectsStage;
 import dev.dynaferry.plan.LoadChecks;
 import dev.dynaferry.plan.PlanStage;
@@ -38,9 +38,16 @@ import java.util.stream.Stream;
 
 /**
  * The stages that read and check a load's records. Each method adds some, and gives their result.
+ *
+ * @param standsIn whether the input takes the place of a table, in a comparison of two inputs
  */
 record InputStages(
-    StageList stages, LoadSpec spec, Connector input, LoadChecks checks, MaskKeyStage masks) {
+    StageList stages,
+    LoadSpec spec,
+    Connector input,
+    LoadChecks checks,
+    MaskKeyStage masks,
+    boolean standsIn) {
   /** Reads records that are to be applied to the items that the table has. */
   StageResult<RecordIntake.Result> additions(StageResult<TargetSurvey> survey) {
     TargetConfig target = spec.target();
@@ -61,7 +68,7 @@ record InputStages(
   }
 
   /** Reads records that stand for items, and whose types no other items decide. */
-  StageResult<RecordIntake.Result> standIns(StageResult<TargetSurvey> survey) {
+  StageResult<RecordIntake.Result> itemsAsTyped(StageResult<TargetSurvey> survey) {
     return read(survey, this::puttingRules, tolerance(), false);
   }
 
@@ -72,7 +79,7 @@ record InputStages(
         found ->
             new PlanLineRules(
                 found.definition().key(),
-                spec.undoes() == null ? found.definition().indexes() : List.of()),
+                spec.input() instanceof UndoInput ? List.of() : found.definition().indexes()),
         new Tolerance(0, "a plan must be sound as a whole"));
   }
 
@@ -80,7 +87,7 @@ record InputStages(
   StageResult<RecordIntake.Result> replacements(StageResult<TargetSurvey> survey) {
     TableHandling handling = spec.target().tableHandling();
     var read = read(survey, this::replacingRules, tolerance());
-    if (spec.hasSource() && spec.restore() == null) {
+    if (spec.input().content().mustHaveRecords()) {
       stages.check("require-records", run -> checks.requireRecords(read.of(run), handling));
     }
     return read;
@@ -92,7 +99,7 @@ record InputStages(
         "check-edited-names",
         new CheckStage(
             run ->
-                warnings(
+                Tally.NONE.warning(
                     NameRule.forEdit(spec.target().accept(), plan.of(run).lines() > 0)
                         .previewing(isDryRun())
                         .judge(scan.unknownNames(run)))));
@@ -132,20 +139,20 @@ record InputStages(
     }
     return new Tolerance(
         0,
-        spec.mode() == LoadSpec.Mode.DIFF
+        spec.compares()
             ? "a plan would remove their items"
             : target.tableHandling() + " tolerates none");
   }
 
   private boolean removesWhatItLacks() {
-    return spec.mode() == LoadSpec.Mode.DIFF
-        ? spec.savesPlan()
+    return spec.compares()
+        ? spec.intent().savesPlan()
         : spec.target().tableHandling().replacesItems();
   }
 
   /** After a drop the records meet no items, and without undo only a truncate reads them. */
   private boolean followsStoredItems() {
-    return spec.mode() == LoadSpec.Mode.DIFF
+    return spec.compares()
         || switch (spec.target().tableHandling()) {
           case TRUNCATE_EXISTING -> true;
           case DROP_AND_CREATE -> false;
@@ -165,14 +172,14 @@ record InputStages(
       Function<TargetSurvey, RecordCheck> check,
       Tolerance tolerance,
       boolean planned) {
-    boolean compares = spec.mode() == LoadSpec.Mode.DIFF;
-    boolean copies = spec.source() != null && !compares;
+    boolean compares = spec.compares();
+
     ReadSettings settings = spec.readSettings();
-    InputFiles files = spec.files();
+    InputFiles files = spec.input().inputFiles().orElse(null);
     if (files != null && removesWhatItLacks()) {
       stages.add("check-snapshot", new CheckStage(survey.map(found -> checkWhole(files, found))));
     }
-    if (copies) {
+    if (spec.input().content().mustNotLeak() && !compares) {
       stages.check(
           "refuse-leaks",
           run ->
@@ -200,7 +207,8 @@ record InputStages(
                 transforms,
                 nameRule(),
                 planned,
-                removesWhatItLacks()),
+                removesWhatItLacks(),
+                standsIn),
             survey,
             survey.map(check),
             tolerance.records());
@@ -229,24 +237,22 @@ record InputStages(
     if (!isDryRun()) {
       Stop.refuse(stops, spec.target().accept());
     }
-    return warnings(Stop.foretell(stops, spec.target().accept()));
+    return Tally.NONE.warning(Stop.foretell(stops, spec.target().accept()));
   }
 
   private NameRule nameRule() {
-    if (spec.mode() == LoadSpec.Mode.DIFF) {
+    if (spec.compares()) {
       return NameRule.WARNS;
     }
     List<String> accepted = spec.target().accept();
-    return (spec.source() == null ? NameRule.forFiles(accepted) : NameRule.forTable(accepted))
+    return (spec.input().content().mustNotLeak()
+            ? NameRule.forTable(accepted)
+            : NameRule.forFiles(accepted))
         .previewing(isDryRun());
   }
 
   private boolean isDryRun() {
-    return spec.mode() == LoadSpec.Mode.DRY_RUN;
-  }
-
-  private static Tally warnings(List<String> warnings) {
-    return warnings.isEmpty() ? Tally.NONE : Tally.NONE.with(RunReport.WARNINGS, warnings);
+    return spec.intent() instanceof LoadIntent.DryRun;
   }
 
   private RecordRules puttingRules(TargetSurvey survey) {

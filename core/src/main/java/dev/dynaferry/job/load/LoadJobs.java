@@ -7,10 +7,13 @@ import dev.dynaferry.engine.AskStage;
 import dev.dynaferry.engine.DeleteFilesStage;
 import dev.dynaferry.engine.StageList;
 import dev.dynaferry.engine.StageResult;
-import dev.dynaferry.engine.run.Run;
 import dev.dynaferry.engine.sort.SortedSequence;
 import dev.dynaferry.expression.MaskKey;
 import dev.dynaferry.item.Operation;
+import dev.dynaferry.job.JobServices;
+import dev.dynaferry.job.load.input.BackupInput;
+import dev.dynaferry.job.load.input.Content;
+import dev.dynaferry.job.load.input.OwnItems;
 import dev.dynaferry.plan.DefinitionChoice;
 import dev.dynaferry.plan.DroppedTable;
 import dev.dynaferry.plan.EditRules;
@@ -34,14 +37,13 @@ import dev.dynaferry.table.Tables;
 import dev.dynaferry.transform.Transformer;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Function;
 import java.util.function.Supplier;
 
 /**
  * The jobs that write a table, or compare with one. Each is a source, read into a plan, which is
  * then applied or only shown. {@code load}, {@code copy}, {@code truncate}, {@code restore}, {@code
- * apply} and {@code undo} differ in their source alone, and take the job of their table handling.
- * {@code update} and {@code delete} read the table itself.
+ * apply} and {@code undo} differ in their {@link LoadInput} alone, and take the job of their table
+ * handling. {@code update} and {@code delete} read the table itself.
  *
  * <p>Others go on writing while a run stands still. So a job that backs up scans again when it is
  * resumed before its table is prepared, and keeps its conflicts only after that.
@@ -62,22 +64,17 @@ public final class LoadJobs {
     this.target = spec.target();
     this.input = spec.connector(tables, stores);
     LoadChecks checks =
-        new LoadChecks(
-            (spec.mode() == LoadSpec.Mode.DIFF ? "compare with" : "load")
-                + " table "
-                + target.table());
+        new LoadChecks((spec.compares() ? "compare with" : "load") + " table " + target.table());
     MaskKeyStage masks = MaskKeyStage.add(stages, target.transform(), keys);
-    this.read = new InputStages(stages, spec, input, checks, masks);
+    this.read = new InputStages(stages, spec, input, checks, masks, false);
     this.table = new TableStages(stages, spec, tables.open(target.connection(), target.table()));
     this.review = new ReviewStages(stages, spec, input, checks, masks);
     this.settings = new SettingsStages(stages, spec, tables);
     this.following = new FollowStages(stages, spec, tables, masks);
   }
 
-  /** The stages of each run of a target. */
-  public static Function<Run, StageList> stages(
-      Tables tables, Stores stores, Supplier<MaskKey> keys) {
-    return run -> new LoadJobs(run.specAs(LoadSpec.class), tables, stores, keys).build();
+  public static StageList stages(LoadSpec spec, JobServices services) {
+    return new LoadJobs(spec, services.tables(), services.stores(), services.keys()).build();
   }
 
   private StageList build() {
@@ -85,15 +82,17 @@ public final class LoadJobs {
     DefinitionChoice existing =
         DefinitionChoice.existing(
             target,
-            spec.hasSource() && spec.replay() == null
+            spec.input().content().takesLoadSettings()
                 ? ", or set table_handling to CREATE_IF_NEEDED"
                 : "");
     DefinitionChoice newTable =
-        spec.restore() == null ? DefinitionChoice.ofTarget(target) : DefinitionChoice.ofSource();
-    if (spec.mode() == LoadSpec.Mode.DIFF) {
+        spec.input() instanceof BackupInput
+            ? DefinitionChoice.ofSource()
+            : DefinitionChoice.ofTarget(target);
+    if (spec.compares()) {
       diff();
-    } else if (spec.edit() != null) {
-      edit(existing, spec.edit() == LoadSpec.Edit.DELETE);
+    } else if (spec.input() instanceof OwnItems items) {
+      edit(existing, items.removes());
     } else {
       switch (target.tableHandling()) {
         case USE_EXISTING -> add(existing);
@@ -110,11 +109,12 @@ public final class LoadJobs {
 
   /** Applies the records to the items that the table has. */
   private void add(DefinitionChoice choice) {
+    boolean replays = spec.input().content() == Content.PLAN_LINES;
     boolean mustKnowIfEmpty =
-        spec.replay() == null && target.operation() == null && !target.operationPerRecord();
+        !replays && target.operation() == null && !target.operationPerRecord();
     var survey =
         survey(choice, Math.max(target.undo() ? typeSample() : 0, mustKnowIfEmpty ? 1 : 0));
-    var intake = spec.replay() == null ? read.additions(survey) : read.planLines(survey);
+    var intake = replays ? read.planLines(survey) : read.additions(survey);
     MatchStage matches = table.match(survey, intake);
     var records = read.sort(run -> Lists.join(intake.of(run).staged(), matches.files().of(run)));
     var stored =
@@ -189,7 +189,7 @@ public final class LoadJobs {
     PlanStage plan =
         review.plan(survey, records, stored.sorted(), run -> spec.rules(Basis.COMPARED, List.of()));
     StageResult<PlanSummary> summary = run -> plan.summary(run).afterDrop(intake.of(run).units());
-    if (spec.mode() == LoadSpec.Mode.WRITE) {
+    if (spec.writes()) {
       table.checkDroppable(survey);
     }
     AskStage question =
@@ -284,7 +284,7 @@ public final class LoadJobs {
   /** What a copy does once its items are in. */
   private void finish(StageResult<TargetSurvey> survey, PrepareTableStage prepare) {
     settings.finish(survey, prepare);
-    following.handOver(survey, prepare.prepared());
+    following.finishCopy(survey, prepare.prepared());
   }
 
   private int typeSample() {
@@ -298,9 +298,10 @@ public final class LoadJobs {
 
   /** A new table takes the settings of its backup, or else of the table that it replaces. */
   private TableSettings newSettings(TargetSurvey survey, Optional<TableSettings> ofOldTable) {
-    return Optional.ofNullable(spec.restore())
-        .map(LoadSpec.Restore::settings)
-        .or(() -> ofOldTable)
+    if (spec.input() instanceof BackupInput backup) {
+      return backup.settings();
+    }
+    return ofOldTable
         .or(() -> Optional.ofNullable(survey.dropped()).map(DroppedTable::settings))
         .orElse(TableSettings.NONE);
   }

@@ -1,350 +1,209 @@
 package dev.dynaferry.job.load;
 
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
-
 import dev.dynaferry.base.Amount;
 import dev.dynaferry.config.ReadSettings;
+import dev.dynaferry.config.TableHandling;
 import dev.dynaferry.config.TargetConfig;
+import dev.dynaferry.config.TransformSettings;
+import dev.dynaferry.config.Workers;
 import dev.dynaferry.engine.run.Admission;
+import dev.dynaferry.engine.run.Run;
+import dev.dynaferry.engine.run.RunReport;
 import dev.dynaferry.engine.run.RunRequest;
-import dev.dynaferry.item.Value;
+import dev.dynaferry.job.JobSpec;
+import dev.dynaferry.job.SourceTable;
+import dev.dynaferry.job.load.input.BackupInput;
+import dev.dynaferry.job.load.input.FileInput;
+import dev.dynaferry.job.load.input.FollowedCopy;
+import dev.dynaferry.job.load.input.LoadInput;
+import dev.dynaferry.job.load.input.TableInput;
+import dev.dynaferry.job.load.input.UndoInput;
 import dev.dynaferry.plan.KeyRules;
-import dev.dynaferry.plan.LineRules;
 import dev.dynaferry.plan.PlanRules;
-import dev.dynaferry.plan.UndoConnector;
+import dev.dynaferry.report.Action;
+import dev.dynaferry.report.Report;
+import dev.dynaferry.report.RunStatus;
 import dev.dynaferry.sink.table.OperationRules;
 import dev.dynaferry.source.Connector;
-import dev.dynaferry.source.file.FileConnector;
 import dev.dynaferry.source.file.InputFiles;
-import dev.dynaferry.source.table.TableConnector;
-import dev.dynaferry.source.table.TableLookup;
-import dev.dynaferry.source.table.TableScan;
 import dev.dynaferry.store.Stores;
-import dev.dynaferry.table.Connection;
-import dev.dynaferry.table.TableSettings;
 import dev.dynaferry.table.Tables;
-import dev.dynaferry.transform.Transform;
-import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
+import java.util.function.UnaryOperator;
 
 /**
- * What to load, and how. It has at most one source; with none, it empties its table.
+ * What to load, and how.
  *
- * @param deleteLimits the {@code max_deletes} that stop it
  * @param maxReadUnits the budget of each scan
- * @param restore set if the input is a backup
- * @param replay set if the input is a plan
- * @param edit set if it has no input, and changes the table's own items
- * @param review what a person gets to see of its own plan; null for nothing
- * @param follow set if it goes on with its source's stream
- * @param upload the path in the inbox that started it
- * @param arrival which version of that path, and how it was heard of
- * @param scheduled whether a scheduled export has handed it its snapshot
  * @param place tells the target's table from its namesakes: an account or endpoint, and a Region
  */
 public record LoadSpec(
     TargetConfig target,
-    @Nullable InputFiles files,
-    @Nullable SourceTable source,
-    Mode mode,
-    List<Amount> deleteLimits,
+    LoadInput input,
+    LoadIntent intent,
     Amount maxReadUnits,
-    @Nullable Restore restore,
-    @Nullable Replay replay,
-    @Nullable Edit edit,
-    @Nullable Review review,
-    @Nullable FollowedCopy follow,
-    @Nullable String upload,
-    @Nullable Arrival arrival,
-    boolean scheduled,
-    String place) {
+    Starter starter,
+    String place)
+    implements JobSpec {
   public static final String KIND = "load";
 
   /** The place of every table, for a caller who reaches only one account and Region. */
   public static final String HERE = "here";
 
-  /** Whether a load writes. */
-  public enum Mode {
-    WRITE,
-    /** Counts what would be written. */
-    DRY_RUN,
-    /** Reports how the input and the table differ. */
-    DIFF
-  }
-
-  /** What happens to the stored items that pass the target's {@code where}. */
-  public enum Edit {
-    UPDATE,
-    DELETE
-  }
-
-  /** A table to copy. */
-  public record SourceTable(Connection connection, String name) {}
-
-  /**
-   * How to put a backup back.
-   *
-   * @param settings the backed-up table's, for when it has to be created
-   * @param missingOnly whether items that are in the table now stay as they are
-   * @param undoes the run that made the backup, if this is its undo
-   */
-  public record Restore(TableSettings settings, boolean missingOnly, @Nullable String undoes) {}
-
-  /**
-   * How to apply a plan.
-   *
-   * @param undoes the target's run whose stored plan is applied backwards; null for the files' plan
-   * @param finishes an earlier undo of that run, if the files are the lines that it has left
-   * @param force whether to overwrite conflicts
-   * @param takesDoubts whether to apply the lines that are in doubt too
-   * @param endsInDoubt see {@link UndoConnector}
-   */
-  public record Replay(
-      @Nullable String undoes,
-      @Nullable String finishes,
-      boolean force,
-      boolean takesDoubts,
-      boolean endsInDoubt) {
-    /** Of the plan in the load's files. */
-    public static Replay ofFiles(boolean force, boolean takesDoubts) {
-      return new Replay(null, null, force, takesDoubts, false);
-    }
-  }
-
-  /**
-   * What a person gets to see of a load's plan. One who can be asked is always asked before a
-   * table's items are replaced.
-   *
-   * @param savesPlan whether a load that writes nothing leaves its whole plan to be taken
-   * @param alwaysAsks whether any other load waits for agreement too
-   * @param asksAbove the {@code max_deletes} past which it does in any case
-   */
-  public record Review(boolean savesPlan, boolean alwaysAsks, @Nullable Amount asksAbove) {
-    public static final Review QUESTION = new Review(false, true, null);
-    public static final Review SAVED_PLAN = new Review(true, false, null);
-  }
-
-  /**
-   * One version of a file in the inbox.
-   *
-   * @param sequencer orders the versions of one path; known only from an event
-   * @param missed whether it has waited for its event for so long that later files may be loaded
-   */
-  public record Arrival(@Nullable String versionId, @Nullable String sequencer, boolean missed) {
-    public Arrival {
-      versionId = "null".equals(versionId) ? null : versionId; // S3's word for an unversioned file.
-    }
+  /** A command's load that asks nobody, and has no limits. */
+  public static LoadSpec of(TargetConfig target, LoadInput input) {
+    return new LoadSpec(
+        target, input, LoadIntent.Write.AGREED, Amount.HALF, new Starter.Command(), HERE);
   }
 
   public static LoadSpec ofFiles(TargetConfig target, InputFiles files) {
-    return ofNothing(target).withFiles(files);
+    return of(target, new FileInput(files));
   }
 
-  public static LoadSpec ofTable(TargetConfig target, SourceTable source) {
-    return ofNothing(target).with(draft -> draft.source = source);
+  /** That of a load which any release has stored. */
+  public static LoadSpec of(Run run) {
+    return run.spec().has("input")
+        ? run.specAs(LoadSpec.class)
+        : run.specAs(FlatLoadSpec.class).toSpec();
   }
 
-  public static LoadSpec ofEdit(TargetConfig target, Edit edit) {
-    return ofNothing(target).with(draft -> draft.edit = edit);
+  public LoadSpec with(TargetConfig other) {
+    return new LoadSpec(other, input, intent, maxReadUnits, starter, place);
   }
 
-  /** Empties the table of a target that truncates. It asks nobody, and has no limits. */
-  public static LoadSpec ofNothing(TargetConfig target) {
-    return new LoadSpec(
-        target,
-        null,
-        null,
-        Mode.WRITE,
-        List.of(),
-        Amount.HALF,
-        null,
-        null,
-        null,
-        null,
-        null,
-        null,
-        null,
-        false,
-        HERE);
+  public LoadSpec with(LoadInput other) {
+    return new LoadSpec(target, other, intent, maxReadUnits, starter, place);
   }
 
-  public LoadSpec withTarget(TargetConfig other) {
-    return with(draft -> draft.target = other);
+  public LoadSpec with(LoadIntent other) {
+    return new LoadSpec(target, input, other, maxReadUnits, starter, place);
   }
 
-  public LoadSpec withMode(Mode other) {
-    return with(draft -> draft.mode = other);
-  }
-
-  public LoadSpec withDeleteLimits(List<Amount> limits) {
-    return with(draft -> draft.deleteLimits = limits);
+  public LoadSpec with(Starter other) {
+    return new LoadSpec(target, input, intent, maxReadUnits, other, place);
   }
 
   public LoadSpec withMaxReadUnits(Amount units) {
-    return with(draft -> draft.maxReadUnits = units);
+    return new LoadSpec(target, input, intent, units, starter, place);
   }
 
-  public LoadSpec withRestore(Restore how) {
-    return with(draft -> draft.restore = how);
-  }
-
-  public LoadSpec withReplay(Replay how) {
-    return with(draft -> draft.replay = how);
-  }
-
-  public LoadSpec withReview(Review what) {
-    return with(draft -> draft.review = what);
-  }
-
-  public LoadSpec withFollow(FollowedCopy how) {
-    return with(draft -> draft.follow = how);
-  }
-
-  public LoadSpec withFiles(@Nullable InputFiles others) {
-    return with(draft -> draft.files = others);
-  }
-
-  public LoadSpec withScheduled(boolean value) {
-    return with(draft -> draft.scheduled = value);
-  }
-
+  @Override
   public LoadSpec at(String where) {
-    return with(draft -> draft.place = where);
+    return new LoadSpec(target, input, intent, maxReadUnits, starter, where);
   }
 
-  /** The parts of a spec that a copy may have otherwise. */
-  private final class Draft {
-    TargetConfig target = target();
-    @Nullable InputFiles files = files();
-    @Nullable SourceTable source = source();
-    Mode mode = mode();
-    List<Amount> deleteLimits = deleteLimits();
-    Amount maxReadUnits = maxReadUnits();
-    @Nullable Restore restore = restore();
-    @Nullable Replay replay = replay();
-    @Nullable Edit edit = edit();
-    @Nullable Review review = review();
-    @Nullable FollowedCopy follow = follow();
-    boolean scheduled = scheduled();
-    String place = place();
+  @Override
+  public LoadSpec withFilesMoved(UnaryOperator<InputFiles> move) {
+    return with(input.withFilesMoved(move));
   }
 
-  private LoadSpec with(Consumer<Draft> change) {
-    Draft draft = new Draft();
-    change.accept(draft);
-    return new LoadSpec(
-        draft.target,
-        draft.files,
-        draft.source,
-        draft.mode,
-        draft.deleteLimits,
-        draft.maxReadUnits,
-        draft.restore,
-        draft.replay,
-        draft.edit,
-        draft.review,
-        draft.follow,
-        upload,
-        arrival,
-        draft.scheduled,
-        draft.place);
+  @Override
+  public String kind() {
+    return KIND;
   }
 
-  /** A request for an unattended load, which waits its turn and then goes on whatever it finds. */
-  public RunRequest request(String trigger, Instant time) {
-    return new RunRequest(lane(), trigger, time, KIND, Admission.WAIT, this);
+  @Override
+  public String owner() {
+    return target.name();
   }
 
-  /** A command's request. Only a restore or an undo may go on over another run's half-done work. */
-  public RunRequest commandRequest(String trigger, Instant time) {
-    boolean settles = restore != null || undoes() != null;
-    return new RunRequest(
-        lane(), trigger, time, KIND, settles ? Admission.WAIT : Admission.STOP_IF_UNFINISHED, this);
-  }
-
+  @Override
   public String lane() {
-    return mode == Mode.WRITE ? tableLane() : RunRequest.PREVIEW_LANE;
+    return writes() ? tableLane() : RunRequest.PREVIEW_LANE;
   }
 
   String tableLane() {
     return RunRequest.tableLane(place, target.table());
   }
 
-  /** The run whose plan it applies backwards, if any. */
-  public @Nullable String undoes() {
-    return replay == null ? null : replay.undoes();
+  @Override
+  public Action command() {
+    return writes() ? input.command() : compares() ? Action.DIFF : Action.DRY_RUN;
   }
 
-  /** The run that it is the undo of, by a plan or by a backup, if any. */
-  @Nullable String takesBack() {
-    return restore == null ? undoes() : restore.undoes();
+  @Override
+  public TransformSettings transform() {
+    return target.transform();
   }
 
-  /** Whether an upload or a schedule started it, so that nobody is there to answer a stop. */
-  boolean isUnattended() {
-    return upload != null || scheduled;
+  @Override
+  public Workers workers() {
+    return target.workers();
   }
 
-  /** The one place that knows the kinds of input. */
-  Connector connector(Tables tables, Stores stores) {
-    String undone = undoes();
-    if (undone != null && files == null) {
-      return new UndoConnector(target.name(), undone, requireNonNull(replay).endsInDoubt());
-    }
-    return source == null
-        ? new FileConnector(requireNonNullElse(files, InputFiles.NONE), stores)
-        : new TableConnector(
-            TableScan.consistent(tables.open(source.connection(), source.name()), maxReadUnits)
-                .narrowedTo(name -> sourcePartitions(name, tables)));
+  /** Only a restore or an undo may go on over another run's half-done work. */
+  @Override
+  public Admission admission() {
+    return input instanceof BackupInput || input instanceof UndoInput
+        ? Admission.WAIT
+        : Admission.STOP_IF_UNFINISHED;
   }
 
-  /** In a diff, an item may have left its source partition and still have the same key here. */
-  private Optional<Set<Value>> sourcePartitions(String sourceName, Tables tables) {
-    String name = Transform.of(target.transform()).renamed(sourceName);
-    return partitions(name)
-        .filter(
-            any ->
-                mode != Mode.DIFF
-                    || TableLookup.find(tables.open(target.connection(), target.table()))
-                        .filter(table -> table.definition().key().names().contains(name))
-                        .isPresent());
+  @Override
+  public Optional<TargetConfig> ownTarget() {
+    return Optional.of(target);
+  }
+
+  @Override
+  public Optional<SourceTable> sourceTable() {
+    return input.sourceTable();
+  }
+
+  @Override
+  public boolean follows() {
+    return input instanceof TableInput copy && copy.follow() != null;
   }
 
   /**
-   * The only values of a partition key that are of use. A diff needs both sides of each key that
-   * either passes.
+   * The copy that makes up for the gap at which a follower has stopped: it writes what differs,
+   * deletes included, and follows on. {@code max_deletes} binds it.
    */
-  Optional<Set<Value>> partitions(String name) {
-    Transform transform = Transform.of(target.transform());
-    return mode == Mode.DIFF && transform.sets(name) ? Optional.empty() : transform.valuesOf(name);
+  @Override
+  public Optional<LoadSpec> sequel(RunReport ended, boolean asks) {
+    String gap = ended.get(Report.GAP).orElse(null);
+    if (!(input instanceof TableInput copy)
+        || copy.follow() == null
+        || gap == null
+        || ended.status() != RunStatus.FAILED) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        with(target.with(Map.of("table_handling", TableHandling.TRUNCATE_EXISTING)))
+            .with(new TableInput(copy.table(), new FollowedCopy(copy.follow().idleSeconds(), gap)))
+            .with(
+                new LoadIntent.Write(
+                    Amount.deleteLimits(target.maxDeletes()),
+                    asks ? LoadIntent.Asks.ALWAYS : LoadIntent.Asks.NEVER,
+                    null)));
   }
 
-  boolean hasSource() {
-    return files != null || source != null;
+  public boolean writes() {
+    return intent instanceof LoadIntent.Write;
   }
 
-  boolean savesPlan() {
-    return review != null && review.savesPlan();
+  public boolean compares() {
+    return intent instanceof LoadIntent.Diff;
+  }
+
+  /** The file in the inbox that has started it. */
+  public Optional<Starter.Upload> upload() {
+    return starter instanceof Starter.Upload upload ? Optional.of(upload) : Optional.empty();
+  }
+
+  Connector connector(Tables tables, Stores stores) {
+    return input.connector(new LoadInput.Reading(target, compares(), maxReadUnits, tables, stores));
   }
 
   /** How the load's records make a plan, given what the stored items mean for them. */
   KeyRules rules(PlanRules.Basis basis, List<String> matchColumns) {
+    boolean keepsExisting = input instanceof BackupInput backup && backup.missingOnly();
     return new PlanRules(
         basis,
-        new OperationRules(
-            target.versionAttribute(),
-            target.lock(),
-            restore != null && restore.missingOnly(),
-            !target.undo()),
+        new OperationRules(target.versionAttribute(), target.lock(), keepsExisting, !target.undo()),
         matchColumns,
-        replay == null
-            ? LineRules.STRICT
-            : new LineRules(replay.force(), replay.takesDoubts(), replay.undoes() != null));
+        input.lineRules());
   }
 
   /**
@@ -352,6 +211,6 @@ public record LoadSpec(
    * on both sides.
    */
   ReadSettings readSettings() {
-    return mode == Mode.DIFF ? target.read().with(target.transform().keepingAll()) : target.read();
+    return compares() ? target.read().with(target.transform().keepingAll()) : target.read();
   }
 }

@@ -5,6 +5,7 @@ import dev.dynaferry.base.Json;
 import dev.dynaferry.engine.Engine;
 import dev.dynaferry.engine.run.Run;
 import dev.dynaferry.engine.run.RunPaths;
+import dev.dynaferry.source.file.InputFiles;
 import dev.dynaferry.store.FileInfo;
 import dev.dynaferry.store.FileStore;
 import java.time.Duration;
@@ -82,9 +83,10 @@ final class MissedUploads {
       return false;
     }
     Instant time = listed.storedAt();
-    LoadSpec.Arrival arrival =
-        new LoadSpec.Arrival(file.versionId(), null, time.isBefore(now.minus(EVENT_DELAY)));
-    if (engine.runs().startedBy(inbox.request(null, file.path(), arrival, time)).isPresent()
+    Starter.Upload arrival =
+        new Starter.Upload(
+            file.path(), file.versionId(), null, time.isBefore(now.minus(EVENT_DELAY)));
+    if (engine.runs().startedBy(inbox.request(InputFiles.NONE, arrival, time)).isPresent()
         || recentRuns().anyMatch(run -> loadsUnnamedVersion(run, file.path(), time))) {
       return true;
     }
@@ -100,9 +102,10 @@ final class MissedUploads {
 
   /** Runs of format version 1, and those in a bucket without versions, are told by their time. */
   private static boolean loadsUnnamedVersion(Run run, String path, Instant stored) {
-    LoadSpec load = run.specAs(LoadSpec.class);
-    return path.equals(load.upload())
-        && (load.arrival() == null || load.arrival().versionId() == null)
+    return LoadSpec.of(run)
+            .upload()
+            .filter(upload -> upload.path().equals(path) && upload.versionId() == null)
+            .isPresent()
         && run.created().isAfter(stored.minus(ROUNDING));
   }
 

@@ -7,7 +7,6 @@ import dev.dynaferry.base.ShellWords;
 import dev.dynaferry.config.Stop;
 import dev.dynaferry.config.TargetConfig;
 import dev.dynaferry.engine.RunView;
-import dev.dynaferry.engine.run.RunReport;
 import dev.dynaferry.engine.run.Tally;
 import dev.dynaferry.item.InvalidRecord;
 import dev.dynaferry.plan.PlanSummary;
@@ -33,20 +32,20 @@ record PlanStops(LoadSpec spec, TargetSurvey survey, PlanSummary plan) {
       globalTable()
           .ifPresent(
               stop -> {
-                if (spec.isUnattended()) {
+                if (isUnattended()) {
                   warnings.add(stop.explanation());
                 } else {
                   stops.add(stop);
                 }
               });
     }
-    boolean writes = spec.mode() == LoadSpec.Mode.WRITE;
+    boolean writes = spec.writes();
     if (writes) {
       Stop.refuse(stops, accepted);
     }
     warnings.addAll(Stop.foretell(stops, accepted));
     possibleLock().ifPresent(name -> warnings.add(refuseOrWarnOf(name, writes)));
-    return warnings.isEmpty() ? Tally.NONE : Tally.NONE.with(RunReport.WARNINGS, warnings);
+    return Tally.NONE.warning(warnings);
   }
 
   private Optional<Stop> otherTable() {
@@ -89,7 +88,7 @@ record PlanStops(LoadSpec spec, TargetSurvey survey, PlanSummary plan) {
   private Optional<String> possibleLock() {
     TargetConfig target = spec.target();
     boolean replacesItems =
-        target.tableHandling().replacesItems() || spec.restore() != null || spec.source() != null;
+        target.tableHandling().replacesItems() || spec.input().content().hasOwnLocks();
     return target.lockAttribute() != null || replacesItems
         ? Optional.empty()
         : plan.risks().lookalikes().keySet().stream()
@@ -104,7 +103,7 @@ record PlanStops(LoadSpec spec, TargetSurvey survey, PlanSummary plan) {
                 items(requireNonNull(plan.risks().lookalikes().get(name))),
                 InvalidRecord.quote(name));
     String flag = "--lock-attribute " + ShellWords.quoted(name);
-    if (writes && !spec.isUnattended()) {
+    if (writes && !isUnattended()) {
       throw Failure.badInput(
           """
           Cannot change table %s: %s. Nothing was changed. Choose one:
@@ -117,6 +116,10 @@ record PlanStops(LoadSpec spec, TargetSurvey survey, PlanSummary plan) {
         + (writes
             ? ". Set the target's lock_attribute to that name, or to none"
             : ". Without %s or --lock-attribute none, the real run will stop".formatted(flag));
+  }
+
+  private boolean isUnattended() {
+    return !(spec.starter() instanceof Starter.Command);
   }
 
   private static String items(long count) {

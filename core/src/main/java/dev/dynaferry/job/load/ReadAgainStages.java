@@ -14,6 +14,7 @@ import dev.dynaferry.plan.PlanStage;
 import dev.dynaferry.plan.ReadAgainStage;
 import dev.dynaferry.plan.SourceLookUp;
 import dev.dynaferry.plan.TargetSurvey;
+import dev.dynaferry.report.Report;
 import dev.dynaferry.sink.table.RecordRules;
 import dev.dynaferry.source.RecordTransform;
 import dev.dynaferry.source.table.TableConnector;
@@ -93,10 +94,10 @@ record ReadAgainStages(ReviewStages review, TableConnector source, TableScan rea
           warning(outcome.invalid(), "What the source holds there is invalid as a record"));
     }
     if (outcome.read() > 0) {
-      step.report("read_again", outcome.read());
+      step.report(Report.READ_AGAIN, outcome.read());
     }
     if (!warnings.isEmpty()) {
-      step.report("not_read_again", outcome.unread() + outcome.invalid());
+      step.report(Report.NOT_READ_AGAIN, outcome.unread() + outcome.invalid());
     }
     step.warn(warnings);
   }

@@ -8,7 +8,9 @@ import dev.dynaferry.config.TargetConfig;
 import dev.dynaferry.engine.run.Run;
 import dev.dynaferry.format.Manifest;
 import dev.dynaferry.item.Operation;
+import dev.dynaferry.job.load.input.BackupInput;
 import dev.dynaferry.sink.snapshot.OutputFolder;
+import dev.dynaferry.source.file.InputFiles;
 import dev.dynaferry.source.file.Inputs;
 import dev.dynaferry.source.table.TableLookup;
 import dev.dynaferry.store.FileStore;
@@ -40,6 +42,16 @@ public final class RestorePlanner {
    */
   public static LoadSpec plan(
       Run run, FileStore store, boolean missingOnly, Tables tables, Stores stores) {
+    return plan(run, store, missingOnly, false, tables, stores);
+  }
+
+  /** The same, as the run's undo. */
+  static LoadSpec undoing(Run run, FileStore store, Tables tables, Stores stores) {
+    return plan(run, store, false, true, tables, stores);
+  }
+
+  private static LoadSpec plan(
+      Run run, FileStore store, boolean missingOnly, boolean undoes, Tables tables, Stores stores) {
     String path = OutputFolder.ofBackup(store, run.owner(), run.id()).path(Manifest.FILE);
     Manifest backup =
         Manifest.find(store, path)
@@ -49,7 +61,7 @@ public final class RestorePlanner {
                         "Cannot restore run %s: it made no backup. Only a run that goes on "
                             + "to drop or truncate a table does. `dynaferry undo` takes back any other",
                         run.id()));
-    LoadSpec spec = run.specAs(LoadSpec.class);
+    LoadSpec spec = LoadSpec.of(run);
     TargetConfig was = spec.target();
     TableSettings settings = requireNonNullElse(backup.settings(), TableSettings.NONE);
     TableDefinition old = backup.table();
@@ -58,7 +70,7 @@ public final class RestorePlanner {
     // The copy's time to live would delete restored items, and cannot be turned off for an hour.
     boolean expires =
         now != null
-            && spec.source() != null
+            && spec.sourceTable().isPresent()
             && was.tableHandling() == TableHandling.DROP_AND_CREATE
             && settings.timeToLiveAttribute() == null
             && table.timeToLive().isPresent();
@@ -69,9 +81,10 @@ public final class RestorePlanner {
         expires && !missingOnly ? TableHandling.DROP_AND_CREATE : handling(now, old, missingOnly));
     keys.put("partition_key", old.key().partitionKey());
     keys.put("sort_key", old.key().sortKey());
-    return LoadSpec.ofFiles(
-            was.forWholeItems().with(keys), Inputs.discover(List.of(store.locate(path)), stores))
-        .withRestore(new LoadSpec.Restore(settings, missingOnly, null));
+    InputFiles files = Inputs.discover(List.of(store.locate(path)), stores);
+    return LoadSpec.of(
+        was.forWholeItems().with(keys),
+        new BackupInput(files, settings, missingOnly, undoes ? run.id() : null));
   }
 
   private static TableHandling handling(

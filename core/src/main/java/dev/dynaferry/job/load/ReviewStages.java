@@ -8,9 +8,11 @@ import dev.dynaferry.engine.CheckStage;
 import dev.dynaferry.engine.RunView;
 import dev.dynaferry.engine.StageList;
 import dev.dynaferry.engine.StageResult;
+import dev.dynaferry.engine.run.Findings;
 import dev.dynaferry.engine.run.Tally;
 import dev.dynaferry.engine.sort.SortedSequence;
 import dev.dynaferry.item.LineMarks;
+import dev.dynaferry.job.load.input.OwnItems;
 import dev.dynaferry.plan.DiffRules;
 import dev.dynaferry.plan.KeepRejectsStage;
 import dev.dynaferry.plan.KeyRules;
@@ -21,8 +23,11 @@ import dev.dynaferry.plan.PlanStage;
 import dev.dynaferry.plan.PlanSummary;
 import dev.dynaferry.plan.RecordIntake;
 import dev.dynaferry.plan.TargetSurvey;
+import dev.dynaferry.report.Report;
+import dev.dynaferry.report.TableFate;
 import dev.dynaferry.source.Connector;
 import dev.dynaferry.source.MaskKeyStage;
+import dev.dynaferry.source.file.InputFiles;
 import dev.dynaferry.table.TableDefinition;
 import dev.dynaferry.table.TableState;
 import dev.dynaferry.transform.Transform;
@@ -58,12 +63,12 @@ record ReviewStages(
                 rules,
                 needed,
                 input.isOneTable(),
-                spec.savesPlan(),
+                spec.intent().savesPlan(),
                 survey.map(this::origin)));
     if (input.isOneTable()) {
       stages.check("refuse-collisions", run -> checks.refuseCollisions(plan.summary(run)));
     }
-    if (spec.savesPlan()) {
+    if (spec.intent().savesPlan()) {
       stages.act("index-plan", Integer.class, plan::indexLines);
     }
     return plan;
@@ -71,7 +76,7 @@ record ReviewStages(
 
   /** A comparison of two inputs is for no table, and one that is yet to be made has only a name. */
   private LineMarks origin(TargetSurvey survey) {
-    String name = spec.mode() == LoadSpec.Mode.DIFF ? null : spec.target().table();
+    String name = spec.compares() ? null : spec.target().table();
     return survey.table().map(TableState::asOrigin).orElse(new LineMarks(name, null, true, false));
   }
 
@@ -86,12 +91,12 @@ record ReviewStages(
             && source.key().equals(survey.definition().key())
             && spec.target().transform().rename().isEmpty()
             && spec.target().transform().set().isEmpty()
-            && (spec.files() == null || !spec.files().mayRepeatKeys());
+            && spec.input().inputFiles().filter(InputFiles::mayRepeatKeys).isEmpty();
     return survey.existing() != null
         || records.puts() < records.valid()
         || spec.target().versionAttribute() != null
-        || spec.mode() != LoadSpec.Mode.WRITE
-        || (spec.review() != null && spec.review().alwaysAsks())
+        || !(spec.intent() instanceof LoadIntent.Write write)
+        || write.asks() == LoadIntent.Asks.ALWAYS
         || (input.isOneTable() && !keepsKeys);
   }
 
@@ -123,7 +128,7 @@ record ReviewStages(
 
   /** Those that stop the load, and the one past which it asks. */
   List<Amount> deleteLimits() {
-    return Lists.join(spec.deleteLimits(), asksAbove().stream().toList());
+    return Lists.join(spec.intent().deleteLimits(), asksAbove().stream().toList());
   }
 
   /**
@@ -138,11 +143,14 @@ record ReviewStages(
       StageResult<List<String>> conflicts,
       StageResult<Loss> loss) {
     // A load that is refused for its rejects alone must still keep them.
-    keepConflicts(
-        run ->
-            survey.of(run).existing() == null && plan.of(run).lines() == 0
-                ? conflicts.of(run)
-                : List.of());
+    stages.add(
+        "keep-refused",
+        new KeepRejectsStage(
+            "conflicts",
+            run ->
+                survey.of(run).existing() == null && plan.of(run).lines() == 0
+                    ? conflicts.of(run)
+                    : List.of()));
     stages.add(
         "check-stops",
         new CheckStage(run -> new PlanStops(spec, survey.of(run), plan.of(run)).check(run)));
@@ -152,13 +160,13 @@ record ReviewStages(
           if (survey.of(run).existing() == null) {
             checks.requireItems(plan.of(run));
           }
-          spec.deleteLimits().forEach(limit -> checks.limitDeletes(limit, loss.of(run)));
+          spec.intent().deleteLimits().forEach(limit -> checks.limitDeletes(limit, loss.of(run)));
         });
-    if (spec.mode() == LoadSpec.Mode.DRY_RUN) {
+    if (!spec.writes()) {
       keepConflicts(conflicts);
       stages.add(
           "preview",
-          new CheckStage(run -> preview(survey.of(run), plan.of(run)).with("dry_run", true)));
+          new CheckStage(run -> preview(survey.of(run), plan.of(run)).with(Report.DRY_RUN, true)));
       return Optional.empty();
     }
     return Optional.of(
@@ -175,38 +183,40 @@ record ReviewStages(
     stages.add("keep-conflicts", new KeepRejectsStage("conflicts", files));
   }
 
-  private Optional<Tally> question(
+  private Optional<Findings> question(
       RunView run, TargetSurvey survey, StageResult<PlanSummary> plan, StageResult<Loss> losses) {
-    LoadSpec.Review review = spec.review();
-    if (review == null) {
+    if (!(spec.intent() instanceof LoadIntent.Write write)
+        || write.asks() == LoadIntent.Asks.NEVER) {
       return Optional.empty();
     }
     Loss loss = losses.of(run);
     Optional<Amount> passed = asksAbove().filter(loss::passes);
     boolean replaces = spec.target().tableHandling().replacesItems() && survey.existing() != null;
-    boolean asks = review.alwaysAsks() && (spec.edit() == null || plan.of(run).lines() > 0);
+    boolean asks =
+        write.asks() == LoadIntent.Asks.ALWAYS
+            && (!(spec.input() instanceof OwnItems) || plan.of(run).lines() > 0);
     if (!asks && !replaces && passed.isEmpty()) {
       return Optional.empty();
     }
-    Tally shown = preview(survey, plan.of(run));
-    shown =
-        loss.items() == null || survey.existing() == null
-            ? shown
-            : shown.with("items", loss.items());
     return Optional.of(
-        passed.isEmpty() ? shown : shown.with("max_deletes", passed.get().toString()));
+        new Findings(
+            preview(survey, plan.of(run)),
+            survey.existing() == null ? null : loss.items(),
+            passed.orElse(null)));
   }
 
   private Optional<Amount> asksAbove() {
-    return Optional.ofNullable(spec.review()).map(LoadSpec.Review::asksAbove);
+    return spec.intent() instanceof LoadIntent.Write write
+        ? Optional.ofNullable(write.asksAbove())
+        : Optional.empty();
   }
 
   private Tally preview(TargetSurvey survey, PlanSummary plan) {
     if (survey.existing() == null) {
-      return plan.preview().with("table", "would be created");
+      return plan.preview().with(Report.TABLE, TableFate.WOULD_BE_CREATED);
     }
     return spec.target().tableHandling() == TableHandling.DROP_AND_CREATE
-        ? plan.preview().with("table", "would be dropped and created")
+        ? plan.preview().with(Report.TABLE, TableFate.WOULD_BE_DROPPED_AND_CREATED)
         : plan.preview();
   }
 }

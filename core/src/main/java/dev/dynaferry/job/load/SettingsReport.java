@@ -2,6 +2,8 @@ package dev.dynaferry.job.load;
 
 import dev.dynaferry.base.Lists;
 import dev.dynaferry.engine.Step;
+import dev.dynaferry.report.Report;
+import dev.dynaferry.report.TimeToLiveFate;
 import dev.dynaferry.table.SettingsReading;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -12,22 +14,11 @@ import org.jspecify.annotations.Nullable;
  * @param timeToLive what became of the source's, where the table is new
  * @param unchecked the settings that could not be read on one side
  */
-public record SettingsReport(
-    @Nullable TimeToLive timeToLive,
+record SettingsReport(
+    @Nullable TimeToLiveFate timeToLive,
     List<SettingsReading.Difference> differing,
     List<String> unchecked,
     List<String> warnings) {
-  public static final String TIME_TO_LIVE = "time_to_live";
-  public static final String DIFFERING = "differing_settings";
-  public static final String UNCHECKED = "unchecked_settings";
-
-  /** An attribute, by its new name, and whether its items expire by it. */
-  public record TimeToLive(String attribute, String state) {
-    static final String ON = "turned on";
-    static final String EXPECTED = "would be turned on";
-    static final String OFF = "left off";
-  }
-
   static SettingsReport comparing(SettingsReading source, SettingsReading table) {
     return new SettingsReport(
         null,
@@ -36,8 +27,8 @@ public record SettingsReport(
         Lists.join(source.warnings(), table.warnings()));
   }
 
-  SettingsReport withTimeToLive(String attribute, String state) {
-    return new SettingsReport(new TimeToLive(attribute, state), differing, unchecked, warnings);
+  SettingsReport withTimeToLive(String attribute, TimeToLiveFate.State state) {
+    return new SettingsReport(new TimeToLiveFate(attribute, state), differing, unchecked, warnings);
   }
 
   SettingsReport withWarnings(List<String> more) {
@@ -46,10 +37,10 @@ public record SettingsReport(
 
   void addTo(Step step) {
     if (timeToLive != null) {
-      step.report(TIME_TO_LIVE, timeToLive);
+      step.report(Report.TIME_TO_LIVE, timeToLive);
     }
-    step.report(DIFFERING, differing);
-    step.report(UNCHECKED, unchecked);
+    step.report(Report.DIFFERING_SETTINGS, differing);
+    step.report(Report.UNCHECKED_SETTINGS, unchecked);
     step.warn(warnings);
   }
 }

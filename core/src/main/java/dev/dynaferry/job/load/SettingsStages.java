@@ -13,9 +13,10 @@ import dev.dynaferry.engine.StageList;
 import dev.dynaferry.engine.StageResult;
 import dev.dynaferry.engine.Step;
 import dev.dynaferry.engine.run.Tally;
-import dev.dynaferry.job.load.SettingsReport.TimeToLive;
+import dev.dynaferry.job.load.input.BackupInput;
 import dev.dynaferry.plan.DroppedTable;
 import dev.dynaferry.plan.TargetSurvey;
+import dev.dynaferry.report.TimeToLiveFate;
 import dev.dynaferry.source.file.InputFiles;
 import dev.dynaferry.table.AwsCliCommands;
 import dev.dynaferry.table.SettingsReading;
@@ -72,7 +73,12 @@ record SettingsStages(StageList stages, LoadSpec spec, Tables tables) {
           if (own.timeToLive() == null && dropped != null) {
             own = own.withTimeToLive(dropped.settings().timeToLiveAttribute());
           }
-          return carry(timeToLiveOfSource(), own, found, Optional::of, TimeToLive.EXPECTED);
+          return carry(
+              timeToLiveOfSource(),
+              own,
+              found,
+              Optional::of,
+              TimeToLiveFate.State.WOULD_BE_TURNED_ON);
         });
   }
 
@@ -110,8 +116,7 @@ record SettingsStages(StageList stages, LoadSpec spec, Tables tables) {
   /** For a restore into a table that has got time to live since its backup. */
   void warnOfExpiry(
       StageResult<TargetSurvey> survey, StageResult<Optional<TableSettings>> present) {
-    LoadSpec.Restore restore = spec.restore();
-    if (restore == null) {
+    if (!(spec.input() instanceof BackupInput restore)) {
       return;
     }
     stages.act(
@@ -163,7 +168,7 @@ record SettingsStages(StageList stages, LoadSpec spec, Tables tables) {
                                 + refusal.getMessage()
                                 + ". To turn it on: "
                                 + commandFor.apply(attribute))),
-            TimeToLive.ON);
+            TimeToLiveFate.State.TURNED_ON);
     return report.withWarnings(warnings);
   }
 
@@ -177,14 +182,15 @@ record SettingsStages(StageList stages, LoadSpec spec, Tables tables) {
       SettingsReading table,
       TargetSurvey survey,
       Function<String, Optional<String>> turnOn,
-      String stateIfOn) {
+      TimeToLiveFate.State stateIfOn) {
     String attribute = source.timeToLive();
     if (attribute == null || table.timeToLive() != null || !table.knowsTimeToLive()) {
       return SettingsReport.comparing(source, table);
     }
     String now = isRemoved(attribute, survey) ? null : turnOn.apply(attribute).orElse(null);
     return SettingsReport.comparing(source, table.withTimeToLive(now))
-        .withTimeToLive(attribute, attribute.equals(now) ? stateIfOn : TimeToLive.OFF);
+        .withTimeToLive(
+            attribute, attribute.equals(now) ? stateIfOn : TimeToLiveFate.State.LEFT_OFF);
   }
 
   /** Whether {@code remove} or {@code only_columns} leaves an attribute out. */
@@ -212,7 +218,7 @@ record SettingsStages(StageList stages, LoadSpec spec, Tables tables) {
 
   private void add(
       StageResult<TargetSurvey> survey, BiFunction<TargetSurvey, Step, SettingsReport> work) {
-    if (spec.source() != null) {
+    if (spec.sourceTable().isPresent()) {
       stages.act(
           "settings",
           SettingsReport.class,
@@ -225,7 +231,7 @@ record SettingsStages(StageList stages, LoadSpec spec, Tables tables) {
   }
 
   private void addForSnapshot(BiFunction<SnapshotExpiry, RunView, Tally> report) {
-    InputFiles files = spec.files();
+    InputFiles files = spec.input().inputFiles().orElse(null);
     if (files != null) {
       SnapshotExpiry expiry = new SnapshotExpiry(files, spec.target(), table());
       stages.add("settings", new CheckStage(run -> report.apply(expiry, run)));
@@ -237,8 +243,7 @@ record SettingsStages(StageList stages, LoadSpec spec, Tables tables) {
   }
 
   private Table source() {
-    LoadSpec.SourceTable source = requireNonNull(spec.source());
-    return tables.open(source.connection(), source.name());
+    return spec.sourceTable().orElseThrow().openIn(tables);
   }
 
   private Table table() {

@@ -1,9 +1,10 @@
 package dev.dynaferry.job.load;
 
 import dev.dynaferry.config.TargetConfig;
-import dev.dynaferry.engine.run.RunReport;
 import dev.dynaferry.engine.run.Tally;
 import dev.dynaferry.format.Provenance;
+import dev.dynaferry.report.Report;
+import dev.dynaferry.report.TimeToLiveFate;
 import dev.dynaferry.source.file.InputFiles;
 import dev.dynaferry.source.file.common.SnapshotOrigin;
 import dev.dynaferry.table.AwsCliCommands;
@@ -47,9 +48,7 @@ record SnapshotExpiry(InputFiles input, TargetConfig target, Table table) {
               " To turn it on, which deletes the items that have expired since: ",
               name,
               created)
-          .with(
-              SettingsReport.TIME_TO_LIVE,
-              new SettingsReport.TimeToLive(name, SettingsReport.TimeToLive.OFF));
+          .with(Report.TIME_TO_LIVE, new TimeToLiveFate(name, TimeToLiveFate.State.LEFT_OFF));
     }
     // DynamoDB's own exports have no origin, and do not tell either.
     boolean untold =
@@ -68,7 +67,7 @@ record SnapshotExpiry(InputFiles input, TargetConfig target, Table table) {
   private Tally warning(
       String finding, String advice, String attribute, @Nullable TableState created) {
     return Tally.NONE.with(
-        RunReport.WARNINGS,
+        Report.WARNINGS,
         List.of(
             created == null
                 ? finding

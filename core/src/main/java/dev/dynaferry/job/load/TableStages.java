@@ -19,6 +19,7 @@ import dev.dynaferry.engine.sort.CompactStage;
 import dev.dynaferry.engine.sort.SortedSequence;
 import dev.dynaferry.item.InvalidRecord;
 import dev.dynaferry.item.KeySchema;
+import dev.dynaferry.job.load.input.OwnItems;
 import dev.dynaferry.plan.DefinitionChoice;
 import dev.dynaferry.plan.ItemSink;
 import dev.dynaferry.plan.KeyRules;
@@ -38,6 +39,7 @@ import dev.dynaferry.source.table.TableSource;
 import dev.dynaferry.table.Table;
 import dev.dynaferry.table.TableSettings;
 import dev.dynaferry.table.TableState;
+import dev.dynaferry.transform.Transform;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -71,10 +73,8 @@ final class TableStages {
         target.undo()
             && !target.tableHandling().replacesItems()
             && target.matchColumns().isEmpty()
-            && spec.mode() != LoadSpec.Mode.DIFF
-            && spec.restore() == null
-            && spec.replay() == null
-            && spec.edit() == null;
+            && !spec.compares()
+            && spec.input().content().takesLoadSettings();
     this.reads =
         TableScan.consistent(table, spec.maxReadUnits())
             .advising(
@@ -98,7 +98,8 @@ final class TableStages {
 
   /** What the settings alone do not show: a load may rename a column to the lock, for new items. */
   private void checkLock(KeySchema key) {
-    Map<String, String> rename = spec.edit() == null ? Map.of() : target.transform().rename();
+    Map<String, String> rename =
+        spec.input() instanceof OwnItems ? target.transform().rename() : Map.of();
     for (String lock : target.lock().names()) {
       if (key.names().contains(lock) || rename.containsKey(lock) || rename.containsValue(lock)) {
         throw Failure.badInput(
@@ -139,11 +140,14 @@ final class TableStages {
    */
   StoredItems scanPartitions(
       StageResult<TargetSurvey> survey, @Nullable StageResult<RecordTransform> selection) {
+    Transform transform = Transform.of(target.transform());
     TableSource items =
-        new TableSource(reads.narrowedTo(spec::partitions), survey.map(TargetSurvey::table));
+        new TableSource(
+            reads.narrowedTo(spec.compares() ? transform::valuesOnBothSides : transform::valuesOf),
+            survey.map(TargetSurvey::table));
     return sorted(
-        new ReadStage<>(items, selection, ItemSink.byKey(keyOf(survey)))
-            .addWithNameCheck(stages, "scan-target", false));
+        stages.add(
+            "scan-target", new ReadStage<>(items, selection, ItemSink.byKey(keyOf(survey)))));
   }
 
   private StoredItems sorted(ReadStage<?, ItemSink.Staged> scan) {

@@ -4,8 +4,9 @@ import dev.dynaferry.config.Stop;
 import dev.dynaferry.engine.RunView;
 import dev.dynaferry.engine.run.Run;
 import dev.dynaferry.engine.run.RunReport;
-import dev.dynaferry.engine.run.RunStatus;
 import dev.dynaferry.engine.run.Runs;
+import dev.dynaferry.job.load.input.UndoInput;
+import dev.dynaferry.report.RunStatus;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -30,10 +31,11 @@ final class UndoHistory {
     this.runs = runs;
     for (Run later : runs.since(run.created().minus(CLOCKS_DIFFER))) {
       if (later.lane().equals(run.lane())) {
-        String undone = later.specAs(LoadSpec.class).takesBack();
-        if (undone != null) {
-          undosByRun.computeIfAbsent(undone, id -> new ArrayList<>()).add(later);
-        }
+        LoadSpec.of(later)
+            .input()
+            .undoneRun()
+            .ifPresent(
+                undone -> undosByRun.computeIfAbsent(undone, id -> new ArrayList<>()).add(later));
       }
     }
   }
@@ -41,17 +43,24 @@ final class UndoHistory {
   /** The stop for an undo, if another stands whose leftovers it is not limited to. */
   static Optional<Stop> stopFor(LoadSpec spec, RunView view) {
     Runs runs = new Runs(view.store(), view.run().owner(), view.host());
-    return Optional.ofNullable(spec.takesBack())
+    Optional<String> undone = spec.input().undoneRun();
+    String finishes =
+        spec.input() instanceof UndoInput undo && undo.leftovers() != null
+            ? undo.leftovers().undo()
+            : null;
+    return undone
         .flatMap(runs::find)
-        .flatMap(undone -> new UndoHistory(undone, runs).standingUndo())
-        .filter(undo -> spec.replay() == null || !undo.run().equals(spec.replay().finishes()))
+        .flatMap(earlier -> new UndoHistory(earlier, runs).standingUndo())
+        .filter(undo -> !undo.run().equals(finishes))
         .map(
             undo ->
                 new Stop(
                     Stop.UNDONE,
                     "Run %s has been undone %s by run %s. Undoing all of it again would take back what others have written since, and bring back items that they have deleted."
                         .formatted(
-                            spec.takesBack(), isWhole(undo) ? "already," : "in part", undo.run())));
+                            undone.orElseThrow(),
+                            isWhole(undo) ? "already," : "in part",
+                            undo.run())));
   }
 
   /** The run's latest undo that may have changed something, and has not been undone itself. */

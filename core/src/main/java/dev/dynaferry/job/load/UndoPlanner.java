@@ -1,7 +1,5 @@
 package dev.dynaferry.job.load;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.base.Host;
 import dev.dynaferry.config.Stop;
@@ -9,8 +7,10 @@ import dev.dynaferry.config.TableHandling;
 import dev.dynaferry.config.TargetConfig;
 import dev.dynaferry.engine.run.Run;
 import dev.dynaferry.engine.run.RunReport;
-import dev.dynaferry.engine.run.RunStatus;
 import dev.dynaferry.engine.run.Runs;
+import dev.dynaferry.job.load.input.UndoInput;
+import dev.dynaferry.report.Report;
+import dev.dynaferry.report.RunStatus;
 import dev.dynaferry.source.file.Inputs;
 import dev.dynaferry.store.FileStore;
 import dev.dynaferry.store.StorageLayout;
@@ -18,6 +18,7 @@ import dev.dynaferry.store.Stores;
 import dev.dynaferry.table.Tables;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /**
  * Plans the load that takes a run's changes back.
@@ -41,70 +42,61 @@ public record UndoPlanner(FileStore store, Tables tables, Stores stores, Host ho
   public LoadSpec plan(Run run, Request request) {
     Runs runs = new Runs(store, run.owner(), host);
     RunReport report = runs.report(run);
-    LoadSpec was = run.specAs(LoadSpec.class);
+    LoadSpec was = LoadSpec.of(run);
     TargetConfig target = was.target();
     if (!report.status().isOver()) {
       throw refusal(run, "it is still " + report.status().label() + ". Wait for it, or cancel it");
     }
-    if (was.mode() != LoadSpec.Mode.WRITE
-        || (report.status() != RunStatus.SUCCEEDED && !report.mayHaveChanged())) {
+    if (!was.writes() || (report.status() != RunStatus.SUCCEEDED && !report.mayHaveChanged())) {
       throw refusal(run, "it changed nothing");
     }
     boolean planned = target.undo() && target.tableHandling() != TableHandling.DROP_AND_CREATE;
-    if (!planned && report.detail("backup").isPresent()) {
-      LoadSpec restore = RestorePlanner.plan(run, store, false, tables, stores);
-      return restore
-          .withTarget(restore.target().withSafeguards(request.flags()))
-          .withRestore(
-              new LoadSpec.Restore(requireNonNull(restore.restore()).settings(), false, run.id()));
+    if (!planned && report.get(Report.BACKUP).isPresent()) {
+      LoadSpec restore = RestorePlanner.undoing(run, store, tables, stores);
+      return restore.with(restore.target().withSafeguards(request.flags()));
     }
-    StorageLayout layout = new StorageLayout(run.owner());
-    if (hasFiles(layout.plan(run.id()))) {
-      boolean whole = request.flags().getOrDefault("--accept", List.of()).contains(Stop.UNDONE);
-      String earlier =
-          new UndoHistory(run, runs)
-              .standingUndo()
-              .filter(
-                  undo ->
-                      !whole && undo.status() == RunStatus.SUCCEEDED && !UndoHistory.isWhole(undo))
-              .map(RunReport::run)
-              .filter(undo -> hasFiles(layout.rejects() + undo + "/"))
-              .orElse(null);
-      // The earlier undo has the run's safeguards, and any that it was given.
-      TargetConfig inherited =
-          earlier == null
-              ? target
-              : runs.find(earlier).orElseThrow().specAs(LoadSpec.class).target();
-      TargetConfig own = inherited.forWholeItems().withSafeguards(request.flags());
-      boolean endsInDoubt = report.isStopped() && run.incompatibility().isPresent();
-      return LoadSpec.ofNothing(own)
-          .withFiles(
-              earlier == null
-                  ? null
-                  : Inputs.discover(List.of(store.locate(layout.rejects() + earlier)), stores))
-          .withMaxReadUnits(was.maxReadUnits())
-          .withReplay(
-              new LoadSpec.Replay(
-                  run.id(), earlier, request.force(), request.takesDoubts(), endsInDoubt));
+    if (!hasFiles(new StorageLayout(run.owner()).plan(run.id()))) {
+      String otherwise =
+          report.isStopped() ? ". `cancel` settles the run, and leaves the table as it is" : "";
+      throw refusal(run, whyThereIsNoPlan(target, report) + otherwise);
     }
-    String otherwise =
-        report.isStopped() ? ". `cancel` settles the run, and leaves the table as it is" : "";
-    if (report.detail("table").isPresent()) {
-      throw refusal(
-          run,
-          "it created table " + target.table() + ", which is left to you to delete" + otherwise);
+    boolean whole = request.flags().getOrDefault("--accept", List.of()).contains(Stop.UNDONE);
+    UndoInput.Leftovers leftovers = whole ? null : leftovers(run, runs).orElse(null);
+    // An earlier undo has the run's safeguards, and any that it was given.
+    TargetConfig inherited =
+        leftovers == null
+            ? target
+            : LoadSpec.of(runs.find(leftovers.undo()).orElseThrow()).target();
+    boolean endsInDoubt = report.isStopped() && run.incompatibility().isPresent();
+    return LoadSpec.of(
+            inherited.forWholeItems().withSafeguards(request.flags()),
+            new UndoInput(run.id(), leftovers, request.force(), request.takesDoubts(), endsInDoubt))
+        .withMaxReadUnits(was.maxReadUnits());
+  }
+
+  private Optional<UndoInput.Leftovers> leftovers(Run run, Runs runs) {
+    String rejects = new StorageLayout(run.owner()).rejects();
+    return new UndoHistory(run, runs)
+        .standingUndo()
+        .filter(undo -> undo.status() == RunStatus.SUCCEEDED && !UndoHistory.isWhole(undo))
+        .map(RunReport::run)
+        .filter(undo -> hasFiles(rejects + undo + "/"))
+        .map(
+            undo ->
+                new UndoInput.Leftovers(
+                    undo, Inputs.discover(List.of(store.locate(rejects + undo)), stores)));
+  }
+
+  private static String whyThereIsNoPlan(TargetConfig target, RunReport report) {
+    if (report.get(Report.TABLE).isPresent()) {
+      return "it created table " + target.table() + ", which is left to you to delete";
     }
     if (!target.undo()) {
-      throw refusal(
-          run,
-          "it stored no plan, since it ran with --no-undo or under an earlier release" + otherwise);
+      return "it stored no plan, since it ran with --no-undo or under an earlier release";
     }
-    throw refusal(
-        run,
-        (report.counts().written() + report.counts().deleted() > 0
-                ? "its plan is gone"
-                : "it changed no item")
-            + otherwise);
+    return report.counts().written() + report.counts().deleted() > 0
+        ? "its plan is gone"
+        : "it changed no item";
   }
 
   private boolean hasFiles(String folder) {

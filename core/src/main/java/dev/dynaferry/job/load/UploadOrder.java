@@ -4,8 +4,8 @@ import dev.dynaferry.base.Failure;
 import dev.dynaferry.engine.RunView;
 import dev.dynaferry.engine.run.Run;
 import dev.dynaferry.engine.run.RunReport;
-import dev.dynaferry.engine.run.RunStatus;
 import dev.dynaferry.engine.run.Runs;
+import dev.dynaferry.report.RunStatus;
 import dev.dynaferry.store.FileInfo;
 import java.math.BigInteger;
 import java.time.Duration;
@@ -21,11 +21,10 @@ record UploadOrder(LoadSpec load) {
   private static final Duration LONGEST_UPLOAD = Duration.ofHours(1);
 
   void check(RunView view) {
-    String path = load.upload();
-    LoadSpec.Arrival arrival = load.arrival();
-    if (path == null || arrival == null) {
+    if (!(load.starter() instanceof Starter.Upload arrival)) {
       return;
     }
+    String path = arrival.path();
     String current = view.store().statVersion(path).map(FileInfo::versionId).orElse(null);
     boolean replaced = arrival.versionId() != null && !arrival.versionId().equals(current);
     if (!replaced && !arrival.missed()) {
@@ -34,11 +33,13 @@ record UploadOrder(LoadSpec load) {
     Instant time = view.run().created();
     Runs runs = new Runs(view.store(), view.run().owner(), view.host());
     for (Run run : runs.since(time.minus(LONGEST_UPLOAD))) {
-      LoadSpec other = run.specAs(LoadSpec.class);
-      boolean later = other.upload() != null && run.created().isAfter(time);
+      if (!(LoadSpec.of(run).starter() instanceof Starter.Upload other)) {
+        continue;
+      }
+      boolean later = run.created().isAfter(time);
       if (replaced
-          && path.equals(other.upload())
-          && isNewer(other.arrival(), arrival, current, later)
+          && path.equals(other.path())
+          && isNewer(other, arrival, current, later)
           && hasLoaded(runs.report(run))) {
         throw Failure.badInput(
             "Cannot load " + path + ": run " + run.id() + " has loaded a newer version of it");
@@ -47,21 +48,18 @@ record UploadOrder(LoadSpec load) {
         throw Failure.badInput(
             "Cannot load %s: its upload was never announced, and the newer %s has been "
                 + "loaded since. If it should be loaded over that, upload it again",
-            path, other.upload());
+            path, other.path());
       }
     }
   }
 
   private static boolean isNewer(
-      LoadSpec.@Nullable Arrival other,
-      LoadSpec.Arrival own,
-      @Nullable String current,
-      boolean later) {
-    if (other != null && other.sequencer() != null && own.sequencer() != null) {
+      Starter.Upload other, Starter.Upload own, @Nullable String current, boolean later) {
+    if (other.sequencer() != null && own.sequencer() != null) {
       return new BigInteger(other.sequencer(), 16).compareTo(new BigInteger(own.sequencer(), 16))
           > 0;
     }
-    return later || (other != null && current != null && current.equals(other.versionId()));
+    return later || (current != null && current.equals(other.versionId()));
   }
 
   private static boolean hasLoaded(RunReport report) {

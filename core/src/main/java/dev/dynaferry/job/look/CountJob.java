@@ -21,6 +21,7 @@ import dev.dynaferry.source.table.TableLookup;
 import dev.dynaferry.source.table.TableScan;
 import dev.dynaferry.source.table.TableSource;
 import dev.dynaferry.table.TableState;
+import dev.dynaferry.transform.NameRule;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
@@ -42,8 +43,6 @@ public record CountJob(
     List<String> by,
     Supplier<MaskKey> keys,
     ObjLongConsumer<Item> output) {
-  public static final String KIND = "count";
-
   private record Ranked(List<SortedFile> files) {}
 
   public StageList stages() {
@@ -68,7 +67,7 @@ public record CountJob(
     var counted =
         new ReadStage<>(
                 new TableSource(scan, table.map(Optional::of)), transforms, new GroupSink(by))
-            .addWithNameCheck(stages, "scan", true)
+            .addWithNameCheck(stages, "scan", NameRule.WARNS)
             .states();
     var groups =
         CompactStage.addRounds(

@@ -3,10 +3,10 @@ package dev.dynaferry.job.look;
 import dev.dynaferry.base.Host;
 import dev.dynaferry.config.TransformSettings;
 import dev.dynaferry.engine.run.Counts;
-import dev.dynaferry.engine.run.RunReport;
 import dev.dynaferry.engine.run.Tally;
 import dev.dynaferry.expression.Scope;
 import dev.dynaferry.item.Item;
+import dev.dynaferry.report.Report;
 import dev.dynaferry.source.InputRecord;
 import dev.dynaferry.source.RecordTransform;
 import dev.dynaferry.source.Source;
@@ -15,7 +15,6 @@ import dev.dynaferry.source.table.TableScan;
 import dev.dynaferry.table.TableState;
 import dev.dynaferry.transform.NameRule;
 import dev.dynaferry.transform.NameSearch;
-import java.util.Map;
 import java.util.function.Consumer;
 
 /** Reads a table's first items that pass a transform, and no further. It is too short for a run. */
@@ -50,7 +49,6 @@ public record HeadJob(TableScan scan, TransformSettings transform, Scope scope) 
         Counts.ofRead(reader.read)
             .plus(Counts.ofFiltered(reader.read - reader.shown))
             .plus(Counts.ofReadUnits(units));
-    return new Tally(counts, Map.of())
-        .with(RunReport.WARNINGS, NameRule.WARNS.judge(names.unknown()));
+    return Tally.of(counts).with(Report.WARNINGS, NameRule.WARNS.judge(names.unknown()));
   }
 }

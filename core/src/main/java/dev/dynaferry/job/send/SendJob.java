@@ -21,6 +21,7 @@ import dev.dynaferry.plan.KeepRejectsStage;
 import dev.dynaferry.plan.RecordIntake;
 import dev.dynaferry.plan.TargetSurvey;
 import dev.dynaferry.queue.MessageQueue;
+import dev.dynaferry.report.Report;
 import dev.dynaferry.sink.queue.RecordPacker;
 import dev.dynaferry.sink.table.RecordCheck;
 import dev.dynaferry.sink.table.RecordRules;
@@ -63,8 +64,6 @@ public record SendJob(
     FileStore bucket,
     MessageQueue queue,
     Supplier<MaskKey> keys) {
-  public static final String KIND = "send";
-
   private static final MaskKey TRIAL_KEY = new MaskKey("trial");
 
   public StageList stages() {
@@ -86,6 +85,7 @@ public record SendJob(
                 List.of(),
                 transforms,
                 NameRule.forFiles(target.accept()),
+                false,
                 false,
                 false),
             survey,
@@ -247,10 +247,10 @@ public record SendJob(
   /** Keeps the staged rejects as one file of the bucket, and gives how many files they were. */
   private int keep(List<String> staged, Step step) {
     if (!staged.isEmpty()) {
-      String folder = new StorageLayout(target.name()).rejects() + KIND + "/";
+      String folder = new StorageLayout(target.name()).rejects() + "send/";
       String path = folder + step.view().run().id() + ".jsonl";
       KeepRejectsStage.copy(step.view().store(), staged, bucket, path);
-      step.report("rejects", bucket.locate(path));
+      step.report(Report.REJECTS, bucket.locate(path));
     }
     return staged.size();
   }

@@ -11,6 +11,7 @@ import dev.dynaferry.engine.sort.SortEntry;
 import dev.dynaferry.engine.sort.SortedSequence;
 import dev.dynaferry.plan.StagedWrite;
 import dev.dynaferry.queue.MessageQueue;
+import dev.dynaferry.report.Report;
 import dev.dynaferry.sink.queue.RecordPacker;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -37,7 +38,7 @@ record SendRecordsStage(
     RecordPacker packer = packers.of(run);
     Task done = task;
     step.beforeChange();
-    step.report("sent", done.sent());
+    step.report(Report.SENT, done.sent());
     do {
       RecordPacker.Window window =
           RecordPacker.take(staged, entry -> StagedWrite.decode(entry).change());
@@ -49,7 +50,7 @@ record SendRecordsStage(
             e.getMessage(), done.sent());
       }
       done = new Task(done.sent() + window.records().size(), window.end());
-      step.report("sent", done.sent());
+      step.report(Report.SENT, done.sent());
       step.progress(window.records().size());
     } while (staged.peek() != null && !step.timeIsUp());
     return new Next<>(done, staged.peek() == null);

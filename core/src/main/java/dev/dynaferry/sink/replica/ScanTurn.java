@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.base.Host;
 import dev.dynaferry.engine.Step;
-import dev.dynaferry.source.stream.StreamGap;
+import dev.dynaferry.report.Report;
 import dev.dynaferry.source.stream.StreamNeeds;
 import dev.dynaferry.source.stream.StreamPosition;
 import dev.dynaferry.table.TableState;
@@ -60,7 +60,7 @@ public record ScanTurn(FollowLease lease, @Nullable StreamNeeds needs) {
       return new Start(state.generation(), current == null ? null : current.position());
     }
     if (state.problem() != null) {
-      step.report(StreamGap.DETAIL, state.problem());
+      step.report(Report.GAP, state.problem());
     }
     return new Start(state.generation(), needs.findPresent(source, host, step::timeIsUp));
   }

@@ -13,6 +13,7 @@ import dev.dynaferry.engine.sort.SortedSequence;
 import dev.dynaferry.item.Change;
 import dev.dynaferry.item.Operation;
 import dev.dynaferry.queue.Message;
+import dev.dynaferry.report.ReportField;
 import dev.dynaferry.sink.queue.BacklogPacer;
 import dev.dynaferry.sink.queue.RecordPacker;
 import dev.dynaferry.store.FileStore;
@@ -30,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  * @param store holds the outbox
  */
 public record SendChangesStage(
-    String reportAs,
+    ReportField<Long> reportAs,
     Replica replica,
     StageResult<FileStore> store,
     StageResult<Optional<SentRecord.Outbox>> outboxes)

@@ -1,12 +1,14 @@
 package dev.dynaferry.sink.snapshot;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.config.DatasetConfig;
 import dev.dynaferry.engine.Step;
 import dev.dynaferry.format.Manifest;
 import dev.dynaferry.format.Provenance;
 import dev.dynaferry.item.InvalidRecord;
-import dev.dynaferry.source.table.TableLookup;
+import dev.dynaferry.source.Connector;
 import dev.dynaferry.source.table.TableScan;
 import dev.dynaferry.table.TableDefinition;
 import dev.dynaferry.table.TableState;
@@ -31,8 +33,12 @@ public record ExportSurvey(
     long previousSequence) {
   /** Finds both, and before a first snapshot tries the settings on a sample. */
   public static ExportSurvey take(
-      TableScan source, DatasetConfig dataset, SnapshotFolder snapshots, Step step) {
-    TableState state = TableLookup.describe(source.table(), "table");
+      Connector input,
+      TableScan source,
+      DatasetConfig dataset,
+      SnapshotFolder snapshots,
+      Step step) {
+    TableState state = requireNonNull(input.inspect().table());
     TableDefinition definition = Transform.of(dataset.transform()).applyTo(state.definition());
     Transform transform = new Transform(dataset.transform(), definition.key().names());
     transform.refuseLeaks();

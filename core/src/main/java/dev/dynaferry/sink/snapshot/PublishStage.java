@@ -13,6 +13,8 @@ import dev.dynaferry.engine.run.Counts;
 import dev.dynaferry.engine.sort.SortedSequence;
 import dev.dynaferry.format.DataFile;
 import dev.dynaferry.format.Manifest;
+import dev.dynaferry.report.ChangeCounts;
+import dev.dynaferry.report.Report;
 import dev.dynaferry.store.FileStore;
 import java.util.Comparator;
 import java.util.List;
@@ -66,7 +68,7 @@ public record PublishStage(
     step.beforeChange();
     step.count(Counts.ofWritten(manifest.itemCount()));
     if (output.file() != null) {
-      step.report("file", output.store().locate(output.file()));
+      step.report(Report.FILE, output.store().locate(output.file()));
       return finished(run);
     }
     makeLatest(
@@ -78,14 +80,10 @@ public record PublishStage(
           }
           output.publish(manifest);
         });
-    step.report("manifest", output.store().locate(output.path(Manifest.FILE)));
+    step.report(Report.MANIFEST, output.store().locate(output.path(Manifest.FILE)));
     if (changes != null) {
       step.report(
-          "changes",
-          Json.object()
-              .put("added", changes.added())
-              .put("changed", changes.changed())
-              .put("removed", changes.removed()));
+          Report.CHANGES, new ChangeCounts(changes.added(), changes.changed(), changes.removed()));
     }
     if (manifest.format() == Format.PARQUET) {
       catalog.point(view.run().name(), output.store().locate(output.path("data")) + "/", manifest);

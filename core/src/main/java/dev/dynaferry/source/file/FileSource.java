@@ -7,6 +7,7 @@ import dev.dynaferry.engine.StageResult;
 import dev.dynaferry.engine.Step;
 import dev.dynaferry.item.Change;
 import dev.dynaferry.item.InvalidRecord;
+import dev.dynaferry.report.Report;
 import dev.dynaferry.source.ColumnSource;
 import dev.dynaferry.source.Connector;
 import dev.dynaferry.source.InputRecord;
@@ -116,15 +117,15 @@ record FileSource(
    */
   private void describe(ColumnTypes columns, List<String> sampled, Step step) {
     if (!input.skipped().isEmpty()) {
-      step.report("skipped_files", input.skipped());
+      step.report(Report.SKIPPED_FILES, input.skipped());
     }
     if (!columns.types().isEmpty()) {
-      step.report("column_types", columns.types());
+      step.report(Report.COLUMN_TYPES, columns.types());
       Set<String> known =
           new HashSet<>(Lists.join(sampled, List.of(Change.OPERATION_FIELD, Change.REMOVE_FIELD)));
       if (!sampled.isEmpty()) {
         step.report(
-            "new_attributes",
+            Report.NEW_ATTRIBUTES,
             columns.types().keySet().stream().filter(name -> !known.contains(name)).toList());
       }
     }

@@ -8,9 +8,6 @@ import org.jspecify.annotations.Nullable;
 public final class StreamGap extends RuntimeException {
   private static final long serialVersionUID = 1L;
 
-  /** The detail of a report that says why a follower had to stop. */
-  public static final String DETAIL = "gap";
-
   /** The reason quotes no item. */
   public StreamGap(String reason, @Nullable Throwable cause) {
     super(reason, cause);

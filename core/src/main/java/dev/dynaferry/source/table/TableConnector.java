@@ -13,11 +13,17 @@ import dev.dynaferry.source.Source;
 import dev.dynaferry.table.TableState;
 import java.util.Optional;
 
-/** Another table as the input of a job. */
-public record TableConnector(TableScan scan) implements Connector {
+/**
+ * A table as the input of a job.
+ *
+ * @param feedsATable whether its items are to be written to another, where they can be rejected and
+ *     so need a position
+ */
+public record TableConnector(TableScan scan, boolean feedsATable) implements Connector {
   @Override
   public Facts inspect() {
-    TableState state = TableLookup.describe(scan.table(), "the source table's name");
+    TableState state =
+        TableLookup.describe(scan.table(), feedsATable ? "the source table's name" : "table");
     return new Facts(state.definition(), state);
   }
 
@@ -33,11 +39,15 @@ public record TableConnector(TableScan scan) implements Connector {
 
   @Override
   public Source<?> open(StageList stages, StageResult<Context> context) {
-    return new TableSource(
-        scan,
-        context.map(known -> Optional.ofNullable(known.facts().table())),
-        context.map(
-            known -> item -> record(item, requireNonNull(known.facts().definition()).key())));
+    StageResult<Optional<TableState>> state =
+        context.map(known -> Optional.ofNullable(known.facts().table()));
+    return !feedsATable
+        ? new TableSource(scan, state)
+        : new TableSource(
+            scan,
+            state,
+            context.map(
+                known -> item -> record(item, requireNonNull(known.facts().definition()).key())));
   }
 
   /** An item of the table, whose key this is, as a record. */

@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.engine.run.Counts;
 import dev.dynaferry.engine.run.RunReport;
-import dev.dynaferry.engine.run.RunStatus;
 import dev.dynaferry.item.Item;
+import dev.dynaferry.report.RunStatus;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -55,7 +55,7 @@ class DoubtTest extends OnFakes {
     assertThat(paused.status()).isEqualTo(RunStatus.PAUSED);
     assertThat(paused.counts().written()).isEqualTo(40);
     assertThat(paused.counts().writeUnits()).isEqualTo(40);
-    assertThat(paused.toJson().get(RunReport.LOWER_BOUNDS).asBoolean()).isFalse();
+    assertThat(paused.toJson().get("counts_are_lower_bounds").asBoolean()).isFalse();
     change(having("'s':'PAID'"), "'s':'SHIPPED'");
     assertThat(exits(0, undo(paused)).counts().written()).isEqualTo(40);
     assertThat(having("'s':'SHIPPED'")).hasSize(260);

@@ -6,7 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.dynaferry.config.Config;
 import dev.dynaferry.engine.run.RunReport;
 import dev.dynaferry.fake.MaskKeys;
-import dev.dynaferry.plan.PlanSummary;
+import dev.dynaferry.job.load.input.FollowedCopy;
+import dev.dynaferry.report.Report;
 import dev.dynaferry.sink.queue.QueueWriter;
 import java.util.List;
 import java.util.Map;
@@ -73,7 +74,7 @@ class LockTest extends OnFakes {
     put("{'id':'a','version':7,'k':2}");
     table.writeBatch(List.of(), items("{'id':'b'}"));
 
-    assertThat(exits(3, undo(backfill)).detail(PlanSummary.CONTESTED).orElseThrow().toString())
+    assertThat(exits(3, undo(backfill)).get(Report.FORCE_WOULD_OVERWRITE).orElseThrow().toString())
         .contains("k", "the deletion of items")
         .doesNotContain("version");
     exits(0, undo(backfill, FORCE));
@@ -229,11 +230,13 @@ class LockTest extends OnFakes {
     seed("{'id':'a','version':1}", "{'id':'b','version':1}");
     String record = "{'id':'a','version':1,'k':%s}";
 
-    assertThat(warnings(exits(0, run(update("set: [k = 1]").withMode(LoadSpec.Mode.DRY_RUN)))))
+    assertThat(warnings(exits(0, run(update("set: [k = 1]").with(LoadIntent.DryRun.PLAIN)))))
         .contains("the real run will stop");
     assertThat(
             warnings(
-                exits(0, run(load("operation: PUT", record.formatted(1)).withScheduled(true)))))
+                exits(
+                    0,
+                    run(load("operation: PUT", record.formatted(1)).with(new Starter.Schedule())))))
         .contains("lock_attribute");
     exits(0, run(delete("where: id = 'b'")));
     exits(0, run(load("table_handling: TRUNCATE_EXISTING", record.formatted(2))));

@@ -27,6 +27,10 @@ import dev.dynaferry.item.KeyAttribute;
 import dev.dynaferry.item.KeySchema;
 import dev.dynaferry.item.PlanLine;
 import dev.dynaferry.item.Type;
+import dev.dynaferry.job.JobServices;
+import dev.dynaferry.job.all.Jobs;
+import dev.dynaferry.job.load.input.OwnItems;
+import dev.dynaferry.job.load.input.SavedPlanInput;
 import dev.dynaferry.plan.PlanFiles;
 import dev.dynaferry.source.file.Inputs;
 import dev.dynaferry.store.FileStore;
@@ -199,11 +203,11 @@ abstract class OnFakes {
   }
 
   static LoadSpec update(String settings) {
-    return LoadSpec.ofEdit(target(settings), LoadSpec.Edit.UPDATE);
+    return LoadSpec.of(target(settings), OwnItems.TO_UPDATE);
   }
 
   static LoadSpec delete(String settings) {
-    return LoadSpec.ofEdit(target(settings), LoadSpec.Edit.DELETE);
+    return LoadSpec.of(target(settings), OwnItems.TO_DELETE);
   }
 
   LoadSpec load(String settings, String... records) {
@@ -214,14 +218,14 @@ abstract class OnFakes {
   }
 
   LoadSpec apply(String settings, String location, boolean force) {
-    return LoadSpec.ofFiles(target(settings), Inputs.discover(List.of(location), stores))
-        .withReplay(LoadSpec.Replay.ofFiles(force, false));
+    return LoadSpec.of(
+        target(settings),
+        new SavedPlanInput(Inputs.discover(List.of(location), stores), force, false));
   }
 
   /** Previews a load, and gives the location of its plan as a file. */
   String savePlan(LoadSpec spec) {
-    RunReport preview =
-        run(spec.withMode(LoadSpec.Mode.DRY_RUN).withReview(LoadSpec.Review.SAVED_PLAN));
+    RunReport preview = run(spec.with(new LoadIntent.DryRun(List.of(), true)));
     List<PlanLine> lines = new ArrayList<>();
     PlanFiles.readPreviewed(
         bucket, new StorageLayout(TABLE).previewedPlan(preview.run()), lines::add);
@@ -246,7 +250,7 @@ abstract class OnFakes {
 
   RunReport run(LoadSpec spec) {
     clock.sleep(Duration.ofSeconds(1));
-    return work(runs.submit(spec.commandRequest(host.uniqueName(), host.now())));
+    return work(runs.submit(spec.commandRequest(host.uniqueName(), host.now(), "tester")));
   }
 
   RunReport resume(RunReport report) {
@@ -262,7 +266,7 @@ abstract class OnFakes {
         new Engine(
             TABLE,
             new EngineServices(bucket, queue, host, Tuning.inProcess(1, 1 << 28), RunObserver.NONE),
-            LoadJobs.stages(tables, stores, MaskKeys.FIXED));
+            Jobs.stages(new JobServices(tables, stores, MaskKeys.FIXED)));
     runs.wake(run, queue);
     try {
       queue.drain(engine, host, 1);
@@ -283,7 +287,7 @@ abstract class OnFakes {
   }
 
   static String warnings(RunReport report) {
-    return report.toJson().path(RunReport.WARNINGS).toString();
+    return report.toJson().path("warnings").toString();
   }
 
   /** The lines of a run's rejects. */

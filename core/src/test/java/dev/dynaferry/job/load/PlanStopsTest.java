@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.dynaferry.config.TargetConfig;
 import dev.dynaferry.engine.run.RunReport;
+import dev.dynaferry.job.load.input.SavedPlanInput;
+import dev.dynaferry.report.Report;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -18,9 +20,9 @@ class PlanStopsTest extends OnFakes {
     LoadSpec apply = apply("", savePlan(update("set: [k = 1]")), false);
     TargetConfig staging = apply.target().withTable("Staging").with(Map.of("name", TABLE));
 
-    assertThat(exits(2, run(apply.withTarget(staging))).error())
+    assertThat(exits(2, run(apply.with(staging))).error())
         .contains("table/Orders", "--accept other-table");
-    exits(0, run(apply.withTarget(staging.with(Map.of("accept", List.of("other-table"))))));
+    exits(0, run(apply.with(staging.with(Map.of("accept", List.of("other-table"))))));
 
     assertThat(fakes.table("Staging").items()).isEqualTo(items("{'id':'a','k':1}"));
   }
@@ -30,7 +32,11 @@ class PlanStopsTest extends OnFakes {
     seed("{'id':'a'}");
     LoadSpec lines = load("", "{'Keys':{'id':{'S':'a'}},'OldImage':{'id':{'S':'a'}}}");
 
-    exits(0, run(lines.withReplay(LoadSpec.Replay.ofFiles(false, false))));
+    exits(
+        0,
+        run(
+            lines.with(
+                new SavedPlanInput(lines.input().inputFiles().orElseThrow(), false, false))));
 
     assertHolds();
   }
@@ -45,7 +51,7 @@ class PlanStopsTest extends OnFakes {
     seed("{'id':'b'}");
 
     assertThat(exits(2, undo(removal)).error()).contains("created again", "--accept other-table");
-    exits(2, run(apply("", conflict.detail("rejects").orElseThrow().asText(), true)));
+    exits(2, run(apply("", conflict.get(Report.REJECTS).orElseThrow(), true)));
     assertHolds("{'id':'b'}");
   }
 
@@ -94,7 +100,7 @@ class PlanStopsTest extends OnFakes {
 
     exits(0, run(load("operation: INSERT", "{'id':'b'}")));
     assertThat(exits(2, run(delete("where: id = 'b'"))).error()).contains("--accept global-table");
-    assertThat(warnings(exits(0, run(delete("where: id = 'b'").withScheduled(true)))))
+    assertThat(warnings(exits(0, run(delete("where: id = 'b'").with(new Starter.Schedule())))))
         .contains("eventual consistency");
     exits(0, undo(exits(0, run(update("accept: [global-table], set: [k = 1]")))));
 

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.dynaferry.base.Amount;
 import dev.dynaferry.engine.run.Counts;
 import dev.dynaferry.engine.run.RunReport;
+import dev.dynaferry.report.Report;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -13,7 +14,7 @@ import org.junit.jupiter.api.Test;
 
 class ReadBackTest extends OnFakes {
   private String overwrittenLines(RunReport report) {
-    return report.detail(RunReport.OVERWRITTEN_LINES).orElseThrow().asText();
+    return report.get(Report.OVERWRITTEN_LINES).orElseThrow();
   }
 
   @Test
@@ -63,7 +64,7 @@ class ReadBackTest extends OnFakes {
     seed(50, "'s':1");
     LoadSpec update = update("set: [k = 1]");
 
-    Counts foreseen = run(update.withMode(LoadSpec.Mode.DRY_RUN)).counts();
+    Counts foreseen = run(update.with(LoadIntent.DryRun.PLAIN)).counts();
 
     assertThat(foreseen.readUnits()).isGreaterThan(50);
     assertThat(run(update).counts()).isEqualTo(foreseen);

@@ -8,6 +8,7 @@ import dev.dynaferry.engine.Engine;
 import dev.dynaferry.engine.EngineServices;
 import dev.dynaferry.engine.RunObserver;
 import dev.dynaferry.engine.Tuning;
+import dev.dynaferry.engine.run.Admission;
 import dev.dynaferry.engine.run.Run;
 import dev.dynaferry.engine.run.RunReport;
 import dev.dynaferry.engine.sort.Merge;
@@ -16,10 +17,12 @@ import dev.dynaferry.engine.sort.Sorter;
 import dev.dynaferry.fake.FakeHost;
 import dev.dynaferry.fake.MaskKeys;
 import dev.dynaferry.item.Item;
-import dev.dynaferry.job.export.ExportJob;
+import dev.dynaferry.job.JobServices;
+import dev.dynaferry.job.SourceTable;
+import dev.dynaferry.job.all.Jobs;
 import dev.dynaferry.job.export.ExportSpec;
-import dev.dynaferry.job.load.LoadJobs;
 import dev.dynaferry.job.load.LoadSpec;
+import dev.dynaferry.job.load.input.TableInput;
 import dev.dynaferry.queue.Message;
 import dev.dynaferry.queue.MessageQueue;
 import dev.dynaferry.sink.snapshot.Catalog;
@@ -162,16 +165,16 @@ final class ScaleModel implements RunObserver, MessageQueue {
             "model",
             new EngineServices(store, this, host, small, this),
             kind == Kind.COPY
-                ? LoadJobs.stages(tables, stores, MaskKeys.FIXED)
-                : ExportJob.stages(tables, stores, MaskKeys.FIXED, Catalog.NONE, null));
+                ? Jobs.stages(new JobServices(tables, stores, MaskKeys.FIXED))
+                : Jobs.stages(new JobServices(tables, stores, MaskKeys.FIXED, Catalog.NONE, null)));
     Run run =
         engine.start(
             kind == Kind.COPY
-                ? LoadSpec.ofTable(
+                ? LoadSpec.of(
                         config.target("copy"),
-                        new LoadSpec.SourceTable(Connection.OWN, ModelTables.SOURCE))
+                        new TableInput(new SourceTable(Connection.OWN, ModelTables.SOURCE), null))
                     .withMaxReadUnits(Amount.UNLIMITED)
-                    .request("model", host.now())
+                    .request("model", host.now(), Admission.WAIT, "tester")
                 : new ExportSpec(
                         config.dataset("source"),
                         ModelTables.SOURCE,
@@ -180,7 +183,7 @@ final class ScaleModel implements RunObserver, MessageQueue {
                         null,
                         false,
                         false)
-                    .request("model", host.now(), false));
+                    .request("model", host.now(), Admission.WAIT, "tester"));
     for (Message message; (message = queue.poll()) != null; steps++) {
       Instant start = host.now();
       long requests = store.reads + store.writes + sends;

@@ -11,6 +11,7 @@ import dev.dynaferry.item.Item;
 import dev.dynaferry.item.Operation;
 import dev.dynaferry.item.Value;
 import dev.dynaferry.job.load.LoadSpec;
+import dev.dynaferry.job.load.input.OwnItems;
 import dev.dynaferry.source.file.Inputs;
 import java.util.HashMap;
 import java.util.List;
@@ -74,9 +75,9 @@ final class BackfillScript {
     }
     if (backfill != Backfill.LOAD) {
       settings.put("where", "kind = 'order'");
-      return LoadSpec.ofEdit(
+      return LoadSpec.of(
           scene.deployTarget(settings, 120),
-          backfill == Backfill.DELETE ? LoadSpec.Edit.DELETE : LoadSpec.Edit.UPDATE);
+          backfill == Backfill.DELETE ? OwnItems.TO_DELETE : OwnItems.TO_UPDATE);
     }
     // Under a lock, the records have the numbers that were read, as an export would.
     List<String> columns = locks ? List.of(Items.ID, Items.LOCK) : List.of(Items.ID);

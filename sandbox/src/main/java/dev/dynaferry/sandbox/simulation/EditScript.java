@@ -9,6 +9,7 @@ import dev.dynaferry.fake.FakeTable;
 import dev.dynaferry.item.Item;
 import dev.dynaferry.item.Value;
 import dev.dynaferry.job.load.LoadSpec;
+import dev.dynaferry.job.load.input.OwnItems;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -61,7 +62,7 @@ final class EditScript implements Checker {
     cloud.network.meddle(this::writeSometimes);
     check(
         scene.operator.seeThroughOnce(
-            LoadSpec.ofEdit(target, deletes ? LoadSpec.Edit.DELETE : LoadSpec.Edit.UPDATE)));
+            LoadSpec.of(target, deletes ? OwnItems.TO_DELETE : OwnItems.TO_UPDATE)));
   }
 
   private void writeSometimes() {

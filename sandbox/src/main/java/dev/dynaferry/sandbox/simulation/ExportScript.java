@@ -1,13 +1,14 @@
 package dev.dynaferry.sandbox.simulation;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.dynaferry.config.DatasetConfig;
 import dev.dynaferry.config.TableHandling;
 import dev.dynaferry.config.TargetConfig;
 import dev.dynaferry.engine.run.RunReport;
-import dev.dynaferry.engine.run.RunStatus;
 import dev.dynaferry.item.Change;
 import dev.dynaferry.item.Operation;
+import dev.dynaferry.job.load.LoadSpec;
+import dev.dynaferry.report.Report;
+import dev.dynaferry.report.RunStatus;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -139,13 +140,14 @@ final class ExportScript {
     if (export.status() != RunStatus.SUCCEEDED || target == null || target.hasQueue()) {
       return export.status() == RunStatus.SUCCEEDED;
     }
-    String load = export.detail("load").orElseThrow().asText();
+    String load = export.get(Report.LOAD).orElseThrow();
     return scene.operator.reports(Scene.TARGET).stream()
         .anyMatch(report -> report.run().equals(load) && report.status() == RunStatus.SUCCEEDED);
   }
 
-  private List<Change> snapshotRecords(JsonNode spec) {
-    String run = SNAPSHOT.matcher(spec.toString()).results().findFirst().orElseThrow().group(1);
+  private List<Change> snapshotRecords(LoadSpec spec) {
+    String run =
+        SNAPSHOT.matcher(spec.input().toString()).results().findFirst().orElseThrow().group(1);
     return snapshots.rowsOf(run).stream().map(row -> Change.of(Operation.PUT, row)).toList();
   }
 

@@ -1,15 +1,15 @@
 package dev.dynaferry.sandbox.simulation;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.dynaferry.config.TableHandling;
 import dev.dynaferry.config.TargetConfig;
 import dev.dynaferry.engine.run.Run;
 import dev.dynaferry.engine.run.RunReport;
-import dev.dynaferry.engine.run.RunStatus;
 import dev.dynaferry.engine.run.Runs;
-import dev.dynaferry.job.load.FollowedCopy;
+import dev.dynaferry.job.SourceTable;
 import dev.dynaferry.job.load.LoadSpec;
+import dev.dynaferry.job.load.input.FollowedCopy;
+import dev.dynaferry.job.load.input.TableInput;
+import dev.dynaferry.report.RunStatus;
 import dev.dynaferry.table.Connection;
 import java.util.HashMap;
 import java.util.Map;
@@ -41,8 +41,11 @@ final class FollowedCopyScript {
     settings.putAll(source.replicaKey());
     TargetConfig target = scene.deployTarget(settings, 120);
     this.copy =
-        LoadSpec.ofTable(target, new LoadSpec.SourceTable(Connection.OWN, Scene.SOURCE))
-            .withFollow(new FollowedCopy(scene.small ? 2L : 8L, null));
+        LoadSpec.of(
+            target,
+            new TableInput(
+                new SourceTable(Connection.OWN, Scene.SOURCE),
+                new FollowedCopy(scene.small ? 2L : 8L, null)));
     this.runs = new Runs(cloud.bucket, Scene.TARGET, cloud.scheduler);
   }
 
@@ -82,8 +85,8 @@ final class FollowedCopyScript {
   }
 
   private Run goOn(Run run, RunReport report) {
-    LoadSpec spec = run.specAs(LoadSpec.class);
-    Optional<LoadSpec> repair = FollowedCopy.repair(spec, report);
+    LoadSpec spec = LoadSpec.of(run);
+    Optional<LoadSpec> repair = spec.sequel(report, false);
     if (repair.isPresent() || !report.isResumable()) {
       return start(repair.orElseGet(() -> report.isRefused() ? spec : again()));
     }
@@ -93,15 +96,13 @@ final class FollowedCopyScript {
 
   /** For a copy that ended while the source still had writes to come. */
   private LoadSpec again() {
-    return LoadSpec.ofTable(
-            copy.target().with(Map.of("table_handling", TableHandling.TRUNCATE_EXISTING)),
-            requireNonNull(copy.source()))
-        .withFollow(requireNonNull(copy.follow()));
+    return copy.with(copy.target().with(Map.of("table_handling", TableHandling.TRUNCATE_EXISTING)));
   }
 
   private Run start(LoadSpec spec) {
     return wake(
-        runs.submit(spec.commandRequest("try " + runs.ids().size(), cloud.scheduler.now())));
+        runs.submit(
+            spec.commandRequest("try " + runs.ids().size(), cloud.scheduler.now(), "tester")));
   }
 
   private Run wake(Run run) {

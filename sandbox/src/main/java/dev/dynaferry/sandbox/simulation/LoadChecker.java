@@ -2,13 +2,11 @@ package dev.dynaferry.sandbox.simulation;
 
 import static java.util.Objects.requireNonNull;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.dynaferry.config.TableHandling;
 import dev.dynaferry.config.TargetConfig;
 import dev.dynaferry.engine.run.Counts;
 import dev.dynaferry.engine.run.Run;
 import dev.dynaferry.engine.run.RunReport;
-import dev.dynaferry.engine.run.RunStatus;
 import dev.dynaferry.engine.run.Runs;
 import dev.dynaferry.fake.FakeTable;
 import dev.dynaferry.format.Manifest;
@@ -16,6 +14,7 @@ import dev.dynaferry.item.Change;
 import dev.dynaferry.item.Item;
 import dev.dynaferry.item.Operation;
 import dev.dynaferry.job.load.LoadSpec;
+import dev.dynaferry.report.RunStatus;
 import dev.dynaferry.table.TableState;
 import java.util.Collection;
 import java.util.HashMap;
@@ -60,7 +59,7 @@ final class LoadChecker implements Checker {
   private final FakeTable table;
   private final Application application;
   private final Set<String> undos = new HashSet<>();
-  private final Function<JsonNode, List<Change>> recordsOf;
+  private final Function<LoadSpec, List<Change>> recordsOf;
   private final Map<String, Watched> loads = new HashMap<>();
 
   /** Watches a target, given the records that a run's spec stands for. */
@@ -68,7 +67,7 @@ final class LoadChecker implements Checker {
       Cloud cloud,
       TargetConfig target,
       Application application,
-      Function<JsonNode, List<Change>> recordsOf) {
+      Function<LoadSpec, List<Change>> recordsOf) {
     this.cloud = cloud;
     this.application = application;
     this.target = target;
@@ -122,13 +121,16 @@ final class LoadChecker implements Checker {
         && !undos.contains(task.run())) {
       Run run =
           new Runs(cloud.bucket, task.owner(), cloud.scheduler).find(task.run()).orElseThrow();
-      if (run.specAs(LoadSpec.class).undoes() != null) {
+      if (LoadSpec.of(run).input().undoneRun().isPresent()) {
         undos.add(run.id());
       } else {
         loads.put(
             task.run(),
             new Watched(
-                tableId(), lastingItems(), recordsOf.apply(run.spec()), application.writes()));
+                tableId(),
+                lastingItems(),
+                recordsOf.apply(LoadSpec.of(run)),
+                application.writes()));
       }
     }
   }

@@ -2,18 +2,18 @@ package dev.dynaferry.sandbox.simulation;
 
 import static java.util.Objects.requireNonNull;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.dynaferry.base.Json;
 import dev.dynaferry.base.Lists;
 import dev.dynaferry.config.TableHandling;
 import dev.dynaferry.config.TargetConfig;
 import dev.dynaferry.engine.run.RunReport;
-import dev.dynaferry.engine.run.RunStatus;
 import dev.dynaferry.engine.run.Runs;
 import dev.dynaferry.item.Change;
 import dev.dynaferry.item.Item;
 import dev.dynaferry.item.Operation;
+import dev.dynaferry.job.load.LoadSpec;
+import dev.dynaferry.report.RunStatus;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -124,8 +124,8 @@ final class LoadScript {
         targets.stream().flatMap(target -> scene.operator.reports(target).stream()).toList()) {
       Runs runs = new Runs(cloud.bucket, report.name(), cloud.scheduler);
       // Another upload of the same records would meet the same refusal.
-      JsonNode spec = runs.find(report.run()).orElseThrow().spec();
-      if (spec.has("upload")
+      LoadSpec spec = LoadSpec.of(runs.find(report.run()).orElseThrow());
+      if (spec.upload().isPresent()
           && (report.status() == RunStatus.SUCCEEDED
               || String.valueOf(report.error()).contains("every record"))) {
         pending.remove(recordsOf(spec));
@@ -134,8 +134,8 @@ final class LoadScript {
     return pending.isEmpty();
   }
 
-  private List<Change> recordsOf(JsonNode spec) {
-    return requireNonNull(uploads.get(spec.path("upload").asText()));
+  private List<Change> recordsOf(LoadSpec spec) {
+    return requireNonNull(uploads.get(spec.upload().orElseThrow().path()));
   }
 
   private List<Change> input() {

@@ -7,10 +7,11 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.dynaferry.base.Json;
 import dev.dynaferry.engine.run.RunReport;
-import dev.dynaferry.engine.run.RunStatus;
 import dev.dynaferry.engine.run.Runs;
 import dev.dynaferry.item.Item;
 import dev.dynaferry.job.load.LoadSpec;
+import dev.dynaferry.job.load.input.UndoInput;
+import dev.dynaferry.report.RunStatus;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashSet;
@@ -189,9 +190,10 @@ final class LostWriteChecker implements Checker, PuttingApplication.Witness {
             Rejects.lines(cloud, Scene.TARGET + "/rejects/" + report.run() + "/").stream()
                 .map(Rejects::keyOf)
                 .collect(Collectors.toSet());
-        if (spec(report.run()).undoes() == null) {
+        if (spec(report.run()).input().undoneRun().isEmpty()) {
           checkReadBack(report, rejected);
-        } else if (requireNonNull(spec(report.run()).replay()).finishes() == null) {
+        } else if (spec(report.run()).input() instanceof UndoInput undo
+            && undo.leftovers() == null) {
           checkUndone(rejected);
         }
       }
@@ -200,7 +202,7 @@ final class LostWriteChecker implements Checker, PuttingApplication.Witness {
 
   private Stream<String> idsIn(String path) {
     String run = requireNonNull(cloud.scheduler.worker().task()).run();
-    return spec(run).undoes() != null
+    return spec(run).input().undoneRun().isPresent()
         ? Stream.empty()
         : Rejects.lines(cloud, path).stream()
             .map(
@@ -256,13 +258,11 @@ final class LostWriteChecker implements Checker, PuttingApplication.Witness {
   /** The run of the calling worker, if that is an undo. */
   private @Nullable String undoing() {
     String run = requireNonNull(cloud.scheduler.worker().task()).run();
-    return spec(run).undoes() == null ? null : run;
+    return spec(run).input().undoneRun().isEmpty() ? null : run;
   }
 
   private LoadSpec spec(String run) {
-    return new Runs(cloud.bucket, Scene.TARGET, cloud.scheduler)
-        .find(run)
-        .orElseThrow()
-        .specAs(LoadSpec.class);
+    return LoadSpec.of(
+        new Runs(cloud.bucket, Scene.TARGET, cloud.scheduler).find(run).orElseThrow());
   }
 }

@@ -6,10 +6,10 @@ import dev.dynaferry.base.Failure;
 import dev.dynaferry.engine.run.Run;
 import dev.dynaferry.engine.run.RunReport;
 import dev.dynaferry.engine.run.RunRequest;
-import dev.dynaferry.engine.run.RunStatus;
 import dev.dynaferry.engine.run.Runs;
 import dev.dynaferry.job.load.LoadSpec;
 import dev.dynaferry.job.load.UndoPlanner;
+import dev.dynaferry.report.RunStatus;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -109,7 +109,8 @@ final class Operator {
           if (latest(Scene.TARGET).map(RunReport::isRefused).orElse(true)) {
             wake(
                 runs.submit(
-                    spec.commandRequest("try " + runs.ids().size(), cloud.scheduler.now())));
+                    spec.commandRequest(
+                        "try " + runs.ids().size(), cloud.scheduler.now(), "tester")));
           } else {
             resumeLatest(Scene.TARGET);
           }
@@ -121,7 +122,7 @@ final class Operator {
   /** Starts a command, and leaves it at whatever end it comes to. */
   RunReport tryOnce(LoadSpec spec) {
     Runs runs = new Runs(cloud.bucket, Scene.TARGET, cloud.scheduler);
-    Run run = runs.submit(spec.commandRequest("once", cloud.scheduler.now()));
+    Run run = runs.submit(spec.commandRequest("once", cloud.scheduler.now(), "tester"));
     wake(run);
     settle();
     return runs.report(run);
@@ -176,7 +177,8 @@ final class Operator {
                       .plan(run, UndoPlanner.Request.PLAIN);
               wake(
                   runs.submit(
-                      undo.commandRequest("undo " + runs.ids().size(), cloud.scheduler.now())));
+                      undo.commandRequest(
+                          "undo " + runs.ids().size(), cloud.scheduler.now(), "tester")));
             });
     for (int tries = 0; started && tries < TRIES_UNDER_FAULTS; tries++) {
       settle();

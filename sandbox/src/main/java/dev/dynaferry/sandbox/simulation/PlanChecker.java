@@ -5,11 +5,11 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.dynaferry.config.TargetConfig;
 import dev.dynaferry.engine.run.RunReport;
-import dev.dynaferry.engine.run.RunStatus;
 import dev.dynaferry.engine.run.Runs;
 import dev.dynaferry.item.Item;
 import dev.dynaferry.item.Value;
 import dev.dynaferry.job.load.LoadSpec;
+import dev.dynaferry.report.RunStatus;
 import dev.dynaferry.table.TableState;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -81,7 +81,7 @@ final class PlanChecker implements Checker {
     Item now = requireNonNullElse(after, NO_ITEM);
     String id = Items.idOf(before == null ? now : old);
     StoredPlan plan = StoredPlan.of(cloud, task.owner(), task.run());
-    String undone = spec(task.owner(), task.run()).undoes();
+    String undone = spec(task.owner(), task.run()).input().undoneRun().orElse(null);
 
     if (creators.contains(task.run()) && (before == null || way == Way.BATCH)) {
       return;
@@ -137,7 +137,7 @@ final class PlanChecker implements Checker {
       RunReport report = cloud.bucket.readJson(path, RunReport.class).orElseThrow();
       String undone =
           report.status() == RunStatus.SUCCEEDED
-              ? spec(report.name(), report.run()).undoes()
+              ? spec(report.name(), report.run()).input().undoneRun().orElse(null)
               : null;
       if (undone != null) {
         checkUndo(report, undone);
@@ -210,9 +210,6 @@ final class PlanChecker implements Checker {
   }
 
   private LoadSpec spec(String owner, String run) {
-    return new Runs(cloud.bucket, owner, cloud.scheduler)
-        .find(run)
-        .orElseThrow()
-        .specAs(LoadSpec.class);
+    return LoadSpec.of(new Runs(cloud.bucket, owner, cloud.scheduler).find(run).orElseThrow());
   }
 }

@@ -1,9 +1,9 @@
 package dev.dynaferry.sandbox.simulation;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.dynaferry.config.TargetConfig;
 import dev.dynaferry.item.Change;
 import dev.dynaferry.item.Item;
+import dev.dynaferry.job.load.LoadSpec;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -66,7 +66,7 @@ final class Scene {
   }
 
   /** Checks a target's loads. Unless they make no plans, an application writes to their table. */
-  LoadChecker watchLoads(TargetConfig target, Function<JsonNode, List<Change>> recordsOf) {
+  LoadChecker watchLoads(TargetConfig target, Function<LoadSpec, List<Change>> recordsOf) {
     if (target.undo()) {
       application.start();
       cloud.watchedBy(new PlanChecker(cloud, target, application));

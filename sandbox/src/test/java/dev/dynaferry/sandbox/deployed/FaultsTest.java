@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Named.named;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
-import dev.dynaferry.engine.run.RunStatus;
 import dev.dynaferry.item.Item;
 import dev.dynaferry.item.Operation;
+import dev.dynaferry.report.RunStatus;
 import dev.dynaferry.sandbox.gateway.Call;
 import dev.dynaferry.sandbox.gateway.Fault;
 import dev.dynaferry.sandbox.gateway.Faults;

@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.dynaferry.base.SystemHost;
-import dev.dynaferry.engine.run.RunStatus;
 import dev.dynaferry.item.Operation;
+import dev.dynaferry.report.RunStatus;
 import dev.dynaferry.source.file.workbook.Workbooks;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -2,7 +2,8 @@ package dev.dynaferry.sandbox.deployed;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.dynaferry.engine.run.RunStatus;
+import dev.dynaferry.report.Report;
+import dev.dynaferry.report.RunStatus;
 import dev.dynaferry.sandbox.gateway.CallLog;
 import dev.dynaferry.sandbox.stack.StackOptions;
 import dev.dynaferry.table.ChangeStream;
@@ -72,7 +73,7 @@ class LiveMigrationExampleTest extends OnTheTemplate {
     stack.aws().turnStreamOn(OLD, ChangeStream.View.NEW_IMAGE);
     aMinutePasses();
     assertRuns(DATASET, RunStatus.SUCCEEDED, RunStatus.SUCCEEDED);
-    assertThat(lastRun(DATASET).detail("gap").orElseThrow().asText()).contains("another stream");
+    assertThat(lastRun(DATASET).get(Report.GAP).orElseThrow()).contains("another stream");
     assertHolds(NEW, user.items(OLD));
 
     delete(6);

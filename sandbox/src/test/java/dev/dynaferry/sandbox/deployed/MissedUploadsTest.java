@@ -3,9 +3,9 @@ package dev.dynaferry.sandbox.deployed;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.dynaferry.engine.run.RunStatus;
 import dev.dynaferry.item.Item;
 import dev.dynaferry.item.Operation;
+import dev.dynaferry.report.RunStatus;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.attribute.FileTime;

@@ -5,11 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.dynaferry.config.Config;
 import dev.dynaferry.config.DatasetConfig;
-import dev.dynaferry.engine.run.RunStatus;
 import dev.dynaferry.format.parquet.ParquetItems;
 import dev.dynaferry.item.Item;
 import dev.dynaferry.item.PlainJson;
 import dev.dynaferry.item.Value;
+import dev.dynaferry.report.RunStatus;
 import dev.dynaferry.sandbox.gateway.CallLog;
 import dev.dynaferry.sandbox.gateway.Fault;
 import dev.dynaferry.sandbox.iam.Role;

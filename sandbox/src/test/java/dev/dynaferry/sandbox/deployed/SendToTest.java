@@ -2,11 +2,11 @@ package dev.dynaferry.sandbox.deployed;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.dynaferry.engine.run.RunStatus;
 import dev.dynaferry.format.Manifest;
 import dev.dynaferry.item.Item;
 import dev.dynaferry.item.Operation;
 import dev.dynaferry.item.Value;
+import dev.dynaferry.report.RunStatus;
 import dev.dynaferry.sandbox.gateway.CallLog;
 import dev.dynaferry.sandbox.gateway.Fault;
 import dev.dynaferry.sandbox.gateway.Faults;

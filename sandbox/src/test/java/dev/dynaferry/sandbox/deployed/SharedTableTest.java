@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.dynaferry.cli.Cli;
 import dev.dynaferry.cli.console.Shell;
-import dev.dynaferry.engine.run.RunStatus;
 import dev.dynaferry.item.KeyAttribute;
 import dev.dynaferry.item.Operation;
 import dev.dynaferry.item.Type;
+import dev.dynaferry.report.RunStatus;
 import dev.dynaferry.sandbox.gateway.Fault;
 import dev.dynaferry.sandbox.gateway.Faults;
 import dev.dynaferry.table.Capacity;

@@ -5,12 +5,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.dynaferry.engine.DeleteFilesStage;
 import dev.dynaferry.engine.StageList;
 import dev.dynaferry.engine.run.Admission;
+import dev.dynaferry.engine.run.Invocation;
 import dev.dynaferry.engine.run.RunReport;
 import dev.dynaferry.engine.run.RunRequest;
-import dev.dynaferry.engine.run.RunStatus;
 import dev.dynaferry.fake.FakeStore;
 import dev.dynaferry.fake.MaskKeys;
-import dev.dynaferry.job.load.LoadJobs;
+import dev.dynaferry.job.JobServices;
+import dev.dynaferry.job.all.Jobs;
+import dev.dynaferry.report.Action;
+import dev.dynaferry.report.RunStatus;
 import dev.dynaferry.sandbox.gateway.Call;
 import dev.dynaferry.sandbox.gateway.Fault;
 import dev.dynaferry.sandbox.gateway.Faults;
@@ -137,8 +140,8 @@ class LaggingAwsTest extends Rig {
     assertReplaced(
         run(
             "sink",
-            LoadJobs.stages(tables, AWS, MaskKeys.FIXED),
-            spec(DROP, input).request("once", host.now())));
+            Jobs.stages(new JobServices(tables, AWS, MaskKeys.FIXED)),
+            spec(DROP, input).request("once", host.now(), Admission.WAIT, "tester")));
     assertThat(descriptions).hasValueGreaterThan(3);
   }
 
@@ -168,7 +171,13 @@ class LaggingAwsTest extends Rig {
             "data",
             run -> stages,
             new RunRequest(
-                RunRequest.MAIN_LANE, "once", host.now(), "export", Admission.WAIT, Map.of())));
+                RunRequest.MAIN_LANE,
+                "once",
+                host.now(),
+                "export",
+                Admission.WAIT,
+                new Invocation(Action.EXPORT, List.of(), "tester"),
+                Map.of())));
 
     assertThat(bucket.list("")).isEmpty();
     assertThat(listings).containsExactly("b/ after ", "b/ after b/1999", "a/ after ");

@@ -9,7 +9,10 @@ import dev.dynaferry.config.ReadSettings;
 import dev.dynaferry.config.Settings;
 import dev.dynaferry.item.Item;
 import dev.dynaferry.item.PlanLine;
+import dev.dynaferry.job.SourceTable;
+import dev.dynaferry.job.load.LoadIntent;
 import dev.dynaferry.job.load.LoadSpec;
+import dev.dynaferry.job.load.input.TableInput;
 import dev.dynaferry.plan.PlanFiles;
 import dev.dynaferry.sandbox.gateway.Fault;
 import dev.dynaferry.sandbox.gateway.Faults;
@@ -57,9 +60,9 @@ class LiveDiffTest extends Rig {
   }
 
   private LoadSpec diff(String settings) {
-    return LoadSpec.ofTable(
-            target(settings), new LoadSpec.SourceTable(Connection.OWN, source.name()))
-        .withMode(LoadSpec.Mode.DIFF);
+    return LoadSpec.of(
+            target(settings), new TableInput(new SourceTable(Connection.OWN, source.name()), null))
+        .with(LoadIntent.Diff.PLAIN);
   }
 
   /** Has an application write just before the first key is read again. */
@@ -114,7 +117,7 @@ class LiveDiffTest extends Rig {
                   of("{'pk':'deleted'}"));
             },
             diff("rename: {id: pk}, where: 'n > 0', set: ['n = n * 10']")
-                .withReview(LoadSpec.Review.SAVED_PLAN));
+                .with(new LoadIntent.Diff(true)));
 
     assertThat(
             numbers(

@@ -9,7 +9,12 @@ import dev.dynaferry.engine.Tuning;
 import dev.dynaferry.engine.run.Counts;
 import dev.dynaferry.engine.run.RunReport;
 import dev.dynaferry.item.Item;
+import dev.dynaferry.job.SourceTable;
+import dev.dynaferry.job.load.LoadIntent;
 import dev.dynaferry.job.load.LoadSpec;
+import dev.dynaferry.job.load.input.EmptyTheTable;
+import dev.dynaferry.job.load.input.TableInput;
+import dev.dynaferry.report.Report;
 import dev.dynaferry.sandbox.gateway.Fault;
 import dev.dynaferry.table.Connection;
 import dev.dynaferry.table.Index;
@@ -74,7 +79,7 @@ class LoadingTest extends Rig {
     Path rejects = Path.of(store.locate(store.list("sink/rejects/").get(0).path()));
     Files.writeString(
         rejects, Files.readString(rejects).replace("{\"S\":\"two\"}", "{\"N\":\"2\"}"));
-    succeeded(load("operation: INSERT", report.detail("rejects").orElseThrow().asText()));
+    succeeded(load("operation: INSERT", report.get(Report.REJECTS).orElseThrow()));
 
     assertThat(stored()).containsExactlyInAnyOrder(item("{'id':1}"), item("{'id':2,'v':2}"));
   }
@@ -192,7 +197,8 @@ class LoadingTest extends Rig {
     String id = table.describe().orElseThrow().id();
 
     RunReport report =
-        succeeded(run(LoadSpec.ofNothing(target("table_handling: TRUNCATE_EXISTING"))));
+        succeeded(
+            run(LoadSpec.of(target("table_handling: TRUNCATE_EXISTING"), new EmptyTheTable())));
 
     assertThat(report.counts().deleted()).isEqualTo(60);
     assertThat(stored()).isEmpty();
@@ -211,7 +217,7 @@ class LoadingTest extends Rig {
             i -> "{'id':" + (i < 25 ? -1 - i : i) + ",'v':'" + (i >= 9950 ? "new" : "old") + "'}");
     LoadSpec spec = spec("table_handling: TRUNCATE_EXISTING", file(wanted));
 
-    Counts preview = succeeded(run(spec.withMode(LoadSpec.Mode.DRY_RUN))).counts();
+    Counts preview = succeeded(run(spec.with(LoadIntent.DryRun.PLAIN))).counts();
     assertThat(log.itemsWritten(name)).isZero();
     RunReport report = succeeded(run(spec));
 
@@ -270,7 +276,9 @@ class LoadingTest extends Rig {
     create(KEY, items(4, i -> "{'id':" + i + "}"));
 
     assertRefused(
-        run(spec(settings, file("in.json", input)).withDeleteLimits(List.of(Amount.HALF))),
+        run(
+            spec(settings, file("in.json", input))
+                .with(LoadIntent.Write.unasked(List.of(Amount.HALF)))),
         "3 of its 4",
         "max_deletes");
   }
@@ -283,7 +291,7 @@ class LoadingTest extends Rig {
             "table_handling: TRUNCATE_EXISTING",
             file("in.jsonl", "{'id':{'N':'1.0'},'s':{'SS':['b','a']}}"));
 
-    assertThat(run(spec.withMode(LoadSpec.Mode.DIFF)).exitCode()).isZero();
+    assertThat(run(spec.with(LoadIntent.Diff.PLAIN)).exitCode()).isZero();
     assertThat(succeeded(run(spec)).counts().unchanged()).isEqualTo(1);
     assertThat(log.itemsWritten(name)).isZero();
   }
@@ -295,7 +303,7 @@ class LoadingTest extends Rig {
     RunReport report =
         run(
             spec(KEY, file("in.jsonl", "{'id':1,'a':1,'b':'2'}", "{'id':3}"))
-                .withMode(LoadSpec.Mode.DIFF));
+                .with(LoadIntent.Diff.PLAIN));
 
     JsonNode json = report.toJson();
     assertThat(report.exitCode()).isEqualTo(3);
@@ -376,7 +384,7 @@ class LoadingTest extends Rig {
         .containsExactlyInAnyOrder(
             item("{'id':7,'zip':'00501','note':'a, b\\nc','ok':true}"),
             item("{'id':8,'zip':'12345','ok':false}"));
-    assertThat(report.detail("column_types").orElseThrow().get("zip").asText()).isEqualTo("S");
+    assertThat(report.get(Report.COLUMN_TYPES).orElseThrow().get("zip").asText()).isEqualTo("S");
   }
 
   @Test
@@ -387,7 +395,7 @@ class LoadingTest extends Rig {
         succeeded(load("operation: UPSERT", file("in.csv", "ID,Zip,size", "2,12345,3")));
 
     assertThat(stored()).contains(item("{'id':2,'zip':'12345','size':3}"));
-    assertThat(report.detail("new_attributes").orElseThrow().toString()).isEqualTo("[\"size\"]");
+    assertThat(report.get(Report.NEW_ATTRIBUTES).orElseThrow().toString()).isEqualTo("[\"size\"]");
   }
 
   @Test
@@ -408,8 +416,7 @@ class LoadingTest extends Rig {
     }
     RunReport first = load(KEY + ", max_rejects: 1", parquet);
 
-    assertThat(load(KEY, first.detail("rejects").orElseThrow().asText()).error())
-        .contains("UNSTORABLE");
+    assertThat(load(KEY, first.get(Report.REJECTS).orElseThrow()).error()).contains("UNSTORABLE");
     assertThat(table.describe()).isEmpty();
   }
 
@@ -435,7 +442,7 @@ class LoadingTest extends Rig {
         items(200, i -> "{'id':" + i + ",'fme_db_operation':'DELETE'}"));
     TargetConfig copy = target("batch_size: 25").withTable(name + "-copy");
 
-    succeeded(run(LoadSpec.ofTable(copy, new LoadSpec.SourceTable(Connection.OWN, name))));
+    succeeded(run(LoadSpec.of(copy, new TableInput(new SourceTable(Connection.OWN, name), null))));
 
     TableDefinition definition =
         AWS.open(Connection.OWN, copy.table()).describe().orElseThrow().definition();

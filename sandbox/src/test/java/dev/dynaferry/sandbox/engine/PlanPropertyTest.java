@@ -12,6 +12,7 @@ import dev.dynaferry.item.Operation;
 import dev.dynaferry.item.RandomItems;
 import dev.dynaferry.item.Type;
 import dev.dynaferry.item.Value;
+import dev.dynaferry.job.load.LoadIntent;
 import dev.dynaferry.job.load.LoadSpec;
 import dev.dynaferry.job.load.UndoPlanner;
 import java.io.IOException;
@@ -140,7 +141,7 @@ class PlanPropertyTest extends Rig {
 
   private RunReport runAsForeseen(LoadSpec load) {
     Set<Item> before = stored();
-    Counts foreseen = succeeded(run(load.withMode(LoadSpec.Mode.DRY_RUN))).counts();
+    Counts foreseen = succeeded(run(load.with(LoadIntent.DryRun.PLAIN))).counts();
     assertThat(stored()).isEqualTo(before);
     RunReport report = succeeded(run(load));
     assertThat(report.counts().withUnitsOf(Counts.NONE))

@@ -18,10 +18,10 @@ import dev.dynaferry.engine.LocalQueue;
 import dev.dynaferry.engine.RunObserver;
 import dev.dynaferry.engine.StageList;
 import dev.dynaferry.engine.Tuning;
+import dev.dynaferry.engine.run.Admission;
 import dev.dynaferry.engine.run.Run;
 import dev.dynaferry.engine.run.RunReport;
 import dev.dynaferry.engine.run.RunRequest;
-import dev.dynaferry.engine.run.RunStatus;
 import dev.dynaferry.engine.run.Runs;
 import dev.dynaferry.fake.MaskKeys;
 import dev.dynaferry.format.Manifest;
@@ -29,11 +29,12 @@ import dev.dynaferry.item.Change;
 import dev.dynaferry.item.Item;
 import dev.dynaferry.item.PlainJson;
 import dev.dynaferry.item.Value;
-import dev.dynaferry.job.export.ExportJob;
+import dev.dynaferry.job.JobServices;
+import dev.dynaferry.job.all.Jobs;
 import dev.dynaferry.job.export.ExportSpec;
-import dev.dynaferry.job.load.LoadJobs;
 import dev.dynaferry.job.load.LoadSpec;
 import dev.dynaferry.job.load.RestorePlanner;
+import dev.dynaferry.report.RunStatus;
 import dev.dynaferry.sandbox.gateway.Call;
 import dev.dynaferry.sandbox.gateway.CallLog;
 import dev.dynaferry.sandbox.gateway.Faults;
@@ -196,8 +197,8 @@ abstract class Rig {
   RunReport run(LoadSpec spec) {
     return run(
         spec.target().name(),
-        LoadJobs.stages(AWS, AWS, MaskKeys.FIXED),
-        spec.request(host.uniqueName(), host.now()));
+        Jobs.stages(new JobServices(AWS, AWS, MaskKeys.FIXED)),
+        spec.request(host.uniqueName(), host.now(), Admission.WAIT, "tester"));
   }
 
   RunReport restore(RunReport load, boolean missingOnly) {
@@ -218,8 +219,8 @@ abstract class Rig {
   RunReport export(ExportSpec spec, SendTarget recipient) {
     return run(
         "data",
-        ExportJob.stages(AWS, AWS, MaskKeys.FIXED, Catalog.NONE, recipient),
-        spec.request(host.uniqueName(), host.now(), true));
+        Jobs.stages(new JobServices(AWS, AWS, MaskKeys.FIXED, Catalog.NONE, recipient)),
+        spec.scheduledRequest(host.uniqueName(), host.now()));
   }
 
   RunReport run(String owner, Function<Run, StageList> stages, RunRequest request) {

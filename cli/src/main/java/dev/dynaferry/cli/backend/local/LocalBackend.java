@@ -1,7 +1,5 @@
 package dev.dynaferry.cli.backend.local;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.base.Json;
 import dev.dynaferry.base.ShellWords;
@@ -18,31 +16,28 @@ import dev.dynaferry.cli.console.Console;
 import dev.dynaferry.cli.console.Progress;
 import dev.dynaferry.config.TargetConfig;
 import dev.dynaferry.config.Workers;
-import dev.dynaferry.engine.StageList;
 import dev.dynaferry.engine.Tuning;
 import dev.dynaferry.engine.run.Counts;
 import dev.dynaferry.engine.run.Run;
 import dev.dynaferry.engine.run.RunPaths;
 import dev.dynaferry.engine.run.RunReport;
 import dev.dynaferry.engine.run.RunRequest;
-import dev.dynaferry.engine.run.RunStatus;
-import dev.dynaferry.job.export.ExportJob;
+import dev.dynaferry.job.JobServices;
+import dev.dynaferry.job.JobSpec;
+import dev.dynaferry.job.all.Jobs;
 import dev.dynaferry.job.export.ExportSpec;
-import dev.dynaferry.job.load.FollowedCopy;
-import dev.dynaferry.job.load.LoadJobs;
-import dev.dynaferry.job.load.LoadSpec;
+import dev.dynaferry.report.Action;
+import dev.dynaferry.report.Report;
+import dev.dynaferry.report.RunStatus;
 import dev.dynaferry.sink.queue.DirectQueue;
 import dev.dynaferry.sink.queue.QueueWriter;
 import dev.dynaferry.sink.replica.SendTarget;
-import dev.dynaferry.sink.snapshot.Catalog;
 import dev.dynaferry.store.FileStore;
 import dev.dynaferry.store.StorageLayout;
 import dev.dynaferry.table.Connection;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Function;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /** Runs in this process, on threads, with their state in the work folder. */
 public record LocalBackend(WorkFolder folder, AwsContext context, Console console, String flags)
@@ -51,15 +46,20 @@ public record LocalBackend(WorkFolder folder, AwsContext context, Console consol
   private static final String DELIVERED = "delivered.json";
 
   @Override
-  public CommandResult load(LoadSpec wanted) {
+  public CommandResult submit(JobSpec wanted) {
     RunOrigin origin = RunOrigin.of(wanted, context);
-    LoadSpec spec = wanted.at(origin.targetPlace());
+    JobSpec job = wanted.at(origin.targetPlace());
+    FileStore store = job.ownTarget().isPresent() ? folder.loads() : folder.exports();
     folder.removeAbandonedSpools();
-    try (LocalLane lane = take(folder.loads(), spec.target().name(), spec.lane())) {
-      StoredRun run = StoredRun.submit(folder.loads(), spec);
-      origin.storeBeside(run);
-      return runAndRepair(lane, run, false);
+    try (LocalLane lane = take(store, job.owner(), job.lane())) {
+      return runWithSequels(lane, submit(store, job, origin), false);
     }
+  }
+
+  private static StoredRun submit(FileStore store, JobSpec job, RunOrigin origin) {
+    StoredRun run = StoredRun.submit(store, job, System.getProperty("user.name"));
+    origin.storeBeside(run);
+    return run;
   }
 
   @Override
@@ -69,20 +69,10 @@ public record LocalBackend(WorkFolder folder, AwsContext context, Console consol
   }
 
   @Override
-  public CommandResult export(ExportSpec spec) {
-    RunOrigin origin = RunOrigin.of(spec, context);
-    folder.removeAbandonedSpools();
-    try (LocalLane lane = take(folder.exports(), spec.dataset().name(), spec.lane())) {
-      StoredRun run = StoredRun.submit(folder.exports(), spec);
-      origin.storeBeside(run);
-      return runExport(lane, run);
-    }
-  }
-
-  @Override
   public CommandResult resume(StoredRun stored) {
     Run run = stored.run();
-    if (stored.isExport() && folder.isSpool(run.specAs(ExportSpec.class).root())) {
+    JobSpec job = stored.job();
+    if (job instanceof ExportSpec export && folder.isSpool(export.root())) {
       throw Failure.badInput(
           "Cannot resume run " + run.id() + ": it was writing to standard output; start it again");
     }
@@ -90,25 +80,22 @@ public record LocalBackend(WorkFolder folder, AwsContext context, Console consol
       throw Failure.badInput("Cannot resume run " + run.id() + ": it is still running");
     }
     RunReport report = stored.report();
-    Optional<StoredRun> handedOver = stored.handedOver(report, folder.loads());
-    if (handedOver.isPresent() && report.status() == RunStatus.SUCCEEDED) {
-      return resume(handedOver.get());
+    Optional<StoredRun> startedLoad = stored.startedLoad(report, folder.loads());
+    if (startedLoad.isPresent() && report.status() == RunStatus.SUCCEEDED) {
+      return resume(startedLoad.get());
     }
     LocalBackend there = reaching(RunOrigin.of(stored), stored);
-    if (stored.isExport()) {
-      ExportSpec spec = run.specAs(ExportSpec.class);
+    if (job instanceof ExportSpec spec) {
       new DeployedFollowers(there.context.aws()).requireNone(spec.dataset(), spec.target());
     }
     try (LocalLane lane = take(stored.store(), run.owner(), run.lane())) {
-      // The gap is still there, and a repair that was declined has overtaken the run.
-      Optional<StoredRun> repair = there.submitRepair(stored, true);
-      if (repair.isPresent()) {
-        return there.runAndRepair(lane, repair.get(), false);
+      // Resuming would meet the same gap, and a repair that was declined has overtaken the run.
+      Optional<StoredRun> sequel = there.submitSequel(stored, true);
+      if (sequel.isPresent()) {
+        return there.runWithSequels(lane, sequel.get(), false);
       }
       stored.runs().resume(run);
-      return stored.isExport()
-          ? there.runExport(lane, stored)
-          : there.runAndRepair(lane, stored, true);
+      return there.runWithSequels(lane, stored, true);
     }
   }
 
@@ -126,7 +113,7 @@ public record LocalBackend(WorkFolder folder, AwsContext context, Console consol
       report = run.report();
     }
     CommandResult own = outcome(run, report);
-    return run.handedOver(report, folder.loads())
+    return run.startedLoad(report, folder.loads())
         .map(this::status)
         .or(() -> delivery(run))
         .map(own::withTarget)
@@ -156,100 +143,93 @@ public record LocalBackend(WorkFolder folder, AwsContext context, Console consol
     return LocalLane.take(folder, store, owner, lane, console);
   }
 
-  private CommandResult runLoad(LocalLane lane, StoredRun run) {
-    LoadSpec spec = run.run().specAs(LoadSpec.class);
-    return work(
-        lane,
-        run,
-        LoadJobs.stages(context.aws(), context.aws(), new LocalMaskKey(folder, console)),
-        spec.target().workers());
-  }
-
   /**
-   * Runs a load and, each time that it follows a stream into a gap, the copy that repairs that.
+   * Runs a job, and each that takes over from it, as a repair does after a gap in a stream.
    *
-   * @param resumed whether the load has stood still. Its table may have gone into production
-   *     meanwhile, so the first repair asks.
+   * @param resumed whether the run has stood still. Its table may have gone into production
+   *     meanwhile, so the first sequel asks.
    */
-  private CommandResult runAndRepair(LocalLane lane, StoredRun first, boolean resumed) {
-    CommandResult result = runLoad(lane, first);
-    for (Optional<StoredRun> repair = submitRepair(first, resumed);
-        repair.isPresent();
-        repair = submitRepair(repair.get(), false)) {
-      result = runLoad(lane, repair.get());
+  private CommandResult runWithSequels(LocalLane lane, StoredRun first, boolean resumed) {
+    CommandResult result = runAndDeliver(lane, first);
+    for (Optional<StoredRun> next = submitSequel(first, resumed);
+        next.isPresent();
+        next = submitSequel(next.get(), false)) {
+      result = runAndDeliver(lane, next.get());
     }
     return result;
   }
 
-  /** Puts the copy in line that makes up for the gap at which a run has stopped, if it has. */
-  private Optional<StoredRun> submitRepair(StoredRun run, boolean asks) {
-    if (!run.follows()) {
+  private Optional<StoredRun> submitSequel(StoredRun run, boolean asks) {
+    JobSpec job = run.job();
+    if (!job.follows()) {
       return Optional.empty();
     }
     RunReport report = run.report();
-    return FollowedCopy.repair(run.run().specAs(LoadSpec.class), report)
+    return job.sequel(report, asks)
         .map(
-            spec -> {
+            sequel -> {
               console.tell(
                   report.error() + ". Comparing the tables, to write what differs and follow on");
-              StoredRun repair =
-                  StoredRun.submit(
-                      folder.loads(), asks ? spec.withReview(LoadSpec.Review.QUESTION) : spec);
-              RunOrigin.of(run).storeBeside(repair);
-              return repair;
+              return submit(run.store(), sequel, RunOrigin.of(run));
             });
   }
 
-  private CommandResult runExport(LocalLane lane, StoredRun run) {
+  /** Works on a run, and on whatever it sends to a target. */
+  private CommandResult runAndDeliver(LocalLane lane, StoredRun run) {
+    JobServices services =
+        new JobServices(context.aws(), context.aws(), new LocalMaskKey(folder, console));
+    TargetConfig target = run.job().recipient().orElse(null);
     try {
-      return exportAndDeliver(lane, run);
+      if (target == null) {
+        return work(lane, run, services);
+      }
+      return target.hasQueue()
+          ? writeChanges(lane, run, target, services)
+          : loadSnapshot(lane, run, target, services);
     } catch (Failure e) {
+      // Not even the run's failure could be stored, as when the disk is full.
       return unrecorded(run, e);
+    } catch (LinkageError e) {
+      return unrecorded(run, CommandResult.missingLibrary(e));
     }
   }
 
-  private CommandResult exportAndDeliver(LocalLane lane, StoredRun run) {
-    ExportSpec spec = run.run().specAs(ExportSpec.class);
-    TargetConfig target = spec.target();
-    LocalMaskKey maskKey = new LocalMaskKey(folder, console);
-    Function<@Nullable SendTarget, CommandResult> export =
-        recipient ->
-            work(
-                lane,
-                run,
-                ExportJob.stages(context.aws(), context.aws(), maskKey, Catalog.NONE, recipient),
-                spec.dataset().workers());
-    if (target == null) {
-      return export.apply(null);
-    }
-    String place = RunOrigin.of(run).targetPlace();
-    if (target.hasQueue()) {
-      folder.prepareFor(target.name());
-      DirectQueue queue =
-          new DirectQueue(
-              new QueueWriter(
-                  target, 1, context.aws(), folder.loads(), SystemHost.INSTANCE, maskKey),
-              run.store(),
-              new RunPaths(spec.dataset().name()).state("last-sent.json"),
-              SystemHost.INSTANCE);
-      CommandResult exported = export.apply(new SendTarget(folder.loads(), queue, place, false));
-      run.store()
-          .put(
-              run.beside(DELIVERED),
-              Json.bytes(delivered(run).orElse(Counts.NONE).plus(queue.counts())));
+  private CommandResult writeChanges(
+      LocalLane lane, StoredRun run, TargetConfig target, JobServices services) {
+    folder.prepareFor(target.name());
+    DirectQueue queue =
+        new DirectQueue(
+            new QueueWriter(
+                target, 1, context.aws(), folder.loads(), SystemHost.INSTANCE, services.keys()),
+            run.store(),
+            new RunPaths(run.run().owner()).state("last-sent.json"),
+            SystemHost.INSTANCE);
+    SendTarget route =
+        new SendTarget(folder.loads(), queue, RunOrigin.of(run).targetPlace(), false);
+    CommandResult exported = work(lane, run, services.sendingTo(route));
+    run.store()
+        .put(
+            run.beside(DELIVERED),
+            Json.bytes(delivered(run).orElse(Counts.NONE).plus(queue.counts())));
+    return delivery(run).map(exported::withTarget).orElse(exported);
+  }
 
-      return delivery(run).map(exported::withTarget).orElse(exported);
-    }
+  private CommandResult loadSnapshot(
+      LocalLane lane, StoredRun run, TargetConfig target, JobServices services) {
+    String place = RunOrigin.of(run).targetPlace();
     // Taken first: a load that waited in a lane that nobody holds would count as abandoned.
     try (LocalLane loads =
         take(folder.loads(), target.name(), RunRequest.tableLane(place, target.table()))) {
       CommandResult exported =
-          export.apply(new SendTarget(folder.loads(), loads.tasks(), place, false));
-      return run.handedOver(run.report(), folder.loads())
+          work(
+              lane,
+              run,
+              services.sendingTo(new SendTarget(folder.loads(), loads.tasks(), place, false)));
+      return run.startedLoad(run.report(), folder.loads())
           .map(
               load -> {
                 RunOrigin.of(run).targetOnly().storeBeside(load);
-                return exported.withTarget(runLoad(loads, load));
+                return exported.withTarget(runAndDeliver(loads, load));
               })
           .orElse(exported);
     }
@@ -263,27 +243,22 @@ public record LocalBackend(WorkFolder folder, AwsContext context, Console consol
     return delivered(run)
         .map(
             counts -> {
-              String target = requireNonNull(run.run().specAs(ExportSpec.class).target()).name();
-              CommandResult outcome = CommandResult.done("send", target, counts);
+              String target = run.job().recipient().orElseThrow().name();
+              CommandResult outcome = CommandResult.done(Action.SEND, target, counts);
               return counts.rejected() == 0
                   ? outcome
                   : outcome.with(
-                      "rejects", root().locate(new StorageLayout(target).rejects() + "queue"));
+                      Report.REJECTS, root().locate(new StorageLayout(target).rejects() + "queue"));
             });
   }
 
-  private CommandResult work(
-      LocalLane lane, StoredRun run, Function<Run, StageList> stages, Workers workers) {
+  private CommandResult work(LocalLane lane, StoredRun run, JobServices services) {
     String advice = "Interrupted. To go on from here: dynaferry resume " + run.id() + flags;
     try (Progress progress = new Progress(console, new PlanQuestion(run, context, console)::put)) {
-      Supplier<RunReport> work = () -> lane.work(run, stages, tuning(workers), progress);
+      Supplier<RunReport> work =
+          () -> lane.work(run, Jobs.stages(services), tuning(run.job().workers()), progress);
       return outcome(
           run, PauseSignal.during(console, () -> OnInterrupt.advising(console, advice, work)));
-    } catch (Failure e) {
-      // Not even the run's failure could be stored, as when the disk is full.
-      return unrecorded(run, e);
-    } catch (LinkageError e) {
-      return unrecorded(run, CommandResult.missingLibrary(e));
     }
   }
 

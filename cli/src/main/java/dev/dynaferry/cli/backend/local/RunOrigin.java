@@ -5,9 +5,8 @@ import dev.dynaferry.base.Json;
 import dev.dynaferry.cli.backend.AwsContext;
 import dev.dynaferry.cli.backend.StoredRun;
 import dev.dynaferry.cli.backend.TableLocation;
-import dev.dynaferry.config.TargetConfig;
-import dev.dynaferry.job.export.ExportSpec;
-import dev.dynaferry.job.load.LoadSpec;
+import dev.dynaferry.job.JobSpec;
+import dev.dynaferry.report.Action;
 import dev.dynaferry.table.Connection;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,27 +21,22 @@ record RunOrigin(int formatVersion, AwsContext.Flags flags, List<Located> tables
 
   record Located(Connection connection, TableLocation place) {}
 
-  static RunOrigin of(LoadSpec spec, AwsContext context) {
-    List<Located> tables = new ArrayList<>(List.of(locate(spec.target(), context)));
-    if (spec.source() != null) {
-      Located source = locate(spec.source().connection(), spec.source().name(), context);
-      if (spec.mode() != LoadSpec.Mode.DIFF && source.place().matches(tables.get(0).place())) {
-        throw Failure.badInput(
-            "Cannot copy %s to itself: name another table, or say where the source is with "
-                + "--source-region, --source-role-arn or --source-profile",
-            source.place());
-      }
-      tables.add(source);
-    }
-    return new RunOrigin(FORMAT_VERSION, context.flags(), tables);
-  }
-
-  static RunOrigin of(ExportSpec spec, AwsContext context) {
+  /** The table that is written comes first. */
+  static RunOrigin of(JobSpec job, AwsContext context) {
     List<Located> tables = new ArrayList<>();
-    if (spec.target() != null) {
-      tables.add(locate(spec.target(), context));
+    job.ownTarget()
+        .or(job::recipient)
+        .ifPresent(target -> tables.add(locate(target.connection(), target.table(), context)));
+    job.sourceTable()
+        .ifPresent(source -> tables.add(locate(source.connection(), source.name(), context)));
+    if (tables.size() == 2
+        && job.command() != Action.DIFF
+        && tables.get(0).place().matches(tables.get(1).place())) {
+      throw Failure.badInput(
+          "Cannot copy %s to itself: name another table, or say where the source is with "
+              + "--source-region, --source-role-arn or --source-profile",
+          tables.get(1).place());
     }
-    tables.add(locate(spec.dataset().connection(), spec.table(), context));
     return new RunOrigin(FORMAT_VERSION, context.flags(), tables);
   }
 
@@ -85,10 +79,6 @@ record RunOrigin(int formatVersion, AwsContext.Flags flags, List<Located> tables
       }
     }
     return context;
-  }
-
-  private static Located locate(TargetConfig target, AwsContext context) {
-    return locate(target.connection(), target.table(), context);
   }
 
   private static Located locate(Connection connection, String table, AwsContext context) {

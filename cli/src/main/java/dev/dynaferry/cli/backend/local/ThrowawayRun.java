@@ -13,15 +13,19 @@ import dev.dynaferry.engine.LocalQueue;
 import dev.dynaferry.engine.StageList;
 import dev.dynaferry.engine.Tuning;
 import dev.dynaferry.engine.run.Admission;
+import dev.dynaferry.engine.run.Invocation;
 import dev.dynaferry.engine.run.Run;
 import dev.dynaferry.engine.run.RunReport;
 import dev.dynaferry.engine.run.RunRequest;
+import dev.dynaferry.report.Action;
+import dev.dynaferry.report.Report;
 import dev.dynaferry.store.FileStore;
 import dev.dynaferry.store.FolderStore;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.function.BiFunction;
 import org.apache.commons.io.FileUtils;
@@ -36,7 +40,7 @@ public final class ThrowawayRun {
    * @param finish completes its result, while the folder is still there
    */
   public static CommandResult of(
-      String kind,
+      Action action,
       String name,
       StageList stages,
       int concurrency,
@@ -56,7 +60,13 @@ public final class ThrowawayRun {
       Run run =
           engine.start(
               new RunRequest(
-                  RunRequest.MAIN_LANE, trigger, host.now(), kind, Admission.WAIT, Map.of()));
+                  RunRequest.MAIN_LANE,
+                  trigger,
+                  host.now(),
+                  action.label(),
+                  Admission.WAIT,
+                  new Invocation(action, List.of(), ""),
+                  Map.of()));
       RunReport report =
           OnInterrupt.doing(
               () -> FileUtils.deleteQuietly(folder.toFile()),
@@ -66,9 +76,9 @@ public final class ThrowawayRun {
               });
       CommandResult result =
           finish.apply(
-              CommandResult.of(report).with("action", kind).notResumable(),
+              CommandResult.of(report).with(Report.ACTION, action).notResumable(),
               new FolderStore(folder));
-      result.json().putNull("run");
+      result.json().putNull(Report.RUN.key());
       return result;
     } finally {
       WorkFolder.removeLocal(folder);

@@ -18,10 +18,8 @@ import dev.dynaferry.config.TargetConfig;
 import dev.dynaferry.engine.AskStage;
 import dev.dynaferry.engine.run.RunReport;
 import dev.dynaferry.engine.run.RunRequest;
-import dev.dynaferry.engine.run.RunStatus;
-import dev.dynaferry.job.export.ExportSpec;
-import dev.dynaferry.job.load.LoadSpec;
-import dev.dynaferry.source.file.InputFiles;
+import dev.dynaferry.job.JobSpec;
+import dev.dynaferry.report.RunStatus;
 import dev.dynaferry.store.FileStore;
 import java.time.Duration;
 import java.util.List;
@@ -33,25 +31,17 @@ public record StackBackend(StackClient stack, FileStore root, AwsContext context
       new Backoff(Duration.ofMillis(100), 1.25, Duration.ofSeconds(3));
 
   @Override
-  public CommandResult load(LoadSpec spec) {
-    TargetConfig target = spec.target();
-    InputFiles files =
-        spec.files() == null
-            ? null
-            : new InputUploader(root, target.name(), context.aws(), console)
-                .makeReadable(spec.files());
-    LoadSpec remote = spec.withFiles(files).at(stack.target(target.name()).place());
-    return follow(StoredRun.submit(root, remote));
+  public CommandResult submit(JobSpec job) {
+    JobSpec remote =
+        job.withFilesMoved(
+                new InputUploader(root, job.owner(), context.aws(), console)::makeReadable)
+            .at(stack.owner(job.owner()).place());
+    return follow(StoredRun.submit(root, remote, context.aws().principal()));
   }
 
   @Override
   public String laneOf(TargetConfig target) {
     return RunRequest.tableLane(stack.target(target.name()).place(), target.table());
-  }
-
-  @Override
-  public CommandResult export(ExportSpec spec) {
-    return follow(StoredRun.submit(root, spec));
   }
 
   @Override
@@ -61,7 +51,7 @@ public record StackBackend(StackClient stack, FileStore root, AwsContext context
       return follow(run); // The command that was to ask has gone.
     }
     StoredRun stopped =
-        report.status() == RunStatus.SUCCEEDED ? run.handedOver(report, root).orElse(run) : run;
+        report.status() == RunStatus.SUCCEEDED ? run.startedLoad(report, root).orElse(run) : run;
     stopped.runs().resume(stopped.run());
     return follow(stopped);
   }
@@ -77,7 +67,7 @@ public record StackBackend(StackClient stack, FileStore root, AwsContext context
   public CommandResult status(StoredRun run) {
     RunReport report = run.report();
     CommandResult own = run.outcome(report, this::flagsFor);
-    return run.handedOver(report, root).map(this::status).map(own::withTarget).orElse(own);
+    return run.startedLoad(report, root).map(this::status).map(own::withTarget).orElse(own);
   }
 
   @Override
@@ -113,7 +103,7 @@ public record StackBackend(StackClient stack, FileStore root, AwsContext context
           console,
           advice,
           () -> {
-            run.handedOver(await(run), root).ifPresent(this::await);
+            run.startedLoad(await(run), root).ifPresent(this::await);
             return status(run);
           });
     } catch (Failure e) {

@@ -9,6 +9,8 @@ import dev.dynaferry.config.DatasetConfig;
 import dev.dynaferry.item.PlainJson;
 import dev.dynaferry.item.Value;
 import dev.dynaferry.job.look.CountJob;
+import dev.dynaferry.report.Action;
+import dev.dynaferry.report.Report;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -43,7 +45,7 @@ public final class CountCommand extends LookCommand {
     if (names.contains("")) {
       throw Failure.badInput("Cannot use --by: it must be a list of names, none of them empty");
     }
-    Listing groups = session.console().listing("groups");
+    Listing groups = session.console().listing(Report.GROUPS.key());
     CountJob job =
         new CountJob(
             scan(dataset, session),
@@ -69,18 +71,18 @@ public final class CountCommand extends LookCommand {
             });
     CommandResult result =
         ThrowawayRun.of(
-            CountJob.KIND,
+            Action.COUNT,
             dataset.name(),
             job.stages(),
             dataset.workers().concurrency(),
             session.console(),
             (counted, store) -> counted);
-    long total = result.json().path("read").asLong() - result.json().path("filtered").asLong();
+    long total = result.get(Report.READ).orElse(0L) - result.get(Report.FILTERED).orElse(0L);
     warn(result.json(), session);
     return session
         .console()
         .endListing(
-            result.hasFailed() ? result : result.with("count", total),
+            result.hasFailed() ? result : result.with(Report.COUNT, total),
             names.isEmpty() && !result.hasFailed() ? Long.toString(total) : "");
   }
 }

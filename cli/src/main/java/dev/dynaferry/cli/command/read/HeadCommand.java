@@ -11,6 +11,8 @@ import dev.dynaferry.engine.run.Tally;
 import dev.dynaferry.item.PlainJson;
 import dev.dynaferry.item.Value;
 import dev.dynaferry.job.look.HeadJob;
+import dev.dynaferry.report.Action;
+import dev.dynaferry.report.Report;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -38,7 +40,7 @@ public final class HeadCommand extends LookCommand {
       throw Failure.badInput("Cannot print " + count + " items: give -n 1 or more");
     }
     DatasetConfig dataset = dataset();
-    Listing items = session.console().listing("items");
+    Listing items = session.console().listing(Report.ITEMS.key());
     Tally tally =
         new HeadJob(scan(dataset, session), dataset.transform(), scope(session))
             .run(
@@ -50,7 +52,7 @@ public final class HeadCommand extends LookCommand {
                   items.add(json, json);
                 });
     ObjectNode report =
-        CommandResult.done("head", name, tally.counts()).json().setAll(tally.details());
+        CommandResult.done(Action.HEAD, name, tally.counts()).json().setAll(tally.details());
     warn(report, session);
     return session.console().endListing(new CommandResult(report, 0, null), "");
   }

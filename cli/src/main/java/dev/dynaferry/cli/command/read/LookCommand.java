@@ -12,8 +12,8 @@ import dev.dynaferry.cli.console.Console;
 import dev.dynaferry.config.DatasetConfig;
 import dev.dynaferry.config.Settings;
 import dev.dynaferry.config.TransformSettings;
-import dev.dynaferry.engine.run.RunReport;
 import dev.dynaferry.expression.Scope;
+import dev.dynaferry.report.Report;
 import dev.dynaferry.source.table.TableScan;
 import java.util.List;
 import java.util.stream.Stream;
@@ -65,8 +65,9 @@ abstract class LookCommand extends AwsCommand {
 
   /** Stdout holds data alone, so warnings go to stderr. */
   static void warn(JsonNode report, Session session) {
-    report
-        .path(RunReport.WARNINGS)
-        .forEach(warning -> session.console().tell("Warning: " + warning.asText()));
+    Report.WARNINGS
+        .in(report)
+        .orElse(List.of())
+        .forEach(warning -> session.console().tell("Warning: " + warning));
   }
 }

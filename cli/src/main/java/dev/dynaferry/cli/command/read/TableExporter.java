@@ -15,8 +15,9 @@ import dev.dynaferry.config.Format;
 import dev.dynaferry.config.Settings;
 import dev.dynaferry.config.Stop;
 import dev.dynaferry.engine.run.Counts;
-import dev.dynaferry.engine.run.RunReport;
 import dev.dynaferry.job.export.ExportSpec;
+import dev.dynaferry.report.Action;
+import dev.dynaferry.report.Report;
 import dev.dynaferry.source.table.TableLookup;
 import dev.dynaferry.source.table.TableScan;
 import dev.dynaferry.table.CapacityUnits;
@@ -42,7 +43,7 @@ record TableExporter(Session session, boolean dryRun) {
       try {
         outcomes.add(export.apply(table));
       } catch (Failure e) {
-        outcomes.add(CommandResult.failed(e).with("name", table));
+        outcomes.add(CommandResult.failed(e).with(Report.NAME, table));
       }
     }
     return CommandResult.together(outcomes);
@@ -76,7 +77,7 @@ record TableExporter(Session session, boolean dryRun) {
       if (!outcome.hasFailed()) {
         copyOut(spool.folder().resolve(requireNonNull(to.file())), dataset.format());
       }
-      outcome.json().remove("file");
+      outcome.json().remove(Report.FILE.key());
       return outcome.notResumable();
     }
   }
@@ -88,11 +89,11 @@ record TableExporter(Session session, boolean dryRun) {
       Stop.refuse(stops, accepted);
     }
     List<String> warnings = Stop.foretell(stops, accepted);
-    return warnings.isEmpty() ? export(spec) : export(spec).with(RunReport.WARNINGS, warnings);
+    return warnings.isEmpty() ? export(spec) : export(spec).with(Report.WARNINGS, warnings);
   }
 
   CommandResult export(ExportSpec spec) {
-    return dryRun ? estimate(spec) : session.backend().export(spec);
+    return dryRun ? estimate(spec) : session.backend().submit(spec);
   }
 
   private void copyOut(Path file, Format format) {
@@ -136,12 +137,12 @@ record TableExporter(Session session, boolean dryRun) {
     }
     CommandResult outcome =
         CommandResult.done(
-                ExportSpec.KIND,
+                Action.EXPORT,
                 spec.table(),
                 Counts.ofRead(size.items()).plus(Counts.ofReadUnits(units)))
-            .with("dry_run", true)
-            .with("bytes", size.bytes())
-            .with("estimated_cost_usd", Prices.ofUnits(units, 0));
-    return notes.isEmpty() ? outcome : outcome.with("note", String.join(" ", notes));
+            .with(Report.DRY_RUN, true)
+            .with(Report.BYTES, size.bytes())
+            .with(Report.ESTIMATED_COST_USD, Prices.ofUnits(units, 0));
+    return notes.isEmpty() ? outcome : outcome.with(Report.NOTE, String.join(" ", notes));
   }
 }

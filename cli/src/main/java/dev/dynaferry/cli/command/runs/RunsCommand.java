@@ -10,8 +10,11 @@ import dev.dynaferry.cli.command.Session;
 import dev.dynaferry.cli.command.WorkCommand;
 import dev.dynaferry.cli.command.setup.Finding;
 import dev.dynaferry.cli.command.setup.QueueChecks;
+import dev.dynaferry.cli.console.CommandResult;
 import dev.dynaferry.cli.console.Words;
 import dev.dynaferry.config.Names;
+import dev.dynaferry.item.InvalidRecord;
+import dev.dynaferry.report.Report;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
@@ -46,22 +49,25 @@ public final class RunsCommand extends WorkCommand {
     String wanted = name == null ? null : Names.forTable(name);
     Predicate<String> isWanted = owner -> wanted == null || wanted.equals(owner);
     ObjectNode json = Json.object();
-    ArrayNode reports = json.putArray("runs");
+    ArrayNode reports = json.putArray(Report.RUNS.key());
     List<List<String>> rows =
         new ArrayList<>(
             List.of(
                 List.of(
-                    "RUN", "NAME", "ACTION", "STATUS", "READ", "WRITTEN", "DELETED", "REJECTED")));
+                    "RUN",
+                    "NAME",
+                    "ACTION",
+                    "STATUS",
+                    "READ",
+                    "WRITTEN",
+                    "DELETED",
+                    "REJECTED",
+                    "BY",
+                    "WITH")));
     for (StoredRun run : StoredRun.newest(backend.stores(), isWanted, limit)) {
-      ObjectNode report = backend.status(run).json();
-      reports.add(report);
-      rows.add(
-          Stream.concat(
-                  Stream.of("run", "name", "action", "status")
-                      .map(key -> report.path(key).asText()),
-                  Stream.of("read", "written", "deleted", "rejected")
-                      .map(key -> Words.number(report.path(key).asLong())))
-              .toList());
+      CommandResult report = run.withInvocation(backend.status(run));
+      reports.add(report.json());
+      rows.add(row(report));
     }
     session
         .console()
@@ -78,6 +84,23 @@ public final class RunsCommand extends WorkCommand {
       tellOfQueues(session, isWanted);
     }
     return 0;
+  }
+
+  private static List<String> row(CommandResult report) {
+    List<String> row = new ArrayList<>();
+    Stream.of(Report.RUN, Report.NAME).forEach(field -> row.add(report.get(field).orElse("")));
+    row.add(report.get(Report.ACTION).orElseThrow().label());
+    row.add(report.get(Report.STATUS).orElseThrow().label());
+    Stream.of(Report.READ, Report.WRITTEN, Report.DELETED, Report.REJECTED)
+        .forEach(field -> row.add(Words.number(report.get(field).orElse(0L))));
+    // Of an ARN, the user or the role and its session are enough to know it by.
+    row.add(report.get(Report.CALLER).orElse("").replaceFirst("^arn:[^/]*/", ""));
+    String input =
+        report
+            .get(Report.UPLOAD)
+            .orElseGet(() -> String.join("; ", report.get(Report.EXPRESSIONS).orElse(List.of())));
+    row.add(InvalidRecord.shortened(input.replaceAll("\\s+", " ")));
+    return row;
   }
 
   /** A target's Writer works, or fails, outside any run. */

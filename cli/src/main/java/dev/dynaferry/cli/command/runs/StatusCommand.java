@@ -61,7 +61,7 @@ public final class StatusCommand extends WorkCommand {
       SystemHost.INSTANCE.sleep(POLL);
       outcome = session.backend().status(run);
     }
-    int exitCode = session.report(outcome);
+    int exitCode = session.report(run.withInvocation(outcome));
     return await ? exitCode : 0;
   }
 

@@ -14,7 +14,7 @@ import dev.dynaferry.config.Config;
 import dev.dynaferry.config.DatasetConfig;
 import dev.dynaferry.config.TargetConfig;
 import dev.dynaferry.config.deploy.Deployment;
-import dev.dynaferry.engine.run.RunStatus;
+import dev.dynaferry.report.RunStatus;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

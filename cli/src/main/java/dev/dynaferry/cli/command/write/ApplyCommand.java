@@ -7,6 +7,7 @@ import dev.dynaferry.cli.command.SettingFlags;
 import dev.dynaferry.config.Settings;
 import dev.dynaferry.config.TargetConfig;
 import dev.dynaferry.job.load.LoadSpec;
+import dev.dynaferry.job.load.input.SavedPlanInput;
 import dev.dynaferry.source.file.InputFiles;
 import dev.dynaferry.source.file.common.InputFile;
 import java.util.ArrayList;
@@ -63,8 +64,7 @@ public final class ApplyCommand extends TargetCommand {
       }
       return write(
           session,
-          LoadSpec.ofFiles(target, files)
-              .withReplay(LoadSpec.Replay.ofFiles(lines.force, lines.inDoubt)),
+          LoadSpec.of(target, new SavedPlanInput(files, lines.force, lines.inDoubt)),
           options);
     }
   }

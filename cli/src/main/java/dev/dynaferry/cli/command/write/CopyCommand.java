@@ -6,9 +6,12 @@ import dev.dynaferry.cli.command.Ages;
 import dev.dynaferry.cli.command.Session;
 import dev.dynaferry.config.ReadSettings;
 import dev.dynaferry.config.Settings;
+import dev.dynaferry.config.TargetConfig;
 import dev.dynaferry.item.InvalidRecord;
-import dev.dynaferry.job.load.FollowedCopy;
+import dev.dynaferry.job.SourceTable;
 import dev.dynaferry.job.load.LoadSpec;
+import dev.dynaferry.job.load.input.FollowedCopy;
+import dev.dynaferry.job.load.input.TableInput;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -62,14 +65,17 @@ public final class CopyCommand extends TargetCommand {
 
   @Override
   public int run(Session session) {
-    LoadSpec.SourceTable from = source.table(sourceTable, session);
-    LoadSpec spec = LoadSpec.ofTable(target(session, table), from);
+    SourceTable from = source.table(sourceTable, session);
+    TargetConfig target = target(session, table);
     Long idleSeconds = idleSeconds();
     if (follow) {
-      FollowedCopy.check(spec.target());
+      FollowedCopy.check(target);
     }
     return write(
-        session, follow ? spec.withFollow(new FollowedCopy(idleSeconds, null)) : spec, options);
+        session,
+        LoadSpec.of(
+            target, new TableInput(from, follow ? new FollowedCopy(idleSeconds, null) : null)),
+        options);
   }
 
   private @Nullable Long idleSeconds() {

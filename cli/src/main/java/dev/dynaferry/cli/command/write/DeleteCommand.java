@@ -3,6 +3,7 @@ package dev.dynaferry.cli.command.write;
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.cli.command.Session;
 import dev.dynaferry.job.load.LoadSpec;
+import dev.dynaferry.job.load.input.OwnItems;
 import java.util.List;
 import picocli.CommandLine.Command;
 
@@ -25,6 +26,6 @@ public final class DeleteCommand extends EditCommand {
       throw Failure.badInput(
           "Cannot tell which items to delete: give --where. `dynaferry truncate` deletes all");
     }
-    return write(session, LoadSpec.ofEdit(target(session), LoadSpec.Edit.DELETE), options);
+    return write(session, LoadSpec.of(target(session), OwnItems.TO_DELETE), options);
   }
 }

@@ -11,7 +11,11 @@ import dev.dynaferry.config.TableHandling;
 import dev.dynaferry.config.TargetConfig;
 import dev.dynaferry.engine.StageList;
 import dev.dynaferry.job.load.DiffJob;
+import dev.dynaferry.job.load.LoadIntent;
 import dev.dynaferry.job.load.LoadSpec;
+import dev.dynaferry.job.load.input.TableInput;
+import dev.dynaferry.report.Action;
+import dev.dynaferry.report.Report;
 import dev.dynaferry.source.file.InputFiles;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -104,7 +108,7 @@ public final class DiffCommand extends TargetCommand {
       LoadSpec spec =
           spec(other == null ? table : other.substring(TABLE_PREFIX.length()), input, session);
       return session.report(
-          plan.deliver(session.backend().load(spec), session.backend().root(), session));
+          plan.deliver(session.backend().submit(spec), session.backend().root(), session));
     }
   }
 
@@ -119,16 +123,16 @@ public final class DiffCommand extends TargetCommand {
     StageList stages =
         new DiffJob(spec, files, session.aws(), session.aws(), session.maskKey()).stages();
     return ThrowawayRun.of(
-            "diff",
+            Action.DIFF,
             NO_TABLE,
             stages,
             spec.target().workers().concurrency(),
             session.console(),
             (result, store) -> {
-              result.json().remove("rejects");
+              result.json().remove(Report.REJECTS.key());
               return plan.deliver(result, store, session);
             })
-        .with("name", location);
+        .with(Report.NAME, location);
   }
 
   private LoadSpec spec(@Nullable String compared, InputSources input, Session session) {
@@ -142,10 +146,13 @@ public final class DiffCommand extends TargetCommand {
     TargetConfig target = asItems(target(session, compared));
     LoadSpec spec =
         readsTable
-            ? LoadSpec.ofTable(
-                target, source.table(sources.get(0).substring(TABLE_PREFIX.length()), session))
+            ? LoadSpec.of(
+                target,
+                new TableInput(
+                    source.table(sources.get(0).substring(TABLE_PREFIX.length()), session), null))
             : LoadSpec.ofFiles(target, input.discover(sources));
-    return plan.prepare(spec.withMode(LoadSpec.Mode.DIFF).withMaxReadUnits(readBudget()), session);
+    return plan.checked(
+        spec.with(new LoadIntent.Diff(plan.isWanted())).withMaxReadUnits(readBudget()), session);
   }
 
   /** Drops the settings for writing, so that each record is compared as a whole item. */

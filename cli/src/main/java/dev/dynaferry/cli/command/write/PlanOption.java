@@ -1,7 +1,6 @@
 package dev.dynaferry.cli.command.write;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.cli.command.Session;
@@ -10,6 +9,7 @@ import dev.dynaferry.format.text.PlanCsvWriter;
 import dev.dynaferry.item.PlanLine;
 import dev.dynaferry.job.load.LoadSpec;
 import dev.dynaferry.plan.PlanFiles;
+import dev.dynaferry.report.Report;
 import dev.dynaferry.source.file.InputFiles;
 import dev.dynaferry.store.FileInfo;
 import dev.dynaferry.store.FileStore;
@@ -33,8 +33,12 @@ final class PlanOption {
           "Changes nothing, and writes the whole plan: .jsonl for `apply`, or .csv for people.")
   @Nullable String file;
 
-  /** The load, set to leave its plan if one is wanted. Refuses a file that cannot take it. */
-  LoadSpec prepare(LoadSpec spec, Session session) {
+  boolean isWanted() {
+    return file != null;
+  }
+
+  /** Gives the load back, unless the file cannot take its plan. */
+  LoadSpec checked(LoadSpec spec, Session session) {
     if (file == null) {
       return spec;
     }
@@ -43,11 +47,11 @@ final class PlanOption {
           "Cannot write the plan to %s: name a file that ends in .jsonl, or in .csv for people",
           file);
     }
-    if (!spec.target().undo() && spec.mode() != LoadSpec.Mode.DIFF) {
+    if (!spec.target().undo() && !spec.compares()) {
       throw Failure.badInput("Cannot use --plan with --no-undo (undo: false), which makes no plan");
     }
-    refuseToOverwrite(requireNonNullElse(spec.files(), InputFiles.NONE), session);
-    return spec.withReview(LoadSpec.Review.SAVED_PLAN);
+    refuseToOverwrite(spec.input().inputFiles().orElse(InputFiles.NONE), session);
+    return spec;
   }
 
   void refuseToOverwrite(InputFiles input, Session session) {
@@ -66,19 +70,18 @@ final class PlanOption {
 
   /** Moves the plan that a run has left in a store to the file, if one is wanted. */
   CommandResult deliver(CommandResult preview, FileStore store, Session session) {
-    if (file == null || !preview.json().hasNonNull("name")) {
+    String owner = preview.get(Report.NAME).orElse(null);
+    if (file == null || owner == null) {
       return preview;
     }
-    String folder =
-        new StorageLayout(preview.json().get("name").asText())
-            .previewedPlan(preview.json().path("run").asText());
+    String folder = new StorageLayout(owner).previewedPlan(preview.get(Report.RUN).orElse(""));
     try {
       if (preview.hasFailed()) {
         return preview.notResumable();
       }
       String location = session.shell().locate(file);
       write(location, lines -> PlanFiles.readPreviewed(store, folder, lines), session);
-      return preview.with("plan", location);
+      return preview.with(Report.PLAN, location);
     } finally {
       store.delete(store.list(folder).stream().map(FileInfo::path).toList());
     }

@@ -8,6 +8,7 @@ import dev.dynaferry.cli.command.Session;
 import dev.dynaferry.cli.command.SettingFlags;
 import dev.dynaferry.cli.command.WorkCommand;
 import dev.dynaferry.config.Settings;
+import dev.dynaferry.job.load.LoadIntent;
 import dev.dynaferry.job.load.LoadSpec;
 import dev.dynaferry.job.load.RestorePlanner;
 import picocli.CommandLine.Command;
@@ -54,10 +55,10 @@ public final class RestoreCommand extends WorkCommand {
     RunBackend backend = session.backend().returningTo(load);
     Aws aws = backend.context().aws();
     LoadSpec restore = RestorePlanner.plan(load.run(), load.store(), missingOnly, aws, aws);
-    LoadSpec spec = restore.withTarget(restore.target().withSafeguards(settings.given()));
+    LoadSpec spec = restore.with(restore.target().withSafeguards(settings.given()));
     if (session.isDeployed()) {
       session.stack().checkAllowed(spec.target());
     }
-    return options.run(spec, LoadSpec.Review.QUESTION, backend, session);
+    return options.run(spec, LoadIntent.Write.AFTER_ASKING, backend, session);
   }
 }

@@ -15,6 +15,7 @@ import dev.dynaferry.config.deploy.Access;
 import dev.dynaferry.config.deploy.Deployment;
 import dev.dynaferry.job.send.SendJob;
 import dev.dynaferry.queue.MessageQueue;
+import dev.dynaferry.report.Action;
 import dev.dynaferry.source.file.FileConnector;
 import dev.dynaferry.source.file.InputFiles;
 import dev.dynaferry.table.Table;
@@ -103,7 +104,7 @@ public final class SendCommand extends WorkCommand {
               session.maskKey());
       return session.report(
           ThrowawayRun.of(
-              SendJob.KIND,
+              Action.SEND,
               target.name(),
               job.stages(),
               1,

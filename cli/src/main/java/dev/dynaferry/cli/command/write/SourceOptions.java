@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.cli.command.Session;
 import dev.dynaferry.config.DatasetConfig;
-import dev.dynaferry.job.load.LoadSpec;
+import dev.dynaferry.job.SourceTable;
 import dev.dynaferry.table.Connection;
 import java.util.HashMap;
 import java.util.List;
@@ -57,7 +57,7 @@ final class SourceOptions {
     return Stream.of(region, roleArn, externalId, profile, endpoint).anyMatch(Objects::nonNull);
   }
 
-  LoadSpec.SourceTable table(String name, Session session) {
+  SourceTable table(String name, Session session) {
     if (session.isDeployed()) {
       throw Failure.badInput(
           "Cannot read the table %s with --stack: a target's role reaches its own table "
@@ -79,7 +79,7 @@ final class SourceOptions {
               .replace("--table", "the source table"));
     }
     Connection checked = source.connection();
-    return new LoadSpec.SourceTable(
+    return new SourceTable(
         new Connection(
             checked.region(), checked.roleArn(), checked.externalId(), endpoint, profile),
         requireNonNull(source.table()));

@@ -11,7 +11,9 @@ import dev.dynaferry.config.Config;
 import dev.dynaferry.config.Settings;
 import dev.dynaferry.config.TargetConfig;
 import dev.dynaferry.config.deploy.Deployment;
+import dev.dynaferry.job.load.LoadIntent;
 import dev.dynaferry.job.load.LoadSpec;
+import dev.dynaferry.source.file.InputFiles;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -108,14 +110,17 @@ abstract class TargetCommand extends WorkCommand {
     }
     Amount limit = Amount.deleteLimits(target.maxDeletes()).get(0);
     boolean binding = settings.has("--max-deletes");
+    // Only a load or a copy may go ahead unasked, and not of rejects, which may be out of date.
     boolean asks =
-        spec.replay() != null
-            || spec.edit() != null
-            || (spec.files() != null && spec.files().holdsRejects());
+        !spec.input().content().takesLoadSettings()
+            || spec.input().inputFiles().filter(InputFiles::holdsRejects).isPresent();
     boolean asksAnyway = asks || target.tableHandling().replacesItems();
     return options.run(
-        spec.withMaxReadUnits(readBudget()).withDeleteLimits(binding ? List.of(limit) : List.of()),
-        new LoadSpec.Review(false, asks, binding || asksAnyway ? null : limit),
+        spec.withMaxReadUnits(readBudget()),
+        new LoadIntent.Write(
+            binding ? List.of(limit) : List.of(),
+            asks ? LoadIntent.Asks.ALWAYS : LoadIntent.Asks.IF_DESTRUCTIVE,
+            binding || asksAnyway ? null : limit),
         session.backend(),
         session);
   }

@@ -7,6 +7,7 @@ import dev.dynaferry.config.Settings;
 import dev.dynaferry.config.TableHandling;
 import dev.dynaferry.item.Operation;
 import dev.dynaferry.job.load.LoadSpec;
+import dev.dynaferry.job.load.input.EmptyTheTable;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -39,6 +40,6 @@ public final class TruncateCommand extends TargetCommand {
   public int run(Session session) {
     settings.set("--table-handling", TableHandling.TRUNCATE_EXISTING.name());
     settings.set("--operation", Operation.PUT.name());
-    return write(session, LoadSpec.ofNothing(target(session, table)), options);
+    return write(session, LoadSpec.of(target(session, table), new EmptyTheTable()), options);
   }
 }

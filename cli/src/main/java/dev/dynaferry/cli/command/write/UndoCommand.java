@@ -9,6 +9,7 @@ import dev.dynaferry.cli.command.Session;
 import dev.dynaferry.cli.command.SettingFlags;
 import dev.dynaferry.cli.command.WorkCommand;
 import dev.dynaferry.config.Settings;
+import dev.dynaferry.job.load.LoadIntent;
 import dev.dynaferry.job.load.LoadSpec;
 import dev.dynaferry.job.load.UndoPlanner;
 import picocli.CommandLine.Command;
@@ -61,6 +62,6 @@ public final class UndoCommand extends WorkCommand {
     if (options.writes()) {
       backend.requireNoUnfinishedRun(spec.target(), load.id());
     }
-    return options.run(spec, LoadSpec.Review.QUESTION, backend, session);
+    return options.run(spec, LoadIntent.Write.AFTER_ASKING, backend, session);
   }
 }

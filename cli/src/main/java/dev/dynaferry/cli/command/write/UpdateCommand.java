@@ -4,6 +4,7 @@ import dev.dynaferry.base.Failure;
 import dev.dynaferry.cli.command.Session;
 import dev.dynaferry.config.TransformSettings;
 import dev.dynaferry.job.load.LoadSpec;
+import dev.dynaferry.job.load.input.OwnItems;
 import java.util.List;
 import picocli.CommandLine.Command;
 
@@ -27,6 +28,6 @@ public final class UpdateCommand extends EditCommand {
       throw Failure.badInput(
           "Cannot tell what to update: give --set, --remove, --rename or --only-columns");
     }
-    return write(session, LoadSpec.ofEdit(target(session), LoadSpec.Edit.UPDATE), options);
+    return write(session, LoadSpec.of(target(session), OwnItems.TO_UPDATE), options);
   }
 }

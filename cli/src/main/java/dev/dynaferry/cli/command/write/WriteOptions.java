@@ -4,7 +4,9 @@ import dev.dynaferry.cli.backend.RunBackend;
 import dev.dynaferry.cli.command.Session;
 import dev.dynaferry.cli.console.CommandResult;
 import dev.dynaferry.cli.cost.Prices;
+import dev.dynaferry.job.load.LoadIntent;
 import dev.dynaferry.job.load.LoadSpec;
+import dev.dynaferry.report.Report;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
@@ -25,26 +27,26 @@ final class WriteOptions {
   boolean yes;
 
   boolean writes() {
-    return !dryRun && plan.file == null;
+    return !dryRun && !plan.isWanted();
   }
 
-  /** Runs a load or its preview. Unless the user has agreed, it asks as {@code review} says. */
-  int run(LoadSpec spec, LoadSpec.Review review, RunBackend backend, Session session) {
+  /** Runs a load or its preview. Unless the user has agreed, it asks as {@code write} says. */
+  int run(LoadSpec spec, LoadIntent.Write write, RunBackend backend, Session session) {
     if (writes()) {
-      return session.report(backend.load(yes ? spec : spec.withReview(review)));
+      return session.report(
+          backend.submit(spec.with(yes ? LoadIntent.Write.unasked(write.deleteLimits()) : write)));
     }
+    LoadIntent dry = new LoadIntent.DryRun(write.deleteLimits(), plan.isWanted());
     CommandResult preview =
         plan.deliver(
-            backend.load(plan.prepare(spec.withMode(LoadSpec.Mode.DRY_RUN), session)),
-            backend.root(),
-            session);
+            backend.submit(plan.checked(spec.with(dry), session)), backend.root(), session);
     return session.report(
         preview.hasFailed()
             ? preview
             : preview.with(
-                "estimated_cost_usd",
+                Report.ESTIMATED_COST_USD,
                 Prices.ofUnits(
-                    preview.json().path("read_units").asDouble(),
-                    preview.json().path("write_units").asDouble())));
+                    preview.get(Report.READ_UNITS).orElse(0.0),
+                    preview.get(Report.WRITE_UNITS).orElse(0.0))));
   }
 }

@@ -1,4 +1,4 @@
-package dev.dynaferry.engine.run;
+package dev.dynaferry.report;
 
 import com.fasterxml.jackson.annotation.JsonValue;
 import java.util.Locale;

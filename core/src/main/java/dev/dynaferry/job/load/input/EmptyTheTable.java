@@ -1,0 +1,26 @@
+package dev.dynaferry.job.load.input;
+
+import com.fasterxml.jackson.annotation.JsonTypeName;
+import dev.dynaferry.report.Action;
+import dev.dynaferry.source.Connector;
+import dev.dynaferry.source.file.FileConnector;
+import dev.dynaferry.source.file.InputFiles;
+
+/** Nothing at all, for a target that truncates. */
+@JsonTypeName("empty-the-table")
+public record EmptyTheTable() implements LoadInput {
+  @Override
+  public Content content() {
+    return Content.NONE;
+  }
+
+  @Override
+  public Action command() {
+    return Action.TRUNCATE;
+  }
+
+  @Override
+  public Connector connector(Reading reading) {
+    return new FileConnector(InputFiles.NONE, reading.stores());
+  }
+}

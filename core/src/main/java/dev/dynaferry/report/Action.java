@@ -1,0 +1,32 @@
+package dev.dynaferry.report;
+
+import com.fasterxml.jackson.annotation.JsonValue;
+import java.util.Locale;
+
+/** What a run or a command does, in the word that its report has for it. */
+public enum Action {
+  LOAD,
+  COPY,
+  UPDATE,
+  DELETE,
+  TRUNCATE,
+  RESTORE,
+  APPLY,
+  UNDO,
+  DRY_RUN,
+  DIFF,
+  EXPORT,
+  SEND,
+  COUNT,
+  HEAD;
+
+  @JsonValue
+  public String label() {
+    return name().toLowerCase(Locale.ROOT).replace('_', ' ');
+  }
+
+  /** Whether it applies the lines of an earlier plan. */
+  public boolean replays() {
+    return this == APPLY || this == UNDO;
+  }
+}
