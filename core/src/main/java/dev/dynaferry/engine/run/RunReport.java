@@ -138,7 +138,9 @@ public record RunReport(
     }
     if (isStopped()) {
       json.put(MAY_HAVE_CHANGED, mayHaveChanged)
-          .put(LOWER_BOUNDS, mayHaveChanged && status != RunStatus.PAUSED);
+          .put(
+              LOWER_BOUNDS,
+              mayHaveChanged && (status != RunStatus.PAUSED || counts().inDoubt() > 0));
     }
     for (String key :
         List.of(

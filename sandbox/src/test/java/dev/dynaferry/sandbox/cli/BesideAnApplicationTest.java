@@ -270,7 +270,7 @@ class BesideAnApplicationTest extends AtTheCommandLine {
     fill(table, items(0, 40, 1));
     killDuring(
         this::isWrite, "load " + file(items(20, 60, 2)) + " --operation UPSERT --table " + table);
-    run("undo --yes " + lastRun().get("run").asText()).exits(0);
+    run("undo --yes --in-doubt " + lastRun().get("run").asText()).exits(0);
     assertHolds(table, items(0, 40, 1));
   }
 

@@ -230,9 +230,12 @@ class PlanCommandsTest extends AtTheCommandLine {
     run(load + " --plan p.csv").exits(0);
     assertHolds(table, STOCK);
     assertThat(lines("p.jsonl"))
-        .containsExactly(
+        .singleElement()
+        .asString()
+        .startsWith(
             "{'Keys':{'id':{'S':'a'}},'OldImage':{'id':{'S':'a'},'price':{'N':'12.5'},'stock':{'N':'3'}},"
-                + "'NewImage':{'id':{'S':'a'},'price':{'S':'=1+1'},'stock':{'N':'3'}}}");
+                + "'NewImage':{'id':{'S':'a'},'price':{'S':'=1+1'},'stock':{'N':'3'}},'Marks':{")
+        .contains(":table/" + table + "'");
     assertThat(lines("p.csv"))
         .containsExactly(
             "change,key,attribute,old,new,old_type,new_type", "changed,id=a,price,12.5,'=1+1,N,S");
@@ -348,7 +351,9 @@ class PlanCommandsTest extends AtTheCommandLine {
   void aFewRecordsReadTheirOwnItemsAlone() {
     fill(table, items(0, 300, 1));
     String load = "load " + file(items(0, 10, 2)) + " --operation UPDATE" + into;
-    assertThat(run(load + " --dry-run --json").exits(0).count("read_units")).isEqualTo(10);
+    assertThat(run(load + " --dry-run --json").exits(0).count("read_units"))
+        .as("ten for the plan, and ten to read back")
+        .isEqualTo(20);
     assertThat(callsOf(load, 0))
         .extracting(Call::action)
         .containsOnly("BatchGetItem", "UpdateItem");

@@ -253,7 +253,7 @@ class TableSettingsCommandsTest extends AtTheCommandLine {
         .asString()
         .contains(
             code.startsWith("Access") ? "dynamodb:UpdateTimeToLive" : code,
-            "--table-name '" + copy + "'")
+            "--table-name=" + copy + " ")
         .endsWith(" '{\"Enabled\":true,\"AttributeName\":\"it'\\''s $(x)\"}'");
   }
 

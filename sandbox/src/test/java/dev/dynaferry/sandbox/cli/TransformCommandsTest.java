@@ -254,7 +254,7 @@ class TransformCommandsTest extends AtTheCommandLine {
     assertThat(first.json().get("items")).hasSize(2);
     assertThat(first.json().path("read_units").asDouble()).isLessThan(2);
     assertThat(run("head " + table + " --where `id = 'u3'` --remove email").exits(0).out().strip())
-        .isEqualTo("{\"id\":\"u3\",\"tenant\":\"other\",\"edition\":3}");
+        .isEqualTo("{\"edition\":3,\"id\":\"u3\",\"tenant\":\"other\"}");
   }
 
   @ParameterizedTest
