@@ -34,7 +34,6 @@ import dev.dynaferry.job.export.ExportSpec;
 import dev.dynaferry.job.load.Inbox;
 import dev.dynaferry.job.load.LoadSpec;
 import dev.dynaferry.job.load.RestorePlanner;
-import dev.dynaferry.report.Report;
 import dev.dynaferry.report.RunStatus;
 import dev.dynaferry.sink.queue.DirectQueue;
 import dev.dynaferry.sink.queue.QueueWriter;
@@ -201,7 +200,7 @@ class StoredFormatsTest {
             new ExportSpec(dataset, "Source", "s3://bucket", null, REPLICA, false, false)
                 .request("next", host.now().plusSeconds(2), Admission.WAIT, "tester"));
 
-    assertThat(report.get(Report.CHANGES).orElseThrow().toString())
+    assertThat(report.toJson().get("replica_changes").toString())
         .isEqualTo(
             "{\"added\":%1$s,\"changed\":0,\"removed\":%1$s}".formatted(afterAnExport ? 0 : 1));
     assertThat(queue.counts().read()).isEqualTo(sent);

@@ -9,6 +9,7 @@ import dev.dynaferry.engine.Tuning;
 import dev.dynaferry.engine.run.Counts;
 import dev.dynaferry.engine.run.RunReport;
 import dev.dynaferry.item.Item;
+import dev.dynaferry.item.Type;
 import dev.dynaferry.job.SourceTable;
 import dev.dynaferry.job.load.LoadIntent;
 import dev.dynaferry.job.load.LoadSpec;
@@ -384,7 +385,7 @@ class LoadingTest extends Rig {
         .containsExactlyInAnyOrder(
             item("{'id':7,'zip':'00501','note':'a, b\\nc','ok':true}"),
             item("{'id':8,'zip':'12345','ok':false}"));
-    assertThat(report.get(Report.COLUMN_TYPES).orElseThrow().get("zip").asText()).isEqualTo("S");
+    assertThat(report.get(Report.COLUMN_TYPES).orElseThrow().get("zip")).isEqualTo(Type.S);
   }
 
   @Test
