@@ -200,7 +200,7 @@ class StoredFormatsTest {
             new ExportSpec(dataset, "Source", "s3://bucket", null, REPLICA, false, false)
                 .request("next", host.now().plusSeconds(2), Admission.WAIT, "tester"));
 
-    assertThat(report.toJson().get("replica_changes").toString())
+    assertThat(report.toJson().get("changes").toString())
         .isEqualTo(
             "{\"added\":%1$s,\"changed\":0,\"removed\":%1$s}".formatted(afterAnExport ? 0 : 1));
     assertThat(queue.counts().read()).isEqualTo(sent);
