@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.dynaferry.base.Amount;
 import dev.dynaferry.config.schedule.Crontab;
+import dev.dynaferry.config.syntax.SettingRecords;
 import dev.dynaferry.table.Connection;
 import dev.dynaferry.table.ScanOptions;
 import java.util.List;
@@ -65,27 +66,7 @@ public record DatasetConfig(
 
   /** The same settings for one table, whose name is not checked. */
   public DatasetConfig withTable(String other) {
-    return new DatasetConfig(
-        name,
-        other,
-        List.of(),
-        connection,
-        workers,
-        maxDeletes,
-        inferSchemaSampleSize,
-        scan,
-        batchSize,
-        uniqueKeys,
-        latestBy,
-        scheduleInterval,
-        timezone,
-        format,
-        changes,
-        sendTo,
-        follow,
-        maxReadUnits,
-        keepSnapshots,
-        transform,
-        accept);
+    return SettingRecords.copy(
+        DatasetConfig.class, this, Map.of("table", () -> other, "tables", List::of));
   }
 }

@@ -1,151 +1,157 @@
 package dev.dynaferry.config;
 
 import dev.dynaferry.base.Amount;
+import dev.dynaferry.base.Lists;
 import dev.dynaferry.config.schedule.Crontab;
 import dev.dynaferry.config.syntax.BadValue;
 import dev.dynaferry.config.syntax.ConfigNode;
 import dev.dynaferry.config.syntax.FlagValues;
 import dev.dynaferry.config.syntax.Setting;
+import dev.dynaferry.config.syntax.SettingList;
+import dev.dynaferry.config.syntax.SettingRecords;
 import dev.dynaferry.config.syntax.SettingValues;
 import dev.dynaferry.config.syntax.Values;
 import dev.dynaferry.table.ScanOptions;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Pattern;
 
 /** The settings of a dataset. */
 final class DatasetSettings {
   private static final Pattern GLOB = Pattern.compile("[A-Za-z0-9_.*?-]{1,255}");
 
+  private static final SettingList DEFINED = new SettingList();
+
   static final Setting<String> SCHEMA_TYPE =
-      Setting.of(
-          "schema_type",
-          "TYPE",
-          "DYNAMODB",
-          "The kind of source. There is only one.",
-          Values.oneOf(List.of("DYNAMODB"), type -> type));
+      DEFINED.define(
+          Setting.of(
+              "schema_type",
+              "TYPE",
+              "DYNAMODB",
+              "The kind of source. There is only one.",
+              Values.oneOf(List.of("DYNAMODB"), type -> type)));
   static final Setting<List<String>> TABLES =
-      Setting.of(
-          "tables",
-          "GLOB,...",
-          "",
-          "In place of `table`: names, or globs with `*` and `?`. Each table gets its own"
-              + " snapshots, and one failing does not stop the rest.",
-          DatasetSettings::globs);
+      DEFINED.define(
+          Setting.of(
+              "tables",
+              "GLOB,...",
+              "",
+              "In place of `table`: names, or globs with `*` and `?`. Each table gets its own"
+                  + " snapshots, and one failing does not stop the rest.",
+              DatasetSettings::globs));
   static final Setting<Integer> SAMPLE_SIZE =
-      Setting.of(
-          "infer_schema_sample_size",
-          "N",
-          "100",
-          "Items sampled for the `schema` preview and the first check of `unique_keys`. A"
-              + " snapshot's schema always covers every item.",
-          Values.integer(1, Integer.MAX_VALUE));
+      DEFINED.define(
+          Setting.of(
+              "infer_schema_sample_size",
+              "N",
+              "100",
+              "Items sampled for the `schema` preview and the first check of `unique_keys`. A"
+                  + " snapshot's schema always covers every item.",
+              Values.integer(1, Integer.MAX_VALUE)));
   static final Setting<ScanOptions> SCAN_KWARGS =
-      Setting.keyed(
-              "scan_kwargs", "", "Scan parameters, under their API names.", ScanSettings::read)
-          .withFlag("JSON", FlagValues::document);
+      DEFINED.define(
+          Setting.keyed(
+                  "scan_kwargs", "", "Scan parameters, under their API names.", ScanSettings::read)
+              .withFlag("JSON", FlagValues::document));
   static final Setting<Integer> BATCH_SIZE =
-      Setting.of(
-          "batch_size",
-          "N",
-          "1000",
-          "Items fetched per request.",
-          Values.integer(1, Integer.MAX_VALUE));
+      DEFINED.define(
+          Setting.of(
+              "batch_size",
+              "N",
+              "1000",
+              "Items fetched per request.",
+              Values.integer(1, Integer.MAX_VALUE)));
   static final Setting<List<String>> UNIQUE_KEYS =
-      Setting.of(
-          "unique_keys",
-          "NAME,...",
-          "the primary key",
-          "A row's identity. Of rows that share it, the latest is kept and the rest count as"
-              + " duplicates. A row that lacks one of them is identified by its primary key.",
-          Values::names);
+      DEFINED.define(
+          Setting.of(
+              "unique_keys",
+              "NAME,...",
+              "the primary key",
+              "A row's identity. Of rows that share it, the latest is kept and the rest count as"
+                  + " duplicates. A row that lacks one of them is identified by its primary key.",
+              Values::names));
   static final Setting<String> LATEST_BY =
-      Setting.of(
-          "latest_by",
-          "NAME",
-          "",
-          "The attribute whose greatest value is the latest. Ties go to the greatest sort key,"
-              + " then partition key.",
-          Values::text);
+      DEFINED.define(
+          Setting.of(
+              "latest_by",
+              "NAME",
+              "",
+              "The attribute whose greatest value is the latest. Ties go to the greatest sort key,"
+                  + " then partition key.",
+              Values::text));
   static final Setting<String> SCHEDULE_INTERVAL =
-      Setting.of(
-          "schedule_interval",
-          "CRON",
-          DatasetConfig.ONCE,
-          "A five-field crontab line, `@hourly`, `@daily`, `@weekly`, `@monthly`, `@yearly` or"
-              + " `@once`.",
-          DatasetSettings::schedule);
+      DEFINED.define(
+          Setting.of(
+              "schedule_interval",
+              "CRON",
+              DatasetConfig.ONCE,
+              "A five-field crontab line, `@hourly`, `@daily`, `@weekly`, `@monthly`, `@yearly` or"
+                  + " `@once`.",
+              DatasetSettings::schedule));
   static final Setting<String> TIMEZONE =
-      Setting.of("timezone", "ZONE", "UTC", "The schedule's IANA time zone.", Values::timezone);
+      DEFINED.define(
+          Setting.of(
+              "timezone", "ZONE", "UTC", "The schedule's IANA time zone.", Values::timezone));
   static final Setting<Format> FORMAT =
-      Setting.of(
-          "format",
-          "FORMAT",
-          "parquet",
-          "`parquet`, `dynamodb-json`, `jsonl` or `csv`.",
-          Values.oneOf(List.of(Format.values()), Format::label));
+      DEFINED.define(
+          Setting.of(
+              "format",
+              "FORMAT",
+              "parquet",
+              "`parquet`, `dynamodb-json`, `jsonl` or `csv`.",
+              Values.oneOf(List.of(Format.values()), Format::label)));
   static final Setting<Boolean> CHANGES =
-      Setting.of(
-          "changes",
-          "",
-          "false",
-          "Also publish what was added, changed and removed since the previous snapshot.",
-          Values::bool);
+      DEFINED.define(
+          Setting.of(
+              "changes",
+              "",
+              "false",
+              "Also publish what was added, changed and removed since the previous snapshot.",
+              Values::bool));
   static final Setting<String> SEND_TO =
-      Setting.of(
-          "send_to",
-          "TARGET",
-          "",
-          "A target. One with a queue gets the changes as messages; one that truncates or drops"
-              + " gets a load of the whole snapshot.",
-          Values::text);
+      DEFINED.define(
+          Setting.of(
+              "send_to",
+              "TARGET",
+              "",
+              "A target. One with a queue gets the changes as messages; one that truncates or drops"
+                  + " gets a load of the whole snapshot.",
+              Values::text));
   static final Setting<Boolean> FOLLOW =
-      Setting.of(
-          "follow",
-          "",
-          "false",
-          "When deployed, also send the table's stream to the `send_to` target's queue, every minute.",
-          Values::bool);
+      DEFINED.define(
+          Setting.of(
+              "follow",
+              "",
+              "false",
+              "When deployed, also send the table's stream to the `send_to` target's queue, every minute.",
+              Values::bool));
 
   static final Setting<Amount> MAX_READ_UNITS =
-      Setting.of(
-          "max_read_units",
-          "AMOUNT",
-          "50%",
-          "Read units a second, over all workers: a number, a share of the table's capacity, or"
-              + " `unlimited`.",
-          Values::rate);
+      DEFINED.define(
+          Setting.of(
+              "max_read_units",
+              "AMOUNT",
+              "50%",
+              "Read units a second, over all workers: a number, a share of the table's capacity, or"
+                  + " `unlimited`.",
+              Values::rate));
   static final Setting<Integer> KEEP_SNAPSHOTS =
-      Setting.of(
-          "keep_snapshots",
-          "N",
-          "all",
-          "How many snapshots to keep. The newest is never removed.",
-          DatasetSettings::kept);
+      DEFINED.define(
+          Setting.of(
+              "keep_snapshots",
+              "N",
+              "all",
+              "How many snapshots to keep. The newest is never removed.",
+              DatasetSettings::kept));
 
-  static final List<Setting<?>> ALL =
-      CommonSettings.and(
-          SCHEMA_TYPE,
-          TABLES,
-          SAMPLE_SIZE,
-          SCAN_KWARGS,
-          BATCH_SIZE,
-          UNIQUE_KEYS,
-          LATEST_BY,
-          SCHEDULE_INTERVAL,
-          TIMEZONE,
-          FORMAT,
-          CHANGES,
-          SEND_TO,
-          FOLLOW,
-          MAX_READ_UNITS,
-          KEEP_SNAPSHOTS);
+  static final List<Setting<?>> ALL = Lists.join(CommonSettings.ALL, DEFINED.all());
 
   private static final int KEEP_ALL = Integer.MAX_VALUE;
 
   private DatasetSettings() {}
 
   static DatasetConfig read(SettingValues entry) {
-    String table = "";
+    String table = entry.has(TABLES) ? "" : entry.require(CommonSettings.TABLE).orElse("");
     if (entry.has(TABLES)) {
       entry.needs(TABLES, CommonSettings.NAME);
       if (entry.has(CommonSettings.TABLE)) {
@@ -159,33 +165,20 @@ final class DatasetSettings {
                 + entry.spelling(TABLES)
                 + ", since a target is one table; give each table a dataset of its own");
       }
-    } else {
-      table = entry.require(CommonSettings.TABLE).orElse("");
     }
     entry.get(SCHEMA_TYPE);
     DatasetConfig dataset =
-        new DatasetConfig(
-            CommonSettings.name(entry, table),
-            table.isEmpty() ? null : table,
-            entry.find(TABLES).orElse(List.of()),
-            CommonSettings.connection(entry),
-            CommonSettings.workers(entry),
-            entry.find(CommonSettings.MAX_DELETES).orElse(null),
-            entry.get(SAMPLE_SIZE),
-            entry.find(SCAN_KWARGS).orElse(ScanOptions.EVERYTHING),
-            entry.get(BATCH_SIZE),
-            entry.find(UNIQUE_KEYS).orElse(List.of()),
-            entry.find(LATEST_BY).orElse(null),
-            entry.get(SCHEDULE_INTERVAL),
-            entry.get(TIMEZONE),
-            entry.get(FORMAT),
-            entry.get(CHANGES),
-            entry.find(SEND_TO).orElse(null),
-            entry.get(FOLLOW),
-            entry.get(MAX_READ_UNITS),
-            entry.find(KEEP_SNAPSHOTS).filter(kept -> kept != KEEP_ALL).orElse(null),
-            TransformSettings.read(entry),
-            entry.find(CommonSettings.ACCEPT).orElse(List.of()));
+        SettingRecords.read(
+            DatasetConfig.class,
+            entry,
+            Map.of(
+                "name", () -> CommonSettings.name(entry, table),
+                "table", () -> table.isEmpty() ? null : table,
+                "connection", () -> CommonSettings.connection(entry),
+                "scan", () -> entry.find(SCAN_KWARGS).orElse(ScanOptions.EVERYTHING),
+                "keepSnapshots",
+                    () ->
+                        entry.find(KEEP_SNAPSHOTS).filter(kept -> kept != KEEP_ALL).orElse(null)));
     if (dataset.follow()) {
       checkFollowable(dataset, entry);
     }

@@ -3,6 +3,7 @@ package dev.dynaferry.config;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.dynaferry.base.Lists;
+import dev.dynaferry.config.syntax.SettingRecords;
 import dev.dynaferry.item.Type;
 import java.util.List;
 import java.util.Map;
@@ -27,8 +28,7 @@ public record ReadSettings(
       new ReadSettings(Map.of(), TransformSettings.NONE, null, null);
 
   /** The keys of a config that only say how files are read. */
-  public static final List<String> FILE_KEYS =
-      List.of("columns", "encoding", "decimal_separator", "sheet", "header", "missing");
+  public static final List<String> FILE_KEYS = SettingRecords.ownKeys(ReadSettings.class);
 
   /** The runs of earlier releases lack some of these. */
   public ReadSettings {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.dynaferry.base.Amount;
 import dev.dynaferry.base.Failure;
+import dev.dynaferry.config.syntax.SettingRecords;
 import dev.dynaferry.item.KeySchema;
 import dev.dynaferry.item.Lock;
 import dev.dynaferry.item.Operation;
@@ -103,30 +104,29 @@ public record TargetConfig(
   /**
    * This target's existing table, its budgets and its safeguards, for input that already is in the
    * table's form: a backup or a plan. All that describes other records, or a table to build, is
-   * left out.
+   * left out. A setting that is not named here is kept.
    */
   public TargetConfig forWholeItems() {
-    return new TargetConfig(
-        name,
-        table,
-        connection,
-        workers,
-        maxDeletes,
-        null,
-        false,
-        TableHandling.USE_EXISTING,
-        null,
-        null,
-        null,
-        batchSize,
-        List.of(),
-        null,
-        ReadSettings.NONE,
-        0,
-        maxWriteUnits,
-        true,
-        lockAttribute,
-        accept);
+    return SettingRecords.copy(
+        TargetConfig.class,
+        this,
+        Map.ofEntries(
+            reset("operation", null),
+            reset("operationPerRecord", false),
+            reset("tableHandling", TableHandling.USE_EXISTING),
+            reset("key", null),
+            reset("indexes", null),
+            reset("capacity", null),
+            reset("matchColumns", List.of()),
+            reset("versionAttribute", null),
+            reset("read", ReadSettings.NONE),
+            reset("maxRejects", 0L),
+            reset("undo", true)));
+  }
+
+  private static Map.Entry<String, SettingRecords.Computed> reset(
+      String component, @Nullable Object value) {
+    return Map.entry(component, () -> value);
   }
 
   /** This target with the keys that these flags stand for replaced, as in {@link #fromFlags}. */

@@ -5,14 +5,14 @@ import dev.dynaferry.config.syntax.ConfigNode;
 import dev.dynaferry.config.syntax.Flag;
 import dev.dynaferry.config.syntax.FlagValues;
 import dev.dynaferry.config.syntax.Setting;
-import dev.dynaferry.config.syntax.SettingValues;
+import dev.dynaferry.config.syntax.SettingList;
+import dev.dynaferry.config.syntax.SettingRecords;
 import dev.dynaferry.config.syntax.Values;
 import dev.dynaferry.expression.Assignment;
 import dev.dynaferry.expression.AttributePath;
 import dev.dynaferry.expression.BadExpression;
 import dev.dynaferry.expression.Expression;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -35,67 +35,66 @@ public record TransformSettings(
   public static final TransformSettings NONE =
       new TransformSettings(Map.of(), null, List.of(), List.of(), List.of());
 
-  /** Their keys in a config. */
-  public static final List<String> KEYS =
-      List.of("rename", "where", "set", "remove", "only_columns");
+  private static final SettingList DEFINED = new SettingList();
 
   static final Setting<Map<String, String>> RENAME =
-      Setting.keyed(
-              "rename",
-              "",
-              "Attribute names by the input's names: `{Preis: price}`.",
-              node -> Values.map(node, Values::text))
-          .withFlag(
-              new Flag(
-                  "--rename", "OLD=NEW", "Gives an attribute another name: Preis=price.", true),
-              (earlier, text) -> FlagValues.pair(earlier, text, '=', "Preis=price"));
+      DEFINED.define(
+          Setting.keyed(
+                  "rename",
+                  "",
+                  "Attribute names by the input's names: `{Preis: price}`.",
+                  node -> Values.map(node, Values::text))
+              .withFlag(
+                  new Flag(
+                      "--rename", "OLD=NEW", "Gives an attribute another name: Preis=price.", true),
+                  (earlier, text) -> FlagValues.pair(earlier, text, '=', "Preis=price")));
   static final Setting<String> WHERE =
-      Setting.of(
-          "where",
-          "CONDITION",
-          "",
-          "Works only on the records or items of which this is true: `status = 'PAID'`.",
-          node -> checked(node, Expression::parse));
-  static final Setting<List<String>> SET =
-      Setting.keyed(
-              "set",
+      DEFINED.define(
+          Setting.of(
+              "where",
+              "CONDITION",
               "",
-              "A list of new values for attributes: `email = fake_email(email)`.",
-              TransformSettings::assignments)
-          .withFlag(
-              new Flag(
-                  "--set",
-                  "'PATH = VALUE'",
-                  "A new value for an attribute: \"email = fake_email(email)\".",
-                  true),
-              FlagValues::element)
-          .addingToKey();
+              "Works only on the records or items of which this is true: `status = 'PAID'`.",
+              node -> checked(node, Expression::parse)));
+  static final Setting<List<String>> SET =
+      DEFINED.define(
+          Setting.keyed(
+                  "set",
+                  "",
+                  "A list of new values for attributes: `email = fake_email(email)`.",
+                  TransformSettings::assignments)
+              .withFlag(
+                  new Flag(
+                      "--set",
+                      "'PATH = VALUE'",
+                      "A new value for an attribute: \"email = fake_email(email)\".",
+                      true),
+                  FlagValues::element)
+              .addingToKey());
   static final Setting<List<String>> REMOVE =
-      Setting.keyed("remove", "", "The attributes or paths to leave out.", Values::names)
-          .withFlag(
-              new Flag(
-                  "--remove",
-                  "PATH,...",
-                  "Attributes or paths to leave out: address.street.",
-                  true),
-              FlagValues::elements)
-          .addingToKey();
+      DEFINED.define(
+          Setting.keyed("remove", "", "The attributes or paths to leave out.", Values::names)
+              .withFlag(
+                  new Flag(
+                      "--remove",
+                      "PATH,...",
+                      "Attributes or paths to leave out: address.street.",
+                      true),
+                  FlagValues::elements)
+              .addingToKey());
   static final Setting<List<String>> ONLY_COLUMNS =
-      Setting.of(
-          "only_columns",
-          "PATH,...",
-          "all",
-          "The attributes or paths to keep, beside the key.",
-          Values::names);
+      DEFINED.define(
+          Setting.of(
+              "only_columns",
+              "PATH,...",
+              "all",
+              "The attributes or paths to keep, beside the key.",
+              Values::names));
 
-  static TransformSettings read(SettingValues entry) {
-    return new TransformSettings(
-        entry.find(RENAME).orElse(Map.of()),
-        entry.find(WHERE).orElse(null),
-        entry.find(SET).orElse(List.of()),
-        entry.find(REMOVE).orElse(List.of()),
-        entry.find(ONLY_COLUMNS).orElse(List.of()));
-  }
+  static final List<Setting<?>> ALL = DEFINED.all();
+
+  /** Their keys in a config. */
+  public static final List<String> KEYS = ALL.stream().map(Setting::key).toList();
 
   /** Each part in words, in the order in which they apply. */
   public List<String> inWords() {
@@ -112,21 +111,9 @@ public record TransformSettings(
         .toList();
   }
 
-  /** The keys from which {@link #read} gives these back. */
+  /** These, as the keys of a config. */
   public Map<String, @Nullable Object> keys() {
-    Map<String, @Nullable Object> keys =
-        new HashMap<>(
-            Map.of(
-                RENAME.key(),
-                rename,
-                SET.key(),
-                set,
-                REMOVE.key(),
-                remove,
-                ONLY_COLUMNS.key(),
-                onlyColumns));
-    keys.put(WHERE.key(), where);
-    return keys;
+    return SettingRecords.keysOf(this, ALL, Map.of());
   }
 
   public TransformSettings withoutRename() {

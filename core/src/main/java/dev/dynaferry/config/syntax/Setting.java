@@ -62,6 +62,11 @@ public record Setting<T>(
     return new Setting<>(key, defaultText, description, reader, spellings, true);
   }
 
+  /** For a setting whose default is spelt as a config would. */
+  T defaultValue() {
+    return reader.apply(ConfigNode.of(defaultText));
+  }
+
   public List<Flag> flags() {
     return spellings.stream().map(Spelling::flag).toList();
   }

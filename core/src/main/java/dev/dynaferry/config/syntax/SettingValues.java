@@ -77,6 +77,10 @@ public final class SettingValues {
     return this;
   }
 
+  Optional<Setting<?>> setting(String key) {
+    return settings.stream().filter(setting -> setting.key().equals(key)).findFirst();
+  }
+
   public boolean has(Setting<?> setting) {
     return values.containsKey(setting.key());
   }
@@ -100,8 +104,7 @@ public final class SettingValues {
   }
 
   public <T> T get(Setting<T> setting) {
-    return find(setting)
-        .orElseGet(() -> setting.reader().apply(ConfigNode.of(setting.defaultText())));
+    return find(setting).orElseGet(setting::defaultValue);
   }
 
   public <T> Optional<T> require(Setting<T> setting) {
