@@ -40,14 +40,22 @@ public final class Report {
           "`waiting`, `running`, `succeeded`, `failed`, `paused`, `cancelled` or `skipped`",
           EVENTS);
   public static final ReportField<String> NAME =
-      field("name", TEXT, "The dataset, target or table", EVENTS);
+      field(
+          "name",
+          TEXT,
+          "The dataset, target or table. For `diff --with`, the other input.",
+          EVENTS);
   public static final ReportField<String> KIND =
-      field("kind", TEXT, "The kind of job, such as `load` or `export`", EVENTS);
+      field(
+          "kind",
+          TEXT,
+          "The kind of job: `load` for all that write a table or compare with one, `export`, `send`, `count` or `head`",
+          EVENTS);
   public static final ReportField<Action> ACTION =
       field(
           "action",
           new TypeReference<>() {},
-          "What was asked for: the command's name, `dry run`, or `export` for any dataset's run");
+          "What was asked for: the command's name, `dry run` for that of a load, or `export` for any dataset's run. An `undo` that puts a backup back is a `restore`.");
   public static final ReportField<Instant> CREATED =
       field("created", new TypeReference<>() {}, "When the run was asked for", EVENTS);
   public static final ReportField<Instant> FINISHED =
@@ -121,7 +129,8 @@ public final class Report {
     section("A run that stopped");
   }
 
-  public static final ReportField<String> ERROR = field("error", TEXT, "Why it failed");
+  public static final ReportField<String> ERROR =
+      field("error", TEXT, "Why it did not succeed. This may quote items.");
   public static final ReportField<Boolean> MAY_HAVE_CHANGED =
       field(
           "may_have_changed",
@@ -148,9 +157,17 @@ public final class Report {
           "Who started it: a user's name, an AWS principal with `--stack`, `a schedule` or `an upload`",
           ROW);
   public static final ReportField<List<String>> EXPRESSIONS =
-      field("expressions", TEXTS, "Its transform, as it was written", ROW);
+      field(
+          "expressions",
+          TEXTS,
+          "Each part of its transform, as it was written: `where status = 'OLD'`",
+          ROW);
   public static final ReportField<String> UPLOAD =
-      field("upload", TEXT, "The file in the inbox that started it", ROW);
+      field(
+          "upload",
+          TEXT,
+          "The file in the inbox that started it. An upload's result file has this too.",
+          ROW);
 
   static {
     section("Loads");
@@ -163,7 +180,8 @@ public final class Report {
           "`created` or `dropped and created`; in a dry run, with `would be` in front",
           ROW);
   public static final ReportField<String> REJECTS =
-      field("rejects", TEXT, "The folder or file of rejects", EVENTS, ROW);
+      field(
+          "rejects", TEXT, "The folder or file of [rejects](input-files.md#rejects)", EVENTS, ROW);
   public static final ReportField<String> BACKUP =
       field("backup", TEXT, "The manifest of the backup", EVENTS, ROW);
   public static final ReportField<String> PLAN =
@@ -192,7 +210,11 @@ public final class Report {
           "The type chosen for each column of a CSV file or workbook",
           ROW);
   public static final ReportField<List<String>> NEW_ATTRIBUTES =
-      field("new_attributes", TEXTS, "The columns that no sampled item has", ROW);
+      field(
+          "new_attributes",
+          TEXTS,
+          "Those of the columns that no sampled item of the table has",
+          ROW);
   public static final ReportField<String> UNFINISHED_RUN =
       field(
           "unfinished_run",
@@ -243,17 +265,17 @@ public final class Report {
           "For two tables, how many of the keys that differed in the scans were read again",
           ROW);
   public static final ReportField<Long> NOT_READ_AGAIN =
-      field("not_read_again", NUMBER, "How many were not", ROW);
+      field("not_read_again", NUMBER, "How many were not, which a warning explains", ROW);
 
   static {
-    section("Two tables");
+    section("Copies and other work on two tables");
   }
 
   public static final ReportField<TimeToLiveFate> TIME_TO_LIVE =
       field(
           "time_to_live",
           new TypeReference<>() {},
-          "For a new table: the source's `attribute`, and its `state`, which is `turned on`, `would be turned on` or `left off`");
+          "For a new table whose source table or snapshot has a time to live: its `attribute`, and its `state`, which is `turned on`, `would be turned on` or `left off`");
   public static final ReportField<List<SettingsReading.Difference>> DIFFERING_SETTINGS =
       field(
           "differing_settings",
@@ -264,9 +286,13 @@ public final class Report {
   public static final ReportField<Boolean> FOLLOWS =
       field("follows", FLAG, "Set for a [`copy --follow`](migrating.md)");
   public static final ReportField<Long> LAG_SECONDS =
-      field("lag_seconds", NUMBER, "How far behind it was when it last looked", ROW);
+      field(
+          "lag_seconds",
+          NUMBER,
+          "How far that copy was behind its source when it last looked",
+          ROW);
   public static final ReportField<String> GAP =
-      field("gap", TEXT, "Why it, or a replica's follower, had to stop", ROW);
+      field("gap", TEXT, "Why that copy, or a replica's follower, had to stop following", ROW);
   public static final ReportField<String> REPAIRED_GAP =
       field("repaired_gap", TEXT, "The cause of the gap that this copy repairs", ROW);
   public static final ReportField<String> STREAM_REJECTS =
@@ -293,7 +319,11 @@ public final class Report {
           "The same three, against what a [replica](replicas.md) had been sent",
           ROW);
   public static final ReportField<Long> SENT =
-      field("sent", NUMBER, "The records put on a queue", ROW);
+      field(
+          "sent",
+          NUMBER,
+          "The records that `send` put on a queue, or the changes that a run sent to a replica",
+          ROW);
   public static final ReportField<Long> SENT_FOR_EARLIER_RUN =
       field(
           "sent_for_earlier_run",
