@@ -61,7 +61,11 @@ public final class Report {
   public static final ReportField<Instant> FINISHED =
       field("finished", new TypeReference<>() {}, "When it ended", EVENTS);
   public static final ReportField<String> STAGE =
-      field("stage", TEXT, "The stage that is running, or that the run stopped in", EVENTS);
+      field(
+          "stage",
+          TEXT,
+          "The stage that is running, or that the run stopped in. If a check stopped it, this can be an earlier stage.",
+          EVENTS);
   public static final ReportField<List<String>> WARNINGS =
       field(
           "warnings",
@@ -92,10 +96,13 @@ public final class Report {
           "Records that added or changed an item. For an export, its snapshot's items.",
           EVENTS);
   public static final ReportField<Long> ADDED =
-      field("added", NUMBER, "Of `written`, the new items, in a load that made a plan", EVENTS);
-  public static final ReportField<Long> CHANGED =
       field(
-          "changed", NUMBER, "Of `written`, the changed items, in a load that made a plan", EVENTS);
+          "added",
+          NUMBER,
+          "Of `written`, the new items. It is there when all of `written` is known to be added or changed, as in a load that made a plan.",
+          EVENTS);
+  public static final ReportField<Long> CHANGED =
+      field("changed", NUMBER, "Of `written`, the changed items. It comes with `added`.", EVENTS);
   public static final ReportField<Long> DELETED = field("deleted", NUMBER, "Items removed", EVENTS);
   public static final ReportField<Long> UNCHANGED =
       field("unchanged", NUMBER, "Records that needed no write", EVENTS);
