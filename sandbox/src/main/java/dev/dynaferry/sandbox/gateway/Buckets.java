@@ -5,6 +5,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.base.Json;
+import dev.dynaferry.sandbox.gateway.protocol.Intent;
+import dev.dynaferry.sandbox.gateway.protocol.Protocol;
+import dev.dynaferry.sandbox.gateway.protocol.Reply;
+import dev.dynaferry.sandbox.gateway.protocol.Request;
+import dev.dynaferry.sandbox.gateway.protocol.Service;
+import dev.dynaferry.sandbox.gateway.protocol.Upstream;
 import java.net.URLEncoder;
 import java.util.List;
 import java.util.Locale;
@@ -50,18 +56,18 @@ public final class Buckets extends Service {
   }
 
   @Override
-  Protocol protocol() {
+  public Protocol protocol() {
     return Protocol.S3;
   }
 
   @Override
-  Intent intent(Request request) {
+  public Intent intent(Request request) {
     ObjectRequest object = ObjectRequest.of(request);
     return new Intent(object.action(), object.path(), 0, object.permissions(request));
   }
 
   @Override
-  Reply serve(Request request) {
+  public Reply serve(Request request) {
     ObjectRequest object = ObjectRequest.of(request);
     if (object.action().equals("PutBucketVersioning")) {
       versions.enable(object.bucket());

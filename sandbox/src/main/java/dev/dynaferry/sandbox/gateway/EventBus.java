@@ -3,6 +3,13 @@ package dev.dynaferry.sandbox.gateway;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.dynaferry.base.Json;
+import dev.dynaferry.sandbox.gateway.protocol.Intent;
+import dev.dynaferry.sandbox.gateway.protocol.Protocol;
+import dev.dynaferry.sandbox.gateway.protocol.Refusal;
+import dev.dynaferry.sandbox.gateway.protocol.Reply;
+import dev.dynaferry.sandbox.gateway.protocol.Request;
+import dev.dynaferry.sandbox.gateway.protocol.Service;
+import dev.dynaferry.sandbox.gateway.protocol.Wire;
 import dev.dynaferry.sandbox.iam.Permission;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -72,12 +79,12 @@ public final class EventBus extends Service {
   }
 
   @Override
-  Protocol protocol() {
+  public Protocol protocol() {
     return Protocol.JSON;
   }
 
   @Override
-  Intent intent(Request request) {
+  public Intent intent(Request request) {
     List<Permission> permissions = new ArrayList<>();
     for (JsonNode entry : request.json().path("Entries")) {
       String bus = entry.path("EventBusName").asText("default");
@@ -93,7 +100,7 @@ public final class EventBus extends Service {
   }
 
   @Override
-  Reply serve(Request request) {
+  public Reply serve(Request request) {
     if (!request.target().equals("PutEvents")) {
       throw Refusal.unsupported("events:" + request.target());
     }

@@ -5,6 +5,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.dynaferry.base.Json;
+import dev.dynaferry.sandbox.gateway.protocol.Intent;
+import dev.dynaferry.sandbox.gateway.protocol.Protocol;
+import dev.dynaferry.sandbox.gateway.protocol.Refusal;
+import dev.dynaferry.sandbox.gateway.protocol.Reply;
+import dev.dynaferry.sandbox.gateway.protocol.Request;
+import dev.dynaferry.sandbox.gateway.protocol.Service;
 import dev.dynaferry.sandbox.iam.Permission;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -49,12 +55,12 @@ public final class Functions extends Service {
   }
 
   @Override
-  Protocol protocol() {
+  public Protocol protocol() {
     return Protocol.REST_JSON;
   }
 
   @Override
-  Intent intent(Request request) {
+  public Intent intent(Request request) {
     if (request.uri().getPath().contains("/account-settings")) {
       return new Intent("GetAccountSettings", "", new Permission("lambda:GetAccountSettings", "*"));
     }
@@ -76,7 +82,7 @@ public final class Functions extends Service {
   }
 
   @Override
-  Reply serve(Request request) {
+  public Reply serve(Request request) {
     Intent intent = intent(request);
     if (intent.action().equals("GetAccountSettings")) {
       ObjectNode settings = Json.object();

@@ -3,6 +3,12 @@ package dev.dynaferry.sandbox.gateway;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.dynaferry.base.Json;
+import dev.dynaferry.sandbox.gateway.protocol.Intent;
+import dev.dynaferry.sandbox.gateway.protocol.Protocol;
+import dev.dynaferry.sandbox.gateway.protocol.Refusal;
+import dev.dynaferry.sandbox.gateway.protocol.Reply;
+import dev.dynaferry.sandbox.gateway.protocol.Request;
+import dev.dynaferry.sandbox.gateway.protocol.Service;
 import dev.dynaferry.sandbox.iam.Permission;
 import java.util.HashMap;
 import java.util.Locale;
@@ -25,12 +31,12 @@ public final class GlueCatalog extends Service {
   }
 
   @Override
-  Protocol protocol() {
+  public Protocol protocol() {
     return Protocol.JSON;
   }
 
   @Override
-  Intent intent(Request request) {
+  public Intent intent(Request request) {
     String action = "glue:" + request.target();
     String table = databaseName(request) + "/" + tableName(request);
     return new Intent(
@@ -42,7 +48,7 @@ public final class GlueCatalog extends Service {
   }
 
   @Override
-  synchronized Reply serve(Request request) {
+  public synchronized Reply serve(Request request) {
     if (request.target().equals("CreateDatabase")) {
       createDatabase(request.json().at("/DatabaseInput/Name").asText());
       return Reply.json(Json.object());

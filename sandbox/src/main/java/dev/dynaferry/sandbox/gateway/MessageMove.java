@@ -3,6 +3,7 @@ package dev.dynaferry.sandbox.gateway;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.dynaferry.base.Json;
+import dev.dynaferry.sandbox.gateway.protocol.Reply;
 
 /** StartMessageMoveTask, which ElasticMQ accepts for FIFO queues without moving anything. */
 final class MessageMove {

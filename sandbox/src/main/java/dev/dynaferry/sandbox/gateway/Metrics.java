@@ -1,6 +1,13 @@
 package dev.dynaferry.sandbox.gateway;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.dynaferry.sandbox.gateway.protocol.Cbor;
+import dev.dynaferry.sandbox.gateway.protocol.Intent;
+import dev.dynaferry.sandbox.gateway.protocol.Protocol;
+import dev.dynaferry.sandbox.gateway.protocol.Refusal;
+import dev.dynaferry.sandbox.gateway.protocol.Reply;
+import dev.dynaferry.sandbox.gateway.protocol.Request;
+import dev.dynaferry.sandbox.gateway.protocol.Service;
 import dev.dynaferry.sandbox.iam.Permission;
 import java.time.Instant;
 import java.util.HashMap;
@@ -29,17 +36,17 @@ final class Metrics extends Service {
   private final List<Sample> samples = new CopyOnWriteArrayList<>();
 
   @Override
-  Protocol protocol() {
+  public Protocol protocol() {
     return Protocol.JSON;
   }
 
   @Override
-  Intent intent(Request request) {
+  public Intent intent(Request request) {
     return new Intent(action(request), "", new Permission("cloudwatch:" + action(request), "*"));
   }
 
   @Override
-  Reply serve(Request request) {
+  public Reply serve(Request request) {
     return switch (action(request)) {
       case "PutMetricData" -> put(Cbor.parse(request.body()));
       case "GetMetricStatistics" -> maximums(Cbor.parse(request.body()));

@@ -1,5 +1,7 @@
 package dev.dynaferry.sandbox.gateway;
 
+import dev.dynaferry.sandbox.gateway.protocol.Request;
+import dev.dynaferry.sandbox.gateway.protocol.Wire;
 import dev.dynaferry.sandbox.iam.Permission;
 import java.net.URI;
 import java.util.ArrayList;

@@ -2,6 +2,9 @@ package dev.dynaferry.sandbox.gateway;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.dynaferry.sandbox.gateway.protocol.Refusal;
+import dev.dynaferry.sandbox.gateway.protocol.Request;
+import dev.dynaferry.sandbox.gateway.protocol.Upstream;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;

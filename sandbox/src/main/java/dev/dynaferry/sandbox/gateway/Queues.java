@@ -7,6 +7,13 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.base.Json;
+import dev.dynaferry.sandbox.gateway.protocol.Intent;
+import dev.dynaferry.sandbox.gateway.protocol.Protocol;
+import dev.dynaferry.sandbox.gateway.protocol.Refusal;
+import dev.dynaferry.sandbox.gateway.protocol.Reply;
+import dev.dynaferry.sandbox.gateway.protocol.Request;
+import dev.dynaferry.sandbox.gateway.protocol.Service;
+import dev.dynaferry.sandbox.gateway.protocol.Upstream;
 import dev.dynaferry.sandbox.iam.Permission;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -61,12 +68,12 @@ public final class Queues extends Service {
   }
 
   @Override
-  Protocol protocol() {
+  public Protocol protocol() {
     return Protocol.JSON;
   }
 
   @Override
-  Intent intent(Request request) {
+  public Intent intent(Request request) {
     String action = request.target();
     String queue = queueName(request.json());
     String arn = String.join(":", "arn:aws:sqs", Gateway.REGION, Gateway.ACCOUNT, queue);
@@ -75,12 +82,12 @@ public final class Queues extends Service {
   }
 
   @Override
-  Reply serve(Request request) {
+  public Reply serve(Request request) {
     return servePartly(request, new BitSet());
   }
 
   @Override
-  Reply servePartly(Request request, BitSet leftOut) {
+  public Reply servePartly(Request request, BitSet leftOut) {
     String action = request.target();
     List<JsonNode> messages = messages(request);
     Reply reply;
@@ -112,7 +119,7 @@ public final class Queues extends Service {
   }
 
   @Override
-  int written(Reply reply, int items) {
+  public int written(Reply reply, int items) {
     return items - reply.object().path("Failed").size();
   }
 

@@ -1,6 +1,12 @@
 package dev.dynaferry.sandbox.gateway;
 
 import dev.dynaferry.base.Json;
+import dev.dynaferry.sandbox.gateway.protocol.Intent;
+import dev.dynaferry.sandbox.gateway.protocol.Protocol;
+import dev.dynaferry.sandbox.gateway.protocol.Refusal;
+import dev.dynaferry.sandbox.gateway.protocol.Reply;
+import dev.dynaferry.sandbox.gateway.protocol.Request;
+import dev.dynaferry.sandbox.gateway.protocol.Service;
 import dev.dynaferry.sandbox.iam.Permission;
 import java.util.Map;
 import java.util.UUID;
@@ -18,19 +24,19 @@ public final class Secrets extends Service {
   }
 
   @Override
-  Protocol protocol() {
+  public Protocol protocol() {
     return Protocol.JSON;
   }
 
   @Override
-  Intent intent(Request request) {
+  public Intent intent(Request request) {
     String arn = request.json().path("SecretId").asText();
     return new Intent(
         request.target(), arn, new Permission("secretsmanager:" + request.target(), arn));
   }
 
   @Override
-  Reply serve(Request request) {
+  public Reply serve(Request request) {
     if (!request.target().equals("GetSecretValue")) {
       throw Refusal.unsupported("secretsmanager:" + request.target());
     }

@@ -1,6 +1,13 @@
 package dev.dynaferry.sandbox.gateway;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.dynaferry.sandbox.gateway.protocol.Intent;
+import dev.dynaferry.sandbox.gateway.protocol.Protocol;
+import dev.dynaferry.sandbox.gateway.protocol.Refusal;
+import dev.dynaferry.sandbox.gateway.protocol.Reply;
+import dev.dynaferry.sandbox.gateway.protocol.Request;
+import dev.dynaferry.sandbox.gateway.protocol.Service;
+import dev.dynaferry.sandbox.gateway.protocol.Wire;
 import dev.dynaferry.sandbox.iam.Permission;
 import java.time.Instant;
 import java.util.Map;
@@ -42,12 +49,12 @@ public final class Stacks extends Service {
   }
 
   @Override
-  Protocol protocol() {
+  public Protocol protocol() {
     return Protocol.QUERY;
   }
 
   @Override
-  Intent intent(Request request) {
+  public Intent intent(Request request) {
     String action = request.form().getOrDefault("Action", "");
     String name = request.form().getOrDefault("StackName", "");
     return new Intent(
@@ -57,7 +64,7 @@ public final class Stacks extends Service {
   }
 
   @Override
-  Reply serve(Request request) {
+  public Reply serve(Request request) {
     String action = request.form().getOrDefault("Action", "");
     if (!action.equals("DescribeStacks")) {
       throw Refusal.unsupported("cloudformation:" + action);

@@ -1,5 +1,12 @@
 package dev.dynaferry.sandbox.gateway;
 
+import dev.dynaferry.sandbox.gateway.protocol.Intent;
+import dev.dynaferry.sandbox.gateway.protocol.Protocol;
+import dev.dynaferry.sandbox.gateway.protocol.Refusal;
+import dev.dynaferry.sandbox.gateway.protocol.Reply;
+import dev.dynaferry.sandbox.gateway.protocol.Request;
+import dev.dynaferry.sandbox.gateway.protocol.Service;
+import dev.dynaferry.sandbox.gateway.protocol.Wire;
 import dev.dynaferry.sandbox.iam.Credentials;
 import dev.dynaferry.sandbox.iam.Permission;
 import dev.dynaferry.sandbox.iam.Principal;
@@ -17,12 +24,12 @@ final class TokenService extends Service {
   }
 
   @Override
-  Protocol protocol() {
+  public Protocol protocol() {
     return Protocol.QUERY;
   }
 
   @Override
-  Intent intent(Request request) {
+  public Intent intent(Request request) {
     Map<String, String> form = request.form();
     String action = form.getOrDefault("Action", "");
     if (!action.equals("AssumeRole")) {
@@ -36,7 +43,7 @@ final class TokenService extends Service {
   }
 
   @Override
-  Reply serve(Request request) {
+  public Reply serve(Request request) {
     Map<String, String> form = request.form();
     Principal caller = request.caller();
     String action = form.getOrDefault("Action", "");

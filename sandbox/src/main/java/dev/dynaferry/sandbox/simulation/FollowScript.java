@@ -2,6 +2,11 @@ package dev.dynaferry.sandbox.simulation;
 
 import dev.dynaferry.config.DatasetConfig;
 import dev.dynaferry.config.TargetConfig;
+import dev.dynaferry.sandbox.simulation.cloud.Cloud;
+import dev.dynaferry.sandbox.simulation.cloud.Conditions;
+import dev.dynaferry.sandbox.simulation.cloud.Fault;
+import dev.dynaferry.sandbox.simulation.scene.LiveSource;
+import dev.dynaferry.sandbox.simulation.scene.Scene;
 import dev.dynaferry.sink.replica.FollowLease;
 import java.time.Duration;
 import java.time.Instant;

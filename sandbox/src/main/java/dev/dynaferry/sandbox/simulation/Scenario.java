@@ -1,6 +1,8 @@
 package dev.dynaferry.sandbox.simulation;
 
 import dev.dynaferry.config.TableHandling;
+import dev.dynaferry.sandbox.simulation.cloud.Conditions;
+import dev.dynaferry.sandbox.simulation.scene.Scene;
 import java.util.Locale;
 
 /** What a trial does. The seed draws its settings, its data and its faults. */

@@ -3,6 +3,7 @@ package dev.dynaferry.sandbox.simulation;
 import static java.util.Objects.requireNonNull;
 
 import dev.dynaferry.base.SystemHost;
+import dev.dynaferry.sandbox.simulation.cloud.Fault;
 import java.io.PrintWriter;
 import java.util.Collections;
 import java.util.EnumMap;

@@ -1,5 +1,13 @@
 package dev.dynaferry.sandbox.simulation;
 
+import dev.dynaferry.sandbox.simulation.cloud.Checker;
+import dev.dynaferry.sandbox.simulation.cloud.Cloud;
+import dev.dynaferry.sandbox.simulation.cloud.Conditions;
+import dev.dynaferry.sandbox.simulation.cloud.Faults;
+import dev.dynaferry.sandbox.simulation.cloud.Tampering;
+import dev.dynaferry.sandbox.simulation.scene.Operator;
+import dev.dynaferry.sandbox.simulation.scene.RunChecker;
+import dev.dynaferry.sandbox.simulation.scene.Scene;
 import java.util.Random;
 import java.util.SplittableRandom;
 import java.util.function.Consumer;

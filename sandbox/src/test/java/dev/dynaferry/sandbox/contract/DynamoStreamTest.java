@@ -20,7 +20,7 @@ import dev.dynaferry.sandbox.gateway.CallLog;
 import dev.dynaferry.sandbox.gateway.Fault;
 import dev.dynaferry.sandbox.gateway.Faults;
 import dev.dynaferry.sandbox.gateway.Gateway;
-import dev.dynaferry.sandbox.gateway.Wire;
+import dev.dynaferry.sandbox.gateway.protocol.Wire;
 import dev.dynaferry.sandbox.iam.Policy;
 import dev.dynaferry.sandbox.iam.Role;
 import dev.dynaferry.sandbox.server.LocalAws;

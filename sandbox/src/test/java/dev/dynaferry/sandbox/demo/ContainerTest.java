@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.dynaferry.base.Lists;
 import dev.dynaferry.sandbox.Main;
-import dev.dynaferry.sandbox.gateway.Wire;
+import dev.dynaferry.sandbox.gateway.protocol.Wire;
 import dev.dynaferry.sandbox.runtime.Asset;
 import dev.dynaferry.sandbox.runtime.RuntimeProcess;
 import dev.dynaferry.sandbox.server.Checkout;

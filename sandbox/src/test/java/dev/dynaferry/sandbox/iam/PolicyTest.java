@@ -3,7 +3,7 @@ package dev.dynaferry.sandbox.iam;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.dynaferry.sandbox.gateway.Wire;
+import dev.dynaferry.sandbox.gateway.protocol.Wire;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;

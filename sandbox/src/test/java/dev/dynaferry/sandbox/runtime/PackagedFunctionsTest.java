@@ -7,7 +7,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.dynaferry.sandbox.gateway.Fault;
 import dev.dynaferry.sandbox.gateway.Faults;
 import dev.dynaferry.sandbox.gateway.Functions;
-import dev.dynaferry.sandbox.gateway.Wire;
+import dev.dynaferry.sandbox.gateway.protocol.Wire;
 import dev.dynaferry.sandbox.server.Checkout;
 import dev.dynaferry.sandbox.server.Folders;
 import dev.dynaferry.sandbox.server.LocalAws;

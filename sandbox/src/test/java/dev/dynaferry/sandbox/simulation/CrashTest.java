@@ -3,6 +3,9 @@ package dev.dynaferry.sandbox.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.dynaferry.base.Failure;
+import dev.dynaferry.sandbox.simulation.cloud.Fault;
+import dev.dynaferry.sandbox.simulation.cloud.Faults;
+import dev.dynaferry.sandbox.simulation.cloud.Tampering;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;

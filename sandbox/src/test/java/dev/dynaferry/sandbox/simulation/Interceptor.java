@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.amazonaws.services.lambda.runtime.RequestStreamHandler;
 import dev.dynaferry.handler.FunctionServices;
+import dev.dynaferry.sandbox.simulation.cloud.Cloud;
+import dev.dynaferry.sandbox.simulation.cloud.Tampering;
 import dev.dynaferry.store.FileStore;
 import dev.dynaferry.store.Stores;
 import dev.dynaferry.table.Table;

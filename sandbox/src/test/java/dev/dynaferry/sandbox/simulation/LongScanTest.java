@@ -4,6 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.dynaferry.config.DatasetConfig;
 import dev.dynaferry.engine.Tuning;
+import dev.dynaferry.sandbox.simulation.cloud.Cloud;
+import dev.dynaferry.sandbox.simulation.cloud.Conditions;
+import dev.dynaferry.sandbox.simulation.cloud.Faults;
+import dev.dynaferry.sandbox.simulation.cloud.Items;
+import dev.dynaferry.sandbox.simulation.cloud.Tampering;
+import dev.dynaferry.sandbox.simulation.scene.Scene;
 import dev.dynaferry.table.ChangeStream;
 import java.time.Duration;
 import java.util.Map;

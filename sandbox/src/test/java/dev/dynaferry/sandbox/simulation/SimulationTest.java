@@ -3,6 +3,11 @@ package dev.dynaferry.sandbox.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.dynaferry.base.Failure;
+import dev.dynaferry.sandbox.simulation.cloud.Fault;
+import dev.dynaferry.sandbox.simulation.cloud.Faults;
+import dev.dynaferry.sandbox.simulation.cloud.Items;
+import dev.dynaferry.sandbox.simulation.cloud.Tampering;
+import dev.dynaferry.sandbox.simulation.scene.Scene;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.util.ArrayList;

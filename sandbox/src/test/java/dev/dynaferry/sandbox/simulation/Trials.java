@@ -3,6 +3,11 @@ package dev.dynaferry.sandbox.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.dynaferry.engine.Tuning;
+import dev.dynaferry.sandbox.simulation.cloud.Cloud;
+import dev.dynaferry.sandbox.simulation.cloud.Conditions;
+import dev.dynaferry.sandbox.simulation.cloud.Faults;
+import dev.dynaferry.sandbox.simulation.cloud.Tampering;
+import dev.dynaferry.sandbox.simulation.scene.Scene;
 import java.time.Duration;
 import java.util.List;
 import java.util.Random;

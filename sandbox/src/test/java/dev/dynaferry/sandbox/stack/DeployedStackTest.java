@@ -8,7 +8,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.dynaferry.aws.Aws;
 import dev.dynaferry.base.Json;
 import dev.dynaferry.config.deploy.Deployment;
-import dev.dynaferry.sandbox.gateway.Wire;
+import dev.dynaferry.sandbox.gateway.protocol.Wire;
 import dev.dynaferry.sandbox.server.Checkout;
 import dev.dynaferry.sandbox.server.LocalAws;
 import java.time.Duration;

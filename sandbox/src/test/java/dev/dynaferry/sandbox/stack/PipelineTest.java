@@ -10,7 +10,7 @@ import dev.dynaferry.base.Json;
 import dev.dynaferry.config.deploy.Deployment;
 import dev.dynaferry.handler.WriterHandler;
 import dev.dynaferry.sandbox.gateway.LoopbackServer;
-import dev.dynaferry.sandbox.gateway.Wire;
+import dev.dynaferry.sandbox.gateway.protocol.Wire;
 import dev.dynaferry.sandbox.runtime.EventSerialization;
 import dev.dynaferry.sandbox.server.Checkout;
 import dev.dynaferry.sandbox.server.LocalAws;

@@ -1,0 +1,131 @@
+package dev.dynaferry.sandbox.gateway.dynamodb;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.dynaferry.base.Json;
+import dev.dynaferry.sandbox.gateway.protocol.Intent;
+import dev.dynaferry.sandbox.gateway.protocol.Protocol;
+import dev.dynaferry.sandbox.gateway.protocol.Reply;
+import dev.dynaferry.sandbox.gateway.protocol.Request;
+import dev.dynaferry.sandbox.gateway.protocol.Service;
+import dev.dynaferry.sandbox.gateway.protocol.Upstream;
+import dev.dynaferry.sandbox.iam.Permission;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+
+/** DynamoDB: dynalite, behind the limits and table settings that it lacks. */
+public final class DynamoDb extends Service {
+  private static final String API = "DynamoDB_20120810.";
+  private static final Set<String> ITEM_WRITES = Set.of("PutItem", "UpdateItem", "DeleteItem");
+  private static final Set<String> DATA_ACTIONS =
+      Set.of("GetItem", "BatchGetItem", "Scan", "Query", "BatchWriteItem");
+
+  private final Upstream server;
+  private final TableCatalog catalog;
+
+  private final ChangeCapture capture = new ChangeCapture(this::send);
+
+  public DynamoDb(Upstream server, Streams streams) {
+    this.server = server;
+    this.catalog = new TableCatalog(this::send, streams, capture);
+  }
+
+  @Override
+  public Protocol protocol() {
+    return Protocol.JSON;
+  }
+
+  @Override
+  public Intent intent(Request request) {
+    String action = request.target();
+    JsonNode json = request.json();
+    List<String> tables =
+        json.has("RequestItems")
+            ? json.path("RequestItems").propertyStream().map(Map.Entry::getKey).toList()
+            : List.of(TableCatalog.nameIn(json));
+    String index = json.has("IndexName") ? "/index/" + json.path("IndexName").asText() : "";
+    List<Permission> permissions = new ArrayList<>();
+    for (String table : tables) {
+      String arn = request.arn("table/" + (table.isEmpty() ? "*" : table + index));
+      permissions.add(new Permission("dynamodb:" + action, arn));
+      if (action.equals("CreateTable") && !json.path("Tags").isEmpty()) {
+        permissions.add(new Permission("dynamodb:TagResource", arn));
+      }
+      if (action.equals("CreateTable") && json.has("ResourcePolicy")) {
+        permissions.add(new Permission("dynamodb:PutResourcePolicy", arn));
+      }
+    }
+    int items =
+        action.equals("BatchWriteItem")
+            ? countRequests(json.path("RequestItems"))
+            : ITEM_WRITES.contains(action) ? 1 : 0;
+    return new Intent(action, String.join(",", tables), items, permissions);
+  }
+
+  @Override
+  public Reply serve(Request request) {
+    String action = request.target();
+    if (!ITEM_WRITES.contains(action) && !DATA_ACTIONS.contains(action)) {
+      return catalog.serve(request);
+    }
+    RequestLimits.check(request, catalog::find);
+    Supplier<Reply> call = () -> server.call(API + action, request.body());
+    Reply reply =
+        ITEM_WRITES.contains(action) || action.equals("BatchWriteItem")
+            ? capture.write(request.json(), catalog::find, call)
+            : call.get();
+    return reply.succeeded() ? reply : withItemThatFailedTheCondition(request.json(), reply);
+  }
+
+  @Override
+  public Reply servePartly(Request request, BitSet leftOut) {
+    RequestLimits.check(request, catalog::find);
+    ObjectNode forwarded = request.json().deepCopy();
+    ObjectNode kept = forwarded.putObject("RequestItems");
+    ObjectNode unprocessed = Json.object();
+    if (leftOut.cardinality() == countRequests(request.json().path("RequestItems"))) {
+      leftOut.clear(0); // With no item processed, DynamoDB would throw and not reply.
+    }
+    int position = 0;
+    for (Map.Entry<String, JsonNode> table : request.json().path("RequestItems").properties()) {
+      for (JsonNode write : table.getValue()) {
+        (leftOut.get(position++) ? unprocessed : kept).withArrayProperty(table.getKey()).add(write);
+      }
+    }
+    Reply reply = capture.write(forwarded, catalog::find, () -> send("BatchWriteItem", forwarded));
+    return reply.succeeded()
+        ? Reply.json(reply.object().set("UnprocessedItems", unprocessed))
+        : reply;
+  }
+
+  @Override
+  public int written(Reply reply, int items) {
+    return items - countRequests(reply.object().path("UnprocessedItems"));
+  }
+
+  private Reply withItemThatFailedTheCondition(JsonNode write, Reply failure) {
+    ObjectNode error = failure.object();
+    Optional<TableRecord> table = catalog.find(TableCatalog.nameIn(write));
+    if (table.isEmpty()
+        || !write.path("ReturnValuesOnConditionCheckFailure").asText().equals("ALL_OLD")
+        || !error.path("__type").asText().endsWith("ConditionalCheckFailedException")) {
+      return failure;
+    }
+    ObjectNode get = Json.object().put("TableName", TableCatalog.nameIn(write));
+    get.set("Key", table.get().keyOf(write.path(write.has("Key") ? "Key" : "Item")));
+    return Reply.json(failure.status(), error.setAll(send("GetItem", get).object()));
+  }
+
+  private Reply send(String action, JsonNode request) {
+    return server.call(API + action, Json.bytes(request));
+  }
+
+  private static int countRequests(JsonNode byTable) {
+    return byTable.valueStream().mapToInt(JsonNode::size).sum();
+  }
+}
