@@ -47,6 +47,9 @@ final class ReadBack {
 
   private static final int BYTES_AT_ONCE = 1 << 20;
 
+  /** Parsing a window's file costs more than reading its items, so a few windows stay in memory. */
+  private static final int WINDOWS_HELD = 2;
+
   /**
    * A finished window.
    *
@@ -56,8 +59,12 @@ final class ReadBack {
    */
   record Window(String name, List<Integer> givenUp, int units) {}
 
-  /** {@code repeated} says whether an earlier try may have read it back. */
-  private record Waiting(Window window, Instant due, boolean repeated) {}
+  /**
+   * @param repeated whether an earlier try may have read it back
+   * @param lines those of its file; null if they are to be read from there
+   */
+  private record Waiting(
+      Window window, Instant due, boolean repeated, @Nullable List<PlanLine> lines) {}
 
   private final Destination destination;
   private final PreparedTable table;
@@ -77,8 +84,15 @@ final class ReadBack {
     this.host = step.view().host();
   }
 
-  void add(Window window, boolean repeated) {
-    waiting.add(new Waiting(window, host.now().plus(DELAY), repeated));
+  /** Adds a window that has just been written, with the lines of its file. */
+  void add(Window window, List<PlanLine> lines) {
+    boolean held = waiting.stream().filter(each -> each.lines() != null).count() < WINDOWS_HELD;
+    waiting.add(new Waiting(window, host.now().plus(DELAY), false, held ? lines : null));
+  }
+
+  /** Adds a window that an earlier step or try has written. */
+  void addEarlier(Window window) {
+    waiting.add(new Waiting(window, host.now().plus(DELAY), true, null));
   }
 
   /** The windows that have yet to be read back. */
@@ -144,8 +158,7 @@ final class ReadBack {
     byte[] lines =
         next.repeated() ? store.read(path).map(FileStore.Content::bytes).orElse(null) : null;
     if (lines == null) {
-      lines =
-          overwrittenIn(layout.plan(run.id()) + name + PlanFiles.EXTENSION, next.window(), store);
+      lines = overwrittenIn(layout.plan(run.id()) + name + PlanFiles.EXTENSION, next, store);
       if (lines.length > 0) {
         store.put(path, lines);
       }
@@ -157,26 +170,32 @@ final class ReadBack {
   }
 
   /** The lines to send again, as JSON Lines. */
-  private byte[] overwrittenIn(String path, Window window, FileStore store) {
-    byte[] file =
-        store
-            .read(path)
-            .orElseThrow(
-                () -> Failure.failed("Cannot read the plan %s: it is gone", store.locate(path)))
-            .bytes();
-    Comparison comparison = new Comparison(Set.copyOf(window.givenUp()));
-    PlanFiles.parse(file, store.locate(path), comparison::add);
+  private byte[] overwrittenIn(String path, Waiting next, FileStore store) {
+    List<PlanLine> lines = next.lines() != null ? next.lines() : linesOf(path, store);
+    Comparison comparison = new Comparison(Set.copyOf(next.window().givenUp()));
+    lines.forEach(comparison::add);
     comparison.readItems();
     if (!comparison.keys.isEmpty()) {
       // If such an item shows the change again later, that is no longer this run's to take back.
-      List<PlanLine> lines = new ArrayList<>();
-      PlanFiles.parse(
-          file,
-          store.locate(path),
-          line -> lines.add(comparison.keys.contains(line.key()) ? line.withDoubt(true) : line));
-      store.put(path, PlanFiles.bytes(lines));
+      store.put(
+          path,
+          PlanFiles.bytes(
+              lines.stream()
+                  .map(line -> comparison.keys.contains(line.key()) ? line.withDoubt(true) : line)
+                  .toList()));
     }
     return comparison.overwritten.toByteArray();
+  }
+
+  private static List<PlanLine> linesOf(String path, FileStore store) {
+    FileStore.Content file =
+        store
+            .read(path)
+            .orElseThrow(
+                () -> Failure.failed("Cannot read the plan %s: it is gone", store.locate(path)));
+    List<PlanLine> lines = new ArrayList<>();
+    PlanFiles.parse(file.bytes(), store.locate(path), lines::add);
+    return lines;
   }
 
   private KeyReader reader() {

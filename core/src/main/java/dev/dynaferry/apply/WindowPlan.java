@@ -113,6 +113,11 @@ final class WindowPlan {
     return content.givenUp();
   }
 
+  /** What the file holds, once it is settled. */
+  List<PlanLine> lines() {
+    return withOrigin(requireNonNull(stored));
+  }
+
   boolean hasLines() {
     return stored == null || !stored.isEmpty();
   }
@@ -143,7 +148,11 @@ final class WindowPlan {
   }
 
   private byte[] bytes(Content content) {
-    return PlanFiles.bytes(content.lines().stream().map(line -> line.madeFor(origin)).toList());
+    return PlanFiles.bytes(withOrigin(content.lines()));
+  }
+
+  private List<PlanLine> withOrigin(List<PlanLine> lines) {
+    return lines.stream().map(line -> line.madeFor(origin)).toList();
   }
 
   private void put(byte[] file, Content content) {

@@ -41,7 +41,7 @@ final class WriteStep {
   record Account(Tally tally, ReadBack.@Nullable Window readBack) {}
 
   /** {@code failure} says why the window is not finished, if it is not. */
-  private record Outcome(Account account, @Nullable Failure failure) {}
+  private record Outcome(Account account, List<PlanLine> lines, @Nullable Failure failure) {}
 
   private final Destination destination;
   private final PreparedTable prepared;
@@ -74,7 +74,7 @@ final class WriteStep {
 
   /** Writes the planned keys that are {@code due}. */
   Stage.Next<WriteStage.Task> take(Predicate<PlannedKey> due) {
-    first.unread().forEach(window -> readBack.add(window, true));
+    first.unread().forEach(readBack::addEarlier);
     readBack.finish();
     KeyPlanner planner = new KeyPlanner(first.slice(), rules, view);
     WriteWindows windows = new WriteWindows(first.size(), planner::isFinished, due);
@@ -119,7 +119,8 @@ final class WriteStep {
     Optional<Account> earlier =
         repeated ? view.store().readJson(view.stagedPath(name), Account.class) : Optional.empty();
     if (earlier.isPresent()) {
-      add(earlier.get(), true);
+      count(earlier.get());
+      Optional.ofNullable(earlier.get().readBack()).ifPresent(readBack::addEarlier);
       return null;
     }
     Outcome outcome = readBack.during(() -> write(keys, name, repeated));
@@ -132,7 +133,9 @@ final class WriteStep {
     } else if (failure != null) {
       step.add(tally); // If the run ends here, these count too.
     } else {
-      add(outcome.account(), false);
+      count(outcome.account());
+      Optional.ofNullable(outcome.account().readBack())
+          .ifPresent(window -> readBack.add(window, outcome.lines()));
       // Plain records that are in no stored plan are simply sent again.
       if (keys.stream().anyMatch(writer.unguarded().negate().or(this::hasStoredLine))) {
         view.store().put(view.stagedPath(name), Json.bytes(outcome.account()));
@@ -184,6 +187,7 @@ final class WriteStep {
             result.readBackUnits() > 0
                 ? new ReadBack.Window(name, result.givenUp(), result.readBackUnits())
                 : null),
+        plan.lines(),
         result.failure());
   }
 
@@ -192,7 +196,7 @@ final class WriteStep {
     return failure != null && failure.kind() == Failure.Kind.MISSING && prepared.created();
   }
 
-  private void add(Account account, boolean repeated) {
+  private void count(Account account) {
     Counts counts = account.tally().counts();
     step.add(account.tally());
     step.progress(
@@ -201,8 +205,5 @@ final class WriteStep {
             + counts.unchanged()
             + counts.rejected()
             + counts.duplicates());
-    if (account.readBack() != null) {
-      readBack.add(account.readBack(), repeated);
-    }
   }
 }
