@@ -15,6 +15,7 @@ import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -59,9 +60,12 @@ public record Reject(
     return new Reject(invalid, invalid.reason(), time, false, null);
   }
 
-  /** The same reject, marked as one that an earlier attempt may have applied. */
+  /**
+   * The same reject, marked as one that an earlier attempt may have applied. A line of a plan is
+   * then in doubt, so that applying the rejects cannot make its change twice.
+   */
   public Reject markedMayHaveApplied() {
-    return new Reject(source, reason, time, true, stored);
+    return new Reject(withLine(line -> line.withDoubt(true)), reason, time, true, stored);
   }
 
   public Reject showing(@Nullable Item item) {
@@ -75,15 +79,14 @@ public record Reject(
 
   /** The same, with its line marked as one for the table that some marks name. */
   public Reject madeFor(LineMarks origin) {
+    return new Reject(withLine(line -> line.madeFor(origin)), reason, time, mayHaveApplied, stored);
+  }
+
+  private InputRecord withLine(UnaryOperator<PlanLine> change) {
     PlanLine line = line();
     return line == null
-        ? this
-        : new Reject(
-            new InputRecord.Parsed(Change.ofLine(line.madeFor(origin)), position()),
-            reason,
-            time,
-            mayHaveApplied,
-            stored);
+        ? source
+        : new InputRecord.Parsed(Change.ofLine(change.apply(line)), position());
   }
 
   public String position() {

@@ -157,6 +157,19 @@ class DoubtTest extends OnFakes {
   }
 
   @Test
+  void aSecondUndoLeavesAloneACountThatTheFirstMayHaveTakenBack() {
+    seed("{'id':'a','n':5}");
+    RunReport report = exits(0, run(update(COUNT)));
+    loseFirstReply(() -> {});
+    exits(3, undo(report));
+    put("{'id':'a','n':6}");
+
+    assertThat(exits(3, undo(report)).counts().inDoubt()).isOne();
+
+    assertHolds("{'id':'a','n':6}");
+  }
+
+  @Test
   void underALockACountIsNotMadeAgainWhereTheApplicationMayHaveReversedIt() {
     seed("{'id':'a','n':5,'v':1}");
     loseFirstReply(() -> put("{'id':'a','n':5,'v':3}"));

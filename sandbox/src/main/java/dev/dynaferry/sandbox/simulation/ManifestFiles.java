@@ -28,6 +28,7 @@ import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.zip.GZIPInputStream;
 
@@ -112,7 +113,9 @@ final class ManifestFiles {
         if (!cells[i].isEmpty()) {
           attributes.put(
               names[i],
-              names[i].equals(Items.VERSION) ? new Value.Num(cells[i]) : new Value.Text(cells[i]));
+              Set.of(Items.VERSION, Items.LOCK).contains(names[i])
+                  ? new Value.Num(cells[i])
+                  : new Value.Text(cells[i]));
         }
       }
       items.add(Item.of(attributes));
