@@ -95,7 +95,7 @@ public final class Cloud {
     return requireNonNull(queues.get(url));
   }
 
-  Worker hire(Duration time, Worker.@Nullable Task task) {
+  public Worker hire(Duration time, Worker.@Nullable Task task) {
     Worker worker = new Worker(++hired, scheduler.now().plus(time), task);
     running.add(worker);
     return worker;

@@ -38,12 +38,12 @@ public final class Faults {
   }
 
   /** These faults alone, and often. */
-  static Faults only(long seed, Fault... faults) {
+  public static Faults only(long seed, Fault... faults) {
     return new Faults(new Random(new SplittableRandom(~seed).nextLong()), List.of(faults), 4, -1);
   }
 
   /** One crash, at this one of the {@link #crashPoints} before and after side effects. */
-  static Faults crashingAt(long point) {
+  public static Faults crashingAt(long point) {
     return new Faults(new Random(0), List.of(), 1, point);
   }
 
@@ -91,7 +91,7 @@ public final class Faults {
     return total;
   }
 
-  long crashPoints() {
+  public long crashPoints() {
     return points;
   }
 

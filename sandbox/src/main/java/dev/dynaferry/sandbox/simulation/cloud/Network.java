@@ -148,7 +148,7 @@ public final class Network {
   }
 
   /** Like the adapters' failures, it has a cause that may quote an item. */
-  Failure failure(Failure.Kind kind, String reason) {
+  public Failure failure(Failure.Kind kind, String reason) {
     trace.accept("fails: " + reason);
     return new Failure(kind, "Cannot make the call: " + reason, new Surprise());
   }

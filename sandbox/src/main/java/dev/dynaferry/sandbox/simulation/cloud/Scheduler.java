@@ -132,7 +132,7 @@ public final class Scheduler implements Host {
     }
   }
 
-  void start(Worker worker, Runnable body) {
+  public void start(Worker worker, Runnable body) {
     schedule(Duration.ZERO, new Fiber(worker, body), () -> {});
   }
 

@@ -29,7 +29,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** A table as workers reach it: over the network, and watched by the checkers. */
-final class SimulatedTable implements Table {
+public final class SimulatedTable implements Table {
   /** What an eventually consistent page of 1 MB costs, in items of 4 KB. */
   private static final int PAGE_WEIGHT = 256;
 
@@ -40,7 +40,7 @@ final class SimulatedTable implements Table {
   /** The items of a batch that is refused are sent again singly, and are no more guarded. */
   private final Set<Item> batched = new HashSet<>();
 
-  SimulatedTable(FakeTable table, Cloud cloud) {
+  public SimulatedTable(FakeTable table, Cloud cloud) {
     this.table = table;
     this.cloud = cloud;
     this.weight = cloud.conditions.itemWeight();

@@ -59,7 +59,7 @@ public final class Worker {
     return !crashed && now.isBefore(deadline);
   }
 
-  Crash crash() {
+  public Crash crash() {
     crashed = true;
     return new Crash();
   }

@@ -63,7 +63,7 @@ public final class BudgetChecker implements Checker {
   }
 
   /** The share of the budget that was used, from the first request to the last. */
-  double use() {
+  public double use() {
     return total / (budget * seconds(requireNonNull(first), last));
   }
 
