@@ -4,7 +4,7 @@
 
   <groupId>dev.dynaferry</groupId>
   <artifactId>dynaferry-parent</artifactId>
-  <version>0.1.0</version>
+  <version>0.3.0</version>
   <packaging>pom</packaging>
   <name>Dynaferry</name>
   <description>Moves data out of, into and between DynamoDB tables, and accounts for every record.</description>

@@ -5,7 +5,7 @@
   <parent>
     <groupId>dev.dynaferry</groupId>
     <artifactId>dynaferry-parent</artifactId>
-    <version>0.1.0</version>
+    <version>0.3.0</version>
   </parent>
   <artifactId>dynaferry-aws</artifactId>
   <description>The table, store and queue on the AWS SDK.</description>

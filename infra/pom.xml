@@ -5,7 +5,7 @@
   <parent>
     <groupId>dev.dynaferry</groupId>
     <artifactId>dynaferry-parent</artifactId>
-    <version>0.1.0</version>
+    <version>0.3.0</version>
   </parent>
   <artifactId>dynaferry-constructs</artifactId>
   <description>The CDK constructs, and the app that builds them from dynaferry.yaml.</description>
