@@ -318,6 +318,14 @@ class UpgradeTest {
   }
 
   @Test
+  void aRunOfTheFirstReleaseIsNotUndoneTwice() throws IOException {
+    open(FIRST);
+    run(undo(firstRun("sink"), false), 0);
+
+    assertThat(run(undo(firstRun("sink"), false), 2).error()).contains("undone already");
+  }
+
+  @Test
   void theUndoOfTheFirstReleasesTruncateRestoresItsBackup() throws IOException {
     open(FIRST);
 

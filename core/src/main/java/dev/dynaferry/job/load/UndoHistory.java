@@ -4,6 +4,7 @@ import dev.dynaferry.config.Stop;
 import dev.dynaferry.engine.RunView;
 import dev.dynaferry.engine.run.Run;
 import dev.dynaferry.engine.run.RunReport;
+import dev.dynaferry.engine.run.RunRequest;
 import dev.dynaferry.engine.run.Runs;
 import dev.dynaferry.job.load.input.UndoInput;
 import dev.dynaferry.report.RunStatus;
@@ -30,7 +31,7 @@ final class UndoHistory {
     this.run = run;
     this.runs = runs;
     for (Run later : runs.since(run.created().minus(CLOCKS_DIFFER))) {
-      if (later.lane().equals(run.lane())) {
+      if (writesSameTable(later)) {
         LoadSpec.of(later)
             .input()
             .undoneRun()
@@ -38,6 +39,13 @@ final class UndoHistory {
                 undone -> undosByRun.computeIfAbsent(undone, id -> new ArrayList<>()).add(later));
       }
     }
+  }
+
+  /** The first release's loads have no table's lane, and so do not say where their table is. */
+  private boolean writesSameTable(Run later) {
+    return later.kind().equals(LoadSpec.KIND)
+        && LoadSpec.of(later).writes()
+        && (later.lane().equals(run.lane()) || run.lane().equals(RunRequest.MAIN_LANE));
   }
 
   /** The stop for an undo, if another stands whose leftovers it is not limited to. */
