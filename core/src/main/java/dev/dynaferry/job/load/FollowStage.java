@@ -86,13 +86,17 @@ record FollowStage(
             new SendTarget(run.store(), queue, LoadSpec.HERE, false),
             host);
     long silent = task.silentMillis();
+    boolean idle;
     try {
       requireSameTables(task.position(), run);
       ChangeStream stream = source.stream(task.position().arn());
       do {
+        // A look vouches only for the time before it began, and a slow one can last for long.
+        boolean lastLook = isLongEnough(silent);
         silent = poll(relay, stream, silent, step);
+        idle = lastLook && silent > 0;
         requireSameTables(task.position(), run);
-      } while (!isIdle(silent) && !step.timeIsUp());
+      } while (!idle && !step.timeIsUp());
     } catch (StreamGap gap) {
       step.report(StreamGap.DETAIL, gap.reason());
       throw new Failure(
@@ -109,7 +113,7 @@ record FollowStage(
           run.store().locate(new StorageLayout(target.name()).rejects() + "queue"));
     }
     step.report(FollowedCopy.LAG, relay.position().lag(host.now()).toSeconds());
-    return new Next<>(new Task(relay.position(), silent), isIdle(silent));
+    return new Next<>(new Task(relay.position(), silent), idle);
   }
 
   /** Applies what the stream holds, and gives the length of its silence. */
@@ -135,9 +139,9 @@ record FollowStage(
     return caughtUp && events == 0 ? silent + Duration.between(began, host.now()).toMillis() : 0;
   }
 
-  private boolean isIdle(long silentMillis) {
+  private boolean isLongEnough(long silentMillis) {
     Long idle = how.idleSeconds();
-    return idle != null && silentMillis > 0 && silentMillis >= idle * 1000;
+    return idle != null && silentMillis >= idle * 1000;
   }
 
   /** Another table of the same name is no gap: making the copy equal to that could empty it. */

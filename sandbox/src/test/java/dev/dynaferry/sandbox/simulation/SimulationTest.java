@@ -27,6 +27,12 @@ class SimulationTest {
     assertThat(met).containsExactly(Fault.values());
   }
 
+  /** The worker stalls in one look at the stream for longer than the copy is to wait. */
+  @Test
+  void aSlowLookAtAStreamIsNotTakenForSilence() {
+    Trials.assertPassed(Trial.of(Scenario.FOLLOWED_COPY, 714, null));
+  }
+
   @ParameterizedTest
   @EnumSource
   void aSeedAlwaysGivesTheSameTrace(Scenario scenario) {
