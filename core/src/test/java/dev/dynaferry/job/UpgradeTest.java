@@ -318,6 +318,14 @@ class UpgradeTest {
   }
 
   @Test
+  void anExportIsNotTakenForALoadOfAnOlderForm() throws IOException {
+    open(SECOND);
+
+    assertThatThrownBy(() -> undo(firstRun("data"), false))
+        .hasMessageEndingWith("it is not a load");
+  }
+
+  @Test
   void aRunOfTheFirstReleaseIsNotUndoneTwice() throws IOException {
     open(FIRST);
     run(undo(firstRun("sink"), false), 0);

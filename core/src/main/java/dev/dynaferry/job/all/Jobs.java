@@ -1,5 +1,6 @@
 package dev.dynaferry.job.all;
 
+import dev.dynaferry.base.Failure;
 import dev.dynaferry.engine.StageList;
 import dev.dynaferry.engine.run.Run;
 import dev.dynaferry.job.JobServices;
@@ -15,14 +16,25 @@ public final class Jobs {
   private Jobs() {}
 
   public static JobSpec specOf(Run run) {
-    return run.kind().equals(LoadSpec.KIND) ? LoadSpec.of(run) : run.specAs(ExportSpec.class);
+    return switch (run.kind()) {
+      case LoadSpec.KIND -> LoadSpec.of(run);
+      case ExportSpec.KIND -> run.specAs(ExportSpec.class);
+      default -> throw unknown(run);
+    };
   }
 
   /** The stages of each run. */
   public static Function<Run, StageList> stages(JobServices services) {
     return run ->
-        run.kind().equals(LoadSpec.KIND)
-            ? LoadJobs.stages(LoadSpec.of(run), services)
-            : ExportJob.stages(run, services);
+        switch (run.kind()) {
+          case LoadSpec.KIND -> LoadJobs.stages(LoadSpec.of(run), services);
+          case ExportSpec.KIND -> ExportJob.stages(run, services);
+          default -> throw unknown(run);
+        };
+  }
+
+  private static Failure unknown(Run run) {
+    return Failure.badInput(
+        "Cannot use run %s: this release has no job of the kind %s", run.id(), run.kind());
   }
 }

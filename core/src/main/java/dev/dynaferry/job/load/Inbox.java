@@ -90,7 +90,8 @@ public record Inbox(TargetConfig target, String place, FileStore bucket, Stores 
 
   /** Stores a finished run's report as {@code results/NAME.RUN.json}, if an upload started it. */
   public void leaveResult(Run run, RunReport report) {
-    String upload = LoadSpec.of(run).upload().map(Starter.Upload::path).orElse(null);
+    String upload =
+        LoadSpec.in(run).flatMap(LoadSpec::upload).map(Starter.Upload::path).orElse(null);
     if (upload != null) {
       String name =
           upload

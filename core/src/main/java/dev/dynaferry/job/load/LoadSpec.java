@@ -1,6 +1,7 @@
 package dev.dynaferry.job.load;
 
 import dev.dynaferry.base.Amount;
+import dev.dynaferry.base.Failure;
 import dev.dynaferry.config.ReadSettings;
 import dev.dynaferry.config.TableHandling;
 import dev.dynaferry.config.TargetConfig;
@@ -62,11 +63,21 @@ public record LoadSpec(
     return of(target, new FileInput(files));
   }
 
-  /** That of a load which any release has stored. */
+  /** That of a run which must be a load. */
   public static LoadSpec of(Run run) {
-    return run.spec().has("input")
-        ? run.specAs(LoadSpec.class)
-        : run.specAs(FlatLoadSpec.class).toSpec();
+    return in(run)
+        .orElseThrow(() -> Failure.badInput("Cannot use run %s: it is not a load", run.id()));
+  }
+
+  /** That of a load which any release has stored; empty for another kind of run. */
+  public static Optional<LoadSpec> in(Run run) {
+    if (!run.kind().equals(KIND)) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        run.spec().has("input")
+            ? run.specAs(LoadSpec.class)
+            : run.specAs(FlatLoadSpec.class).toSpec());
   }
 
   public LoadSpec with(TargetConfig other) {

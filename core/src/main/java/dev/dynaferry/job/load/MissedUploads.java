@@ -102,8 +102,8 @@ final class MissedUploads {
 
   /** Runs of format version 1, and those in a bucket without versions, are told by their time. */
   private static boolean loadsUnnamedVersion(Run run, String path, Instant stored) {
-    return LoadSpec.of(run)
-            .upload()
+    return LoadSpec.in(run)
+            .flatMap(LoadSpec::upload)
             .filter(upload -> upload.path().equals(path) && upload.versionId() == null)
             .isPresent()
         && run.created().isAfter(stored.minus(ROUNDING));

@@ -43,8 +43,7 @@ final class UndoHistory {
 
   /** The first release's loads have no table's lane, and so do not say where their table is. */
   private boolean writesSameTable(Run later) {
-    return later.kind().equals(LoadSpec.KIND)
-        && LoadSpec.of(later).writes()
+    return LoadSpec.in(later).filter(LoadSpec::writes).isPresent()
         && (later.lane().equals(run.lane()) || run.lane().equals(RunRequest.MAIN_LANE));
   }
 

@@ -33,7 +33,8 @@ record UploadOrder(LoadSpec load) {
     Instant time = view.run().created();
     Runs runs = new Runs(view.store(), view.run().owner(), view.host());
     for (Run run : runs.since(time.minus(LONGEST_UPLOAD))) {
-      if (!(LoadSpec.of(run).starter() instanceof Starter.Upload other)) {
+      Starter.Upload other = LoadSpec.in(run).flatMap(LoadSpec::upload).orElse(null);
+      if (other == null) {
         continue;
       }
       boolean later = run.created().isAfter(time);
