@@ -71,32 +71,32 @@ public record PrepareTableStage(
   @Override
   public Next<Task> step(Task task, Step step) {
     TargetSurvey survey = surveyed.of(step.view());
-    Runnable pause = Table.POLLING.pauses(step.view().host());
-    do {
-      TableState seen = table.describe().orElse(null);
-      Phase next =
-          switch (task.phase()) {
-            case CLEAR -> clear(seen, survey, step);
-            case CREATE -> create(seen, survey, step);
-            case INDEX, READY -> addIndexes(seen, survey, step);
-          };
-      if (next == Phase.READY) {
-        boolean created = newTable.of(step.view()).isPresent();
-        Optional<String> dropped = survey.table().filter(old -> created).map(TableState::id);
-        if (created) {
-          step.report(
-              Report.TABLE,
-              dropped.isPresent() ? TableFate.DROPPED_AND_CREATED : TableFate.CREATED);
-        }
-        return finished(
-            new Task(next, new PreparedTable(requireNonNull(seen), created, dropped.orElse(null))));
+    return step.tableWait()
+        .until(() -> advance(task.phase(), survey, step))
+        .orElse(unfinished(task));
+  }
+
+  /** Looks at the table once, and does what its phase calls for. Empty if the phase goes on. */
+  private Optional<Next<Task>> advance(Phase phase, TargetSurvey survey, Step step) {
+    TableState seen = table.describe().orElse(null);
+    Phase next =
+        switch (phase) {
+          case CLEAR -> clear(seen, survey, step);
+          case CREATE -> create(seen, survey, step);
+          case INDEX, READY -> addIndexes(seen, survey, step);
+        };
+    if (next == Phase.READY) {
+      boolean created = newTable.of(step.view()).isPresent();
+      Optional<String> dropped = survey.table().filter(old -> created).map(TableState::id);
+      if (created) {
+        step.report(
+            Report.TABLE, dropped.isPresent() ? TableFate.DROPPED_AND_CREATED : TableFate.CREATED);
       }
-      if (next != task.phase()) {
-        return unfinished(new Task(next, null));
-      }
-      pause.run();
-    } while (!step.timeIsUp());
-    return unfinished(task);
+      PreparedTable prepared =
+          new PreparedTable(requireNonNull(seen), created, dropped.orElse(null));
+      return Optional.of(finished(new Task(next, prepared)));
+    }
+    return next == phase ? Optional.empty() : Optional.of(unfinished(new Task(next, null)));
   }
 
   private Phase clear(@Nullable TableState seen, TargetSurvey survey, Step step) {
@@ -144,25 +144,13 @@ public record PrepareTableStage(
     if (seen.status() != TableState.Status.ACTIVE) {
       return Phase.CREATE;
     }
-    finishSettings(settings, step);
+    Optional<Failure> refusal =
+        step.tableWait().changeSettings(() -> {}, () -> table.finishSettings(settings));
+    if (refusal.isPresent()) {
+      throw refusal.get();
+    }
     DroppedTable.forget(step.view().store(), step.view().run().lane());
     return Phase.READY;
-  }
-
-  /** For some seconds after a table turns ACTIVE, these calls find it busy or missing. */
-  private void finishSettings(TableSettings settings, Step step) {
-    Runnable pause = Table.POLLING.pauses(step.view().host());
-    while (true) {
-      try {
-        table.finishSettings(settings);
-        return;
-      } catch (Failure e) {
-        if (step.timeIsUp() || !(e.kind().isRetryable() || e.kind() == Failure.Kind.MISSING)) {
-          throw e;
-        }
-        pause.run();
-      }
-    }
   }
 
   private Phase addIndexes(@Nullable TableState seen, TargetSurvey survey, Step step) {

@@ -5,6 +5,7 @@ import dev.dynaferry.engine.Step;
 import dev.dynaferry.table.Table;
 import dev.dynaferry.table.TableSettings;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 
 /** Turns time to live on for a table that a run has created. */
@@ -16,27 +17,23 @@ public record TimeToLiveSwitch(Table table, PreparedTable prepared) {
    * @return the attribute by which items now expire, which is another if someone else came first
    */
   public Optional<String> turnOn(String attribute, Step step, Consumer<Failure> refused) {
-    Runnable pause = Table.POLLING.pauses(step.view().host());
-    while (true) {
-      prepared.checkStillThere(table, true);
-      step.beforeChange();
-      try {
-        Optional<String> present = table.timeToLive();
-        if (present.isEmpty()) {
-          table.finishSettings(TableSettings.ofTimeToLive(attribute));
-        }
-        return Optional.of(present.orElse(attribute));
-      } catch (Failure e) {
-        // For some seconds after a table turns ACTIVE, these calls find it busy or missing.
-        if (!e.kind().isRetryable() && e.kind() != Failure.Kind.MISSING) {
-          refused.accept(e);
-          return Optional.empty();
-        }
-        if (step.timeIsUp()) {
-          throw e;
-        }
-        pause.run();
-      }
+    AtomicReference<String> expiresBy = new AtomicReference<>();
+    step.tableWait()
+        .changeSettings(
+            () -> {
+              prepared.checkStillThere(table, true);
+              step.beforeChange();
+            },
+            () -> expiresBy.set(turnOnUnlessSet(attribute)))
+        .ifPresent(refused);
+    return Optional.ofNullable(expiresBy.get());
+  }
+
+  private String turnOnUnlessSet(String attribute) {
+    Optional<String> present = table.timeToLive();
+    if (present.isEmpty()) {
+      table.finishSettings(TableSettings.ofTimeToLive(attribute));
     }
+    return present.orElse(attribute);
   }
 }

@@ -21,7 +21,6 @@ import dev.dynaferry.report.Report;
 import dev.dynaferry.sink.table.RejectLog;
 import dev.dynaferry.store.FileStore;
 import dev.dynaferry.store.StorageLayout;
-import dev.dynaferry.table.Table;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -162,13 +161,15 @@ final class WriteStep {
     RejectLog rejects =
         new RejectLog(
             store, KeepRejectsStage.folder(run) + "/" + name.replace('/', '-') + "-", view.host());
-    WindowWriter.Result result = writer.write(keys, plan, rejects, repeated);
-    for (Runnable pause = Table.POLLING.pauses(view.host());
-        mayBeTooEarly(result.failure()) && !step.timeIsUp(); ) {
-      pause.run();
-      prepared.checkStillThere(destination.table(), false);
-      result = writer.write(keys, plan, rejects, true);
-    }
+    WindowWriter.Result result =
+        step.tableWait()
+            .repeatWhile(
+                last -> mayBeTooEarly(last.failure()),
+                writer.write(keys, plan, rejects, repeated),
+                () -> {
+                  prepared.checkStillThere(destination.table(), false);
+                  return writer.write(keys, plan, rejects, true);
+                });
     Tally tally = Tally.of(result.counts());
     if (plan.hasLines()) {
       tally = tally.with(Report.PLAN, store.locate(planFolder));

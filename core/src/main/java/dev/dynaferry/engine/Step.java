@@ -5,6 +5,7 @@ import dev.dynaferry.engine.run.Counts;
 import dev.dynaferry.engine.run.Tally;
 import dev.dynaferry.engine.run.TaskMessage;
 import dev.dynaferry.report.ReportField;
+import dev.dynaferry.table.TableWait;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -81,6 +82,11 @@ public final class Step {
   /** Whether the step should stop at the next point from which it can resume. */
   public boolean timeIsUp() {
     return view.host().isPausing() || !view.host().now().isBefore(stopAt);
+  }
+
+  /** Waits for a table until the step's time is up. */
+  public TableWait tableWait() {
+    return new TableWait(view.host(), this::timeIsUp);
   }
 
   /** Whether work that cannot be resumed must be given up. */

@@ -11,10 +11,10 @@ import dev.dynaferry.report.Report;
 import dev.dynaferry.source.Connector;
 import dev.dynaferry.source.table.TableLookup;
 import dev.dynaferry.source.table.TableScan;
-import dev.dynaferry.table.Table;
 import dev.dynaferry.table.TableState;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,20 +47,24 @@ public record SurveyStage(
     step.view()
         .unfinishedIn(tableLane)
         .ifPresent(earlier -> step.report(Report.UNFINISHED_RUN, earlier.run()));
-    Runnable pause = Table.POLLING.pauses(step.view().host());
-    do {
-      TableState existing = TableLookup.findInAnyState(target.table()).orElse(null);
-      if (existing == null || existing.status().isUsable()) {
-        return finished(new Task(survey(existing, step)));
-      }
-      if (existing.status() == TableState.Status.UNUSABLE) {
-        throw Failure.badInput(
-            "Cannot load table %s: it is archived, or its encryption key is out of reach",
-            target.table().name());
-      }
-      pause.run();
-    } while (!step.timeIsUp());
-    return unfinished(task);
+    return step.tableWait()
+        .until(() -> surveyIfSettled(step))
+        .map(survey -> finished(new Task(survey)))
+        .orElse(unfinished(task));
+  }
+
+  /** Empty while the table is being created or deleted. */
+  private Optional<TargetSurvey> surveyIfSettled(Step step) {
+    TableState existing = TableLookup.findInAnyState(target.table()).orElse(null);
+    if (existing == null || existing.status().isUsable()) {
+      return Optional.of(survey(existing, step));
+    }
+    if (existing.status() == TableState.Status.UNUSABLE) {
+      throw Failure.badInput(
+          "Cannot load table %s: it is archived, or its encryption key is out of reach",
+          target.table().name());
+    }
+    return Optional.empty();
   }
 
   private TargetSurvey survey(@Nullable TableState existing, Step step) {

@@ -1,9 +1,7 @@
 package dev.dynaferry.table;
 
-import dev.dynaferry.base.Backoff;
 import dev.dynaferry.item.Item;
 import dev.dynaferry.item.KeySchema;
-import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -16,8 +14,6 @@ import org.jspecify.annotations.Nullable;
  * are not retried here: their callers back off within their own budget and deadline.
  */
 public interface Table {
-  /** For waiting until a table changes: often at first, and then less often. */
-  Backoff POLLING = new Backoff(Duration.ofMillis(50), 1.5, Duration.ofSeconds(5));
 
   int MAX_BATCH_ITEMS = 25;
   int MAX_BATCH_KEYS = 100;

@@ -9,6 +9,7 @@ import dev.dynaferry.store.FileStore;
 import dev.dynaferry.table.Table;
 import dev.dynaferry.table.TableSettings;
 import dev.dynaferry.table.TableState;
+import dev.dynaferry.table.TableWait;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
@@ -19,29 +20,34 @@ record QueueTable(TargetConfig target, Table table, FileStore store, Host host) 
 
   /** Waits until the table can be written. Never cached, since records are checked by it. */
   TableState await(Instant giveUpAt) {
-    Instant start = host.now();
-    Runnable pause = Table.POLLING.pauses(host);
-    do {
-      Optional<TableState> state = table.describe();
-      if (state.isPresent() && state.get().status().isUsable()) {
-        TargetDefinitions.checkKey(target, state.get().definition(), Failure.Kind.FAILED);
-        return state.get();
-      }
-      if (state.filter(found -> found.status() == TableState.Status.UNUSABLE).isPresent()) {
-        throw new Failure(
-            Failure.Kind.DENIED,
-            "Cannot write to table "
-                + table.name()
-                + ": it is archived, or its KMS key cannot be used");
-      }
-      if (state.isEmpty()) {
-        create();
-      }
-      pause.run();
-    } while (host.now().isBefore(giveUpAt) && host.now().isBefore(start.plus(LONGEST_WAIT)));
-    throw new Failure(
-        Failure.Kind.UNAVAILABLE,
-        "Cannot write to table " + table.name() + ": it is not active yet");
+    Instant limit = host.now().plus(LONGEST_WAIT);
+    return new TableWait(host, () -> !host.now().isBefore(giveUpAt) || !host.now().isBefore(limit))
+        .until(this::findOrCreate)
+        .orElseThrow(
+            () ->
+                new Failure(
+                    Failure.Kind.UNAVAILABLE,
+                    "Cannot write to table " + table.name() + ": it is not active yet"));
+  }
+
+  /** Empty until the table can be written. */
+  private Optional<TableState> findOrCreate() {
+    Optional<TableState> state = table.describe();
+    if (state.isPresent() && state.get().status().isUsable()) {
+      TargetDefinitions.checkKey(target, state.get().definition(), Failure.Kind.FAILED);
+      return state;
+    }
+    if (state.filter(found -> found.status() == TableState.Status.UNUSABLE).isPresent()) {
+      throw new Failure(
+          Failure.Kind.DENIED,
+          "Cannot write to table "
+              + table.name()
+              + ": it is archived, or its KMS key cannot be used");
+    }
+    if (state.isEmpty()) {
+      create();
+    }
+    return Optional.empty();
   }
 
   private void create() {

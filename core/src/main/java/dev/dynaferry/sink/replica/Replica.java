@@ -19,6 +19,7 @@ import dev.dynaferry.table.Connection;
 import dev.dynaferry.table.Table;
 import dev.dynaferry.table.TableDefinition;
 import dev.dynaferry.table.TableState;
+import dev.dynaferry.table.TableWait;
 import dev.dynaferry.transform.Transform;
 import java.time.Duration;
 import java.time.Instant;
@@ -27,6 +28,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -165,15 +168,13 @@ public record Replica(
         .queue()
         .send(List.of(new Message("dynaferry-table", Digests.hex(host.uniqueName()), "[]")));
     Instant limit = host.now().plus(LONGEST_CREATION);
-    for (Runnable pause = Table.POLLING.pauses(host); host.now().isBefore(limit); pause.run()) {
-      String id = look(table).id();
-      if (id != null) {
-        return id;
-      }
-    }
-    throw Failure.failed(
-        "Cannot send to %1$s: its Writer has not created the table %2$s. `dynaferry status %1$s` may say why",
-        target.name(), table.name());
+    return new TableWait(host, () -> !host.now().isBefore(limit))
+        .until(() -> Optional.ofNullable(look(table).id()))
+        .orElseThrow(
+            () ->
+                Failure.failed(
+                    "Cannot send to %1$s: its Writer has not created the table %2$s. `dynaferry status %1$s` may say why",
+                    target.name(), table.name()));
   }
 
   /**
@@ -211,17 +212,17 @@ public record Replica(
 
   /** Fails if the table that was sent to is not there any more. */
   public void requireSameTable(SentRecord sent, Host host) {
-    Runnable pause = Table.POLLING.pauses(host);
-    for (int looks = 1; sent.tableId() != null; looks++) {
-      if (Objects.equals(sent.tableId(), present(table).map(TableState::id).orElse(null))) {
-        return;
-      }
-      if (looks == LOOKS) {
-        throw Failure.failed(
-            "Cannot bring %s up to date: its table %s was deleted during the run. The next run fills it again",
-            target.name(), table.name());
-      }
-      pause.run();
+    if (sent.tableId() == null) {
+      return;
+    }
+    Supplier<Boolean> isSame =
+        () -> Objects.equals(sent.tableId(), present(table).map(TableState::id).orElse(null));
+    AtomicInteger looks = new AtomicInteger();
+    TableWait wait = new TableWait(host, () -> looks.incrementAndGet() == LOOKS);
+    if (!wait.repeatWhile(same -> !same, isSame.get(), isSame)) {
+      throw Failure.failed(
+          "Cannot bring %s up to date: its table %s was deleted during the run. The next run fills it again",
+          target.name(), table.name());
     }
   }
 }
