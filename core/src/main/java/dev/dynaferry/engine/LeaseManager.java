@@ -15,6 +15,7 @@ import dev.dynaferry.engine.run.TaskMessage;
 import dev.dynaferry.report.RunStatus;
 import dev.dynaferry.store.FileInfo;
 import dev.dynaferry.store.FileStore;
+import dev.dynaferry.store.SharedFile;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -54,13 +55,14 @@ final class LeaseManager {
 
   /** Whether an attempt may go on. Renews its lease. */
   boolean isLive(String lane, Attempt attempt) {
-    Optional<FileStore.Content> stored = store.read(paths.lease(lane));
-    Lease lease = stored.map(this::parse).orElse(null);
+    SharedFile<Lease> file = leaseFile(lane);
+    SharedFile.Seen<Lease> seen = file.read();
+    Lease lease = seen.value().orElse(null);
     if (lease == null || !lease.holder().equals(attempt) || journal.isOver(attempt)) {
       return false;
     }
     if (lease.expires().isBefore(now().plus(Lease.TERM).minusSeconds(600))) {
-      return swap(lane, stored, lease(lane, lease.number(), attempt)) || isLive(lane, attempt);
+      return file.swap(seen, lease(lane, lease.number(), attempt)) || isLive(lane, attempt);
     }
     return true;
   }
@@ -118,8 +120,9 @@ final class LeaseManager {
   }
 
   private boolean tryToAdvance(String lane) {
-    Optional<FileStore.Content> stored = store.read(paths.lease(lane));
-    Optional<Lease> lease = stored.map(this::parse);
+    SharedFile<Lease> file = leaseFile(lane);
+    SharedFile.Seen<Lease> seen = file.read();
+    Optional<Lease> lease = seen.value();
     Attempt live = lease.filter(this::stands).map(Lease::holder).orElse(null);
     for (Attempt attempt : waiting(lane)) {
       Run run = runs.inLine(lane, attempt);
@@ -141,7 +144,7 @@ final class LeaseManager {
       } else {
         Optional<Failure> obstacle = obstacle(run, attempt, lease);
         if (obstacle.isEmpty()) {
-          swap(lane, stored, lease(lane, lease.map(Lease::number).orElse(0L) + 1, attempt));
+          file.swap(seen, lease(lane, lease.map(Lease::number).orElse(0L) + 1, attempt));
           return false; // Whoever won, the next pass reads the lease back and launches its holder.
         }
         if (!journal.lease(lane).equals(lease)) {
@@ -230,14 +233,12 @@ final class LeaseManager {
         .toList();
   }
 
-  private boolean swap(String lane, Optional<FileStore.Content> stored, Lease lease) {
-    return stored.isPresent()
-        ? store.replace(paths.lease(lane), Json.bytes(lease), stored.get().version())
-        : store.create(paths.lease(lane), Json.bytes(lease));
-  }
-
-  private Lease parse(FileStore.Content content) {
-    return Json.read(content.bytes(), Lease.class, "the lease of " + paths.owner());
+  private SharedFile<Lease> leaseFile(String lane) {
+    return new SharedFile<>(
+        store,
+        paths.lease(lane),
+        bytes -> Json.read(bytes, Lease.class, "the lease of " + paths.owner()),
+        Json::bytes);
   }
 
   private Instant now() {

@@ -3,6 +3,7 @@ package dev.dynaferry.sink.replica;
 import dev.dynaferry.base.Host;
 import dev.dynaferry.base.Json;
 import dev.dynaferry.store.FileStore;
+import dev.dynaferry.store.SharedFile;
 import dev.dynaferry.store.StorageLayout;
 import java.time.Duration;
 import java.time.Instant;
@@ -16,29 +17,35 @@ import org.jspecify.annotations.Nullable;
 public record FollowLease(FileStore store, String dataset, Host host) {
   private static final Duration POLL = Duration.ofSeconds(1);
 
-  /** A state with its file's version; null while there is no file. */
-  record Stored(FollowState state, @Nullable String version) {}
+  /** A state as it was read: a blank one while there is no file. */
+  record Stored(FollowState state, SharedFile.Seen<FollowState> seen) {
+    boolean exists() {
+      return seen.value().isPresent();
+    }
+  }
 
-  private String path() {
-    return new StorageLayout(dataset).state() + "follow.json";
+  private SharedFile<FollowState> file() {
+    String path = new StorageLayout(dataset).state() + "follow.json";
+    return new SharedFile<>(
+        store,
+        path,
+        bytes ->
+            Json.read(bytes, FollowState.class, FollowState.FORMAT_VERSION, store.locate(path)),
+        Json::bytes);
   }
 
   /** Empty if the dataset has never been followed. */
   public Optional<FollowState> find() {
-    return Optional.of(read()).filter(stored -> stored.version() != null).map(Stored::state);
+    return file().read().value();
   }
 
   Stored read() {
-    FileStore.Content content = store.read(path()).orElse(null);
-    if (content == null) {
-      return new Stored(
-          new FollowState(FollowState.FORMAT_VERSION, 0, 0, null, host.now(), null, null, ""),
-          null);
-    }
-    FollowState state =
-        Json.read(
-            content.bytes(), FollowState.class, FollowState.FORMAT_VERSION, store.locate(path()));
-    return new Stored(state, content.version());
+    SharedFile.Seen<FollowState> seen = file().read();
+    return new Stored(seen.value().orElseGet(this::blank), seen);
+  }
+
+  private FollowState blank() {
+    return new FollowState(FollowState.FORMAT_VERSION, 0, 0, null, host.now(), null, null, "");
   }
 
   /**
@@ -47,13 +54,10 @@ public record FollowLease(FileStore store, String dataset, Host host) {
    */
   Optional<FollowState> replace(Stored old, FollowState next, @Nullable Instant holdUntil) {
     FollowState stamped = next.held(holdUntil, host.uniqueName());
-    byte[] bytes = Json.bytes(stamped);
-    boolean stored =
-        old.version() == null
-            ? store.create(path(), bytes)
-            : store.replace(path(), bytes, old.version());
-    return Optional.of(stamped)
-        .filter(any -> stored || read().state().stamp().equals(stamped.stamp()));
+    return file()
+            .swapAndConfirm(old.seen(), stamped, found -> found.stamp().equals(stamped.stamp()))
+        ? Optional.of(stamped)
+        : Optional.empty();
   }
 
   /** Ends a hold, and stores how far its follower got, unless the hold ran out and was taken. */

@@ -60,7 +60,7 @@ public record Follower(
     FollowLease.Stored stored = lease.read();
     Host host = lease.host();
     FollowState.HandOver handOver = stored.state().handOver();
-    if (stored.version() == null) {
+    if (!stored.exists()) {
       lease.replace(stored, stored.state(), null); // The lag counts from now.
     }
     FollowState held =

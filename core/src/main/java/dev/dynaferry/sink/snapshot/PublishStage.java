@@ -16,10 +16,10 @@ import dev.dynaferry.format.Manifest;
 import dev.dynaferry.report.ChangeCounts;
 import dev.dynaferry.report.Report;
 import dev.dynaferry.store.FileStore;
+import dev.dynaferry.store.SharedFile;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -104,12 +104,13 @@ public record PublishStage(
   private void makeLatest(Manifest manifest, RunView view, Runnable publish) {
     FileStore store = snapshots.store();
     String path = snapshots.latestPath();
-    while (true) {
-      Optional<FileStore.Content> stored = store.read(path);
-      String latest =
-          stored
-              .map(content -> Manifest.read(content.bytes(), store.locate(path)).run())
-              .orElse(null);
+    SharedFile<Manifest> file =
+        new SharedFile<>(
+            store, path, bytes -> Manifest.read(bytes, store.locate(path)), Manifest::bytes);
+    SharedFile.Seen<Manifest> seen;
+    do {
+      seen = file.read();
+      String latest = seen.value().map(Manifest::run).orElse(null);
       if (manifest.run().equals(latest)) {
         return;
       }
@@ -119,12 +120,7 @@ public record PublishStage(
             view.run().name(), store.locate(path));
       }
       publish.run();
-      if (stored.isPresent()
-          ? store.replace(path, manifest.bytes(), stored.get().version())
-          : store.create(path, manifest.bytes())) {
-        return;
-      }
-    }
+    } while (!file.swap(seen, manifest));
   }
 
   private Manifest manifest(RunView view, Written written, Manifest.@Nullable Changes changes) {

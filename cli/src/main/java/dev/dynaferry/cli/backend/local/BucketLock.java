@@ -4,6 +4,7 @@ import dev.dynaferry.base.Failure;
 import dev.dynaferry.base.Host;
 import dev.dynaferry.base.Json;
 import dev.dynaferry.store.FileStore;
+import dev.dynaferry.store.SharedFile;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -25,16 +26,16 @@ public final class BucketLock implements LaneLock {
 
   private record Claim(String holder, Instant expires) {}
 
-  private final FileStore store;
-  private final String path;
+  private final SharedFile<Claim> file;
   private final Host clock;
   private final String name;
   private volatile Instant safeUntil = Instant.MIN;
   private @Nullable ScheduledExecutorService renewer;
 
   private BucketLock(FileStore store, String path, Host clock) {
-    this.store = store;
-    this.path = path;
+    this.file =
+        new SharedFile<>(
+            store, path, bytes -> Json.read(bytes, Claim.class, store.locate(path)), Json::bytes);
     this.clock = clock;
     this.name = clock.uniqueName();
   }
@@ -78,18 +79,10 @@ public final class BucketLock implements LaneLock {
   /** Stores this holder's claim in place of one that may be replaced. False if another's stands. */
   private synchronized boolean claim(Duration term, Predicate<Claim> replaceable) {
     Instant now = clock.now();
-    byte[] claim = Json.bytes(new Claim(name, now.plus(term)));
-    FileStore.Content stored = store.read(path).orElse(null);
-    if (stored != null
-        && !replaceable.test(Json.read(stored.bytes(), Claim.class, store.locate(path)))) {
-      return false;
-    }
+    SharedFile.Seen<Claim> seen = file.read();
     boolean held =
-        (stored == null ? store.create(path, claim) : store.replace(path, claim, stored.version()))
-            || store
-                .readJson(path, Claim.class)
-                .filter(this::isOwn)
-                .isPresent(); // Lost to its own retry.
+        seen.value().map(replaceable::test).orElse(true)
+            && file.swapAndConfirm(seen, new Claim(name, now.plus(term)), this::isOwn);
     if (held) {
       safeUntil = now.plus(term.dividedBy(2));
     }
@@ -104,7 +97,7 @@ public final class BucketLock implements LaneLock {
     if (clock.now().isAfter(safeUntil)) {
       throw Failure.failed(
           "Cannot go on: the lock %s could not be renewed, so another process may take it",
-          store.locate(path));
+          file.store().locate(file.path()));
     }
   }
 
