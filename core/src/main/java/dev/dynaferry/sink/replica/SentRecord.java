@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * What a replica holds once it has been sent the outbox. It is stored before any of that is sent.
  *
  * @param tableId the life of the table that it is true of; null if that was out of sight
- * @param key null in the record of a release that kept the index by rows
+ * @param key null in the record of release 0.1.0, which kept the index by rows
  * @param settings the fingerprint of the target's transform and place, under which unchanged items
  *     need not be sent again
  * @param keyRules those of its assignments that compute the key

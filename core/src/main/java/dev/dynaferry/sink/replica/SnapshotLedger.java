@@ -2,7 +2,6 @@ package dev.dynaferry.sink.replica;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.dynaferry.base.Lists;
 import dev.dynaferry.config.TargetConfig;
 import dev.dynaferry.config.TransformSettings;
 import dev.dynaferry.engine.sort.SortedSequence;
@@ -18,7 +17,7 @@ import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads the record that earlier releases kept of a replica: the index and the outbox of a snapshot.
+ * Reads the record that release 0.1.0 kept of a replica: the index and the outbox of a snapshot.
  */
 final class SnapshotLedger {
   /** Later snapshots may have been published by runs that sent nothing. */
@@ -30,12 +29,8 @@ final class SnapshotLedger {
       @Nullable String recipient,
       List<SortedSequence> outbox) {}
 
-  private record Identity(
-      @Nullable String tableId,
-      @Nullable String location,
-      boolean incomplete,
-      @Nullable String maskKey,
-      @Nullable List<String> keyRules) {}
+  /** The table that a local dataset sent to. A stack stored none. */
+  private record Identity(@Nullable String tableId) {}
 
   private SnapshotLedger() {}
 
@@ -59,22 +54,19 @@ final class SnapshotLedger {
     if (ledger == null || recipient == null || !recipient.startsWith(table + "{")) {
       return Optional.empty();
     }
-    Identity noted =
+    String tableId =
         snapshots
             .store()
             .readJson(snapshots.name() + "/_private/replica.json", Identity.class)
-            .orElse(new Identity(null, null, false, null, null));
-    if (!place.equals(requireNonNullElse(noted.location(), place))) {
-      return Optional.empty();
-    }
+            .map(Identity::tableId)
+            .orElse(null);
     TransformSettings transform = target.transform();
-    boolean complete =
-        !noted.incomplete()
+    // That release had neither set nor remove.
+    boolean sameTransform =
+        transform.set().isEmpty()
+            && transform.remove().isEmpty()
             && recipient.equals(
-                table
-                    + new TreeMap<>(transform.rename())
-                    + new TreeSet<>(transform.onlyColumns())
-                    + String.join("", Lists.join(transform.set(), transform.remove())));
+                table + new TreeMap<>(transform.rename()) + new TreeSet<>(transform.onlyColumns()));
     KeySchema named = target.key();
     List<String> groupBy =
         named != null
@@ -84,11 +76,11 @@ final class SnapshotLedger {
         new SentRecord(
             SentRecord.FORMAT_VERSION,
             run,
-            noted.tableId(),
+            tableId,
             null,
-            complete ? Replica.settings(target, place) : "",
-            requireNonNullElse(noted.keyRules(), List.of()),
-            noted.maskKey(),
+            sameTransform ? Replica.settings(target, place) : "",
+            List.of(),
+            null,
             0,
             ledger.index(),
             new SentRecord.Outbox(run, folder, ledger.outbox(), groupBy)));

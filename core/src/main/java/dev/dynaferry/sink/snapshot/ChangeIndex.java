@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * What a snapshot with changes keeps for the next run, in its {@code _private} folder.
  *
  * @param index an {@link IndexEntry} for each row
- * @param recipient set by earlier releases, if it is also the record of what a replica was sent
+ * @param recipient set by release 0.1.0, if it is also the record of what a replica was sent
  */
 public record ChangeIndex(
     int formatVersion, RowIdentity identity, SortedSequence index, @Nullable String recipient) {
