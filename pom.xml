@@ -32,6 +32,18 @@
       <dependency>
         <groupId>software.amazon.awssdk</groupId>
         <artifactId>bom</artifactId>
+        <!--
+          JsonClient and its parts need classes that the SDK marks @SdkProtectedApi, and does not
+          support outside itself. Run the tests of the aws module after each upgrade.
+            JsonClient, DirectHttp: AbortableInputStream, ClockSkew, SdkHttpFullResponse,
+              SdkHttpMethod, SdkHttpRequest, ThreadFactoryBuilder
+            SdkObjects: AbortableInputStream, AwsJsonProtocol, AwsJsonProtocolFactory,
+              HttpResponseHandler, JsonOperationMetadata, SdkClientConfiguration,
+              SdkHttpFullResponse, SdkPojo
+            EndpointRules: AccountIdEndpointModeResolver, AwsClientEndpointProvider,
+              AwsEndpointAttribute, CompletableFutureUtils, DualstackEnabledProvider,
+              FipsEnabledProvider, ProfileFileSystemSetting, SigV4AuthScheme
+        -->
         <version>2.59.7</version>
         <type>pom</type>
         <scope>import</scope>
