@@ -5,12 +5,12 @@ import dev.dynaferry.engine.Stage;
 import dev.dynaferry.engine.StageResult;
 import dev.dynaferry.engine.Step;
 import dev.dynaferry.engine.Tuning;
+import dev.dynaferry.engine.sort.RangeSlice;
 import dev.dynaferry.engine.sort.SortEntry;
 import dev.dynaferry.engine.sort.SortedSequence;
 import dev.dynaferry.plan.KeyRules;
 import dev.dynaferry.plan.PlanSummary;
 import dev.dynaferry.plan.PlannedKey;
-import dev.dynaferry.plan.RangeSlice;
 import dev.dynaferry.table.Table;
 import java.util.List;
 
@@ -115,7 +115,7 @@ public record WriteStage(
         new WriteWindows.Size(
             (int) Math.max(1, Math.min(WINDOW_RECORDS, units)),
             (long) Math.min((double) Math.min(WINDOW_BYTES, tuning.fileBytes()), units * 1024));
-    return RangeSlice.plan(records, stored, Math.min(tasks, Tuning.MAX_TASKS)).stream()
+    return RangeSlice.split(List.of(records, stored), Math.min(tasks, Tuning.MAX_TASKS)).stream()
         .map(slice -> new Task(writes, slice, 0, size, false, PlanSummary.NONE, List.of()))
         .toList();
   }

@@ -7,6 +7,7 @@ import dev.dynaferry.engine.RunView;
 import dev.dynaferry.engine.Stage;
 import dev.dynaferry.engine.StageResult;
 import dev.dynaferry.engine.Step;
+import dev.dynaferry.engine.sort.RangeSlice;
 import dev.dynaferry.engine.sort.SortEntry;
 import dev.dynaferry.engine.sort.SortedFile;
 import dev.dynaferry.engine.sort.SortedSequence;
@@ -41,7 +42,7 @@ public record FoldStage(
 
   @Override
   public List<Task> plan(RunView view) {
-    return RangeSlice.plan(records.of(view), typesFrom.of(view), view.tuning()).stream()
+    return RangeSlice.split(List.of(records.of(view), typesFrom.of(view)), view.tuning()).stream()
         .map(slice -> new Task(slice, PlanSummary.NONE, List.of()))
         .toList();
   }

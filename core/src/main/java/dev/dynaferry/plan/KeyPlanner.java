@@ -6,6 +6,8 @@ import dev.dynaferry.base.Host;
 import dev.dynaferry.engine.RunView;
 import dev.dynaferry.engine.run.Counts;
 import dev.dynaferry.engine.sort.Merge;
+import dev.dynaferry.engine.sort.RangeSlice;
+import dev.dynaferry.engine.sort.RangeWalk;
 import dev.dynaferry.engine.sort.SortEntry;
 import dev.dynaferry.item.Item;
 import dev.dynaferry.item.PlanLine;
@@ -29,6 +31,7 @@ public final class KeyPlanner {
     void repeated(Write earlier, Write later);
   }
 
+  private final RangeWalk walk;
   private final Merge records;
   private final Merge stored;
   private final KeyRules rules;
@@ -36,20 +39,22 @@ public final class KeyPlanner {
   private @Nullable Write previous;
   private @Nullable SortEntry previousPlace;
 
+  /** Opens a slice of two inputs: the records, and then the stored items. */
   public KeyPlanner(RangeSlice slice, KeyRules rules, RunView view) {
-    this.records = slice.openRecords(view);
-    this.stored = slice.openStored(view);
+    this.walk = slice.open(view);
+    this.records = walk.input(0);
+    this.stored = walk.input(1);
     this.rules = rules;
     this.host = view.host();
   }
 
   public boolean isFinished() {
-    return records.peek() == null && stored.peek() == null;
+    return walk.isFinished();
   }
 
-  /** Plans the next key, which there must be. Unread, each of its records comes by itself. */
+  /** Plans the next key, which must exist. If the rules read no items, it plans only one record. */
   public PlannedKey next(Listener listener) {
-    SortEntry key = requireNonNull(SortEntry.first(records.peek(), stored.peek()));
+    SortEntry key = requireNonNull(walk.nextKey());
     if (!rules.readsItems()) {
       Write record = requireNonNull(nextRecord(key, listener));
       return new PlannedKey(key, null, record, PlannedKey.Origin.ONE_RECORD, Counts.NONE);

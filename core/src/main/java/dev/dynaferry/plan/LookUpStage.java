@@ -6,6 +6,7 @@ import dev.dynaferry.engine.Stage;
 import dev.dynaferry.engine.StageResult;
 import dev.dynaferry.engine.Step;
 import dev.dynaferry.engine.sort.Merge;
+import dev.dynaferry.engine.sort.RangeSlice;
 import dev.dynaferry.engine.sort.SortEntry;
 import dev.dynaferry.engine.sort.SortedFile;
 import dev.dynaferry.engine.sort.SortedSequence;
@@ -69,7 +70,7 @@ public record LookUpStage(
     long wanted = Math.max(toKeepBusy, view.tuning().tasksFor(SortedSequence.rawBytes(input)));
     int tasks =
         (int) Math.max(1, Math.min((double) wanted, reads.unitsPerSecond(state) / SMALLEST_SHARE));
-    return RangeSlice.plan(input, List.of(), tasks).stream()
+    return RangeSlice.split(List.of(input), tasks).stream()
         .map(slice -> new Task(slice, List.of()))
         .toList();
   }
@@ -79,7 +80,7 @@ public record LookUpStage(
     RunView view = step.view();
     TableState state = table.of(view).orElseThrow();
     step.expect(SortedSequence.entries(records.of(view)));
-    Merge input = task.slice().openRecords(view);
+    Merge input = task.slice().open(view).input(0);
     KeyReader reader = new KeyReader(reads, state, step);
     Sorter sorter = new Sorter(view, task.files(), 2);
     SortEntry done = null;

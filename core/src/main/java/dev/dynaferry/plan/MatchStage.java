@@ -6,6 +6,8 @@ import dev.dynaferry.engine.StageResult;
 import dev.dynaferry.engine.Step;
 import dev.dynaferry.engine.run.Counts;
 import dev.dynaferry.engine.sort.Merge;
+import dev.dynaferry.engine.sort.RangeSlice;
+import dev.dynaferry.engine.sort.RangeWalk;
 import dev.dynaferry.engine.sort.SortEntry;
 import dev.dynaferry.engine.sort.SortedFile;
 import dev.dynaferry.engine.sort.SortedSequence;
@@ -46,7 +48,7 @@ public record MatchStage(
     if (records.isEmpty()) {
       return List.of();
     }
-    return RangeSlice.plan(records, storedKeys.of(view), view.tuning()).stream()
+    return RangeSlice.split(List.of(records, storedKeys.of(view)), view.tuning()).stream()
         .map(slice -> new Task(slice, List.of(), List.of()))
         .toList();
   }
@@ -54,14 +56,15 @@ public record MatchStage(
   @Override
   public Next<Task> step(Task task, Step step) {
     RunView view = step.view();
-    Merge records = task.slice().openRecords(view);
-    Merge candidates = task.slice().openStored(view);
+    RangeWalk walk = task.slice().open(view);
+    Merge records = walk.input(0);
+    Merge candidates = walk.input(1);
     Sorter sorter = new Sorter(view, task.files(), 2);
     try (RejectSpool rejects = new RejectSpool(view, task.rejectFiles())) {
 
       SortEntry values;
       do {
-        values = SortEntry.first(records.peek(), candidates.peek());
+        values = walk.nextKey();
         if (values != null) {
           matchAll(values, records, candidates, sorter, rejects, step);
         }

@@ -7,6 +7,7 @@ import dev.dynaferry.engine.Stage;
 import dev.dynaferry.engine.StageResult;
 import dev.dynaferry.engine.Step;
 import dev.dynaferry.engine.run.Counts;
+import dev.dynaferry.engine.sort.RangeSlice;
 import dev.dynaferry.engine.sort.SortEntry;
 import dev.dynaferry.engine.sort.SortedSequence;
 import dev.dynaferry.format.text.GzipLines;
@@ -61,7 +62,7 @@ public record PlanStage(
     if (!needed.of(view)) {
       return List.of();
     }
-    return RangeSlice.plan(records.of(view), stored.of(view), view.tuning()).stream()
+    return RangeSlice.split(List.of(records.of(view), stored.of(view)), view.tuning()).stream()
         .map(slice -> new Task(slice, PlanSummary.NONE, List.of(), List.of()))
         .toList();
   }

@@ -9,7 +9,8 @@ import dev.dynaferry.engine.Stage;
 import dev.dynaferry.engine.StageResult;
 import dev.dynaferry.engine.Step;
 import dev.dynaferry.engine.run.Counts;
-import dev.dynaferry.engine.sort.Merge;
+import dev.dynaferry.engine.sort.RangeSlice;
+import dev.dynaferry.engine.sort.RangeWalk;
 import dev.dynaferry.engine.sort.SortEntry;
 import dev.dynaferry.engine.sort.SortedFile;
 import dev.dynaferry.engine.sort.SortedSequence;
@@ -114,7 +115,7 @@ public record ReadAgainStage(
             reads.unitsPerSecond(table.of(view)),
             from.source().scan().unitsPerSecond(from.state()));
     int tasks = (int) Math.max(1, Math.min((double) wanted, budget / SMALLEST_SHARE));
-    return RangeSlice.plan(records.of(view), stored.of(view), tasks).stream()
+    return RangeSlice.split(List.of(records.of(view), stored.of(view)), tasks).stream()
         .map(slice -> new Task(slice, List.of(), List.of(), Outcome.NONE))
         .toList();
   }
@@ -131,8 +132,7 @@ public record ReadAgainStage(
     private final SourceLookUp from;
     private final KeyRules keyRules;
     private final KeySchema tableKey;
-    private final Merge scannedRecords;
-    private final Merge scannedItems;
+    private final RangeWalk scans;
     private final KeyReader sourceReader;
     private final KeyReader tableReader;
     private final Sorter newRecords;
@@ -147,8 +147,7 @@ public record ReadAgainStage(
       this.from = source.of(view).orElseThrow();
       this.keyRules = rules.of(view);
       this.tableKey = state.definition().key();
-      this.scannedRecords = task.slice().openRecords(view);
-      this.scannedItems = task.slice().openStored(view);
+      this.scans = task.slice().open(view);
       this.sourceReader = new KeyReader(from.source().scan(), from.state(), step);
       this.tableReader = new KeyReader(reads, state, step);
       this.newRecords = new Sorter(view, task.records(), 4);
@@ -158,7 +157,7 @@ public record ReadAgainStage(
 
     Next<Task> run() {
       SortEntry done = null;
-      while (nextKey() != null && (done == null || !step.timeIsUp())) {
+      while (!scans.isFinished() && (done == null || !step.timeIsUp())) {
         Batch batch = nextBatch();
         Fresh fresh;
         try {
@@ -174,16 +173,15 @@ public record ReadAgainStage(
         step.count(batch.settled());
         done = batch.end();
       }
-      return new Next<>(after(done), nextKey() == null);
+      return new Next<>(after(done), scans.isFinished());
     }
 
     private Task after(@Nullable SortEntry done) {
       return new Task(
-          task.slice().resumedAfter(done), newRecords.finish(), newItems.finish(), outcome);
-    }
-
-    private @Nullable SortEntry nextKey() {
-      return SortEntry.first(scannedRecords.peek(), scannedItems.peek());
+          task.slice().resumedAfter(done),
+          newRecords.finish(),
+          newItems.finish(),
+          outcome);
     }
 
     /** No key has two records, since each leads back to one key of the source. */
@@ -194,9 +192,9 @@ public record ReadAgainStage(
       long held = 0;
       SortEntry key;
       do {
-        key = requireNonNull(nextKey()).endOfKey();
-        SortEntry record = scannedRecords.nextOf(key);
-        SortEntry item = scannedItems.nextOf(key);
+        key = requireNonNull(scans.nextKey()).endOfKey();
+        SortEntry record = scans.input(0).nextOf(key);
+        SortEntry item = scans.input(1).nextOf(key);
         Deque<Write> writes =
             new ArrayDeque<>(record == null ? List.of() : List.of(StagedWrite.decode(record)));
         List<Write> rejected = new ArrayList<>();
@@ -218,7 +216,7 @@ public record ReadAgainStage(
                   + (item == null ? 0 : item.value().length);
         }
         step.progress(1);
-      } while (nextKey() != null
+      } while (!scans.isFinished()
           && differing.size() < most
           && held < HELD_BYTES
           && !step.timeIsUp());
@@ -245,7 +243,9 @@ public record ReadAgainStage(
       }
     }
 
-    /** The newest that is known of a key, which is counted as it stands then. */
+    /**
+     * A key's entries as they were just read, or as they were scanned if that read is of no use.
+     */
     private Pair latest(Pair scanned, @Nullable Fresh fresh) {
       Item key = scanned.key();
       if (fresh == null) {

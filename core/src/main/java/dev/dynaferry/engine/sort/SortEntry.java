@@ -45,11 +45,6 @@ public record SortEntry(long hash, byte[] key, long order, byte[] value)
     return new SortEntry(hash, key, Long.MAX_VALUE, EMPTY);
   }
 
-  /** Of two entries, either of which may be absent, the one whose key comes first. */
-  public static @Nullable SortEntry first(@Nullable SortEntry a, @Nullable SortEntry b) {
-    return a == null || (b != null && b.compareKeys(a) < 0) ? b : a;
-  }
-
   int compareKeys(SortEntry other) {
     return hash != other.hash
         ? Long.compare(hash, other.hash)

@@ -7,6 +7,7 @@ import dev.dynaferry.engine.Stage;
 import dev.dynaferry.engine.StageResult;
 import dev.dynaferry.engine.Step;
 import dev.dynaferry.engine.sort.Merge;
+import dev.dynaferry.engine.sort.RangeWalk;
 import dev.dynaferry.engine.sort.SortEntry;
 import dev.dynaferry.engine.sort.SortedFile;
 import dev.dynaferry.engine.sort.SortedFiles;
@@ -46,7 +47,7 @@ public record CompareStage(
     StageResult<List<SortedSequence>> rows,
     StageResult<List<SortedSequence>> logged,
     StageResult<List<SortedSequence>> present)
-    implements Stage<RangeWalk.Task<CompareStage.Result>> {
+    implements Stage<ChunkedTask<CompareStage.Result>> {
   static final String OUTBOX = "outbox/";
   public static final int EXTRA_KEYS_SHOWN = 5;
 
@@ -68,23 +69,22 @@ public record CompareStage(
       List<String> extraKeys) {}
 
   public StageResult<List<Result>> results() {
-    return gather(RangeWalk.Task::results);
+    return gather(ChunkedTask::results);
   }
 
   @Override
-  public List<RangeWalk.Task<Result>> plan(RunView view) {
-    return RangeWalk.plan(
+  public List<ChunkedTask<Result>> plan(RunView view) {
+    return ChunkedTask.plan(
         Stream.of(index, rows, logged, present).map(input -> input.of(view)).toList(),
         view.tuning());
   }
 
   @Override
-  public Next<RangeWalk.Task<Result>> step(RangeWalk.Task<Result> task, Step step) {
-    return RangeWalk.step(
-        task, indexStore.of(step.view()), step, () -> new Comparison(step.view()));
+  public Next<ChunkedTask<Result>> step(ChunkedTask<Result> task, Step step) {
+    return task.step(indexStore.of(step.view()), step, () -> new Comparison(step.view()));
   }
 
-  private final class Comparison implements RangeWalk.Chunk<Result> {
+  private final class Comparison implements ChunkedTask.Chunk<Result> {
     private final MessageDigest sha256 = Digests.sha256();
     private final ReplicaSurvey survey;
     private final Comparator<Item> order;
@@ -109,13 +109,13 @@ public record CompareStage(
     }
 
     @Override
-    public long add(SortEntry key, List<Merge> inputs) {
+    public long add(SortEntry key, RangeWalk walk) {
       List<IndexEntry> before = new ArrayList<>();
-      inputs.get(0).forEachOf(key, entry -> before.add(IndexEntry.of(entry)));
-      Item item = row(key, inputs.get(1));
+      walk.input(0).forEachOf(key, entry -> before.add(IndexEntry.of(entry)));
+      Item item = row(key, walk.input(1));
       Map<Operation, Item> followed = new EnumMap<>(Operation.class);
-      inputs.get(2).forEachOf(key, entry -> followed.put(KeyLog.operationOf(entry), entry.item()));
-      boolean isPresent = inputs.get(3).nextOf(key) != null;
+      walk.input(2).forEachOf(key, entry -> followed.put(KeyLog.operationOf(entry), entry.item()));
+      boolean isPresent = walk.input(3).nextOf(key) != null;
 
       if (item != null) {
         keep(key, item, before, !followed.isEmpty());

@@ -5,6 +5,7 @@ import dev.dynaferry.engine.Stage;
 import dev.dynaferry.engine.StageResult;
 import dev.dynaferry.engine.Step;
 import dev.dynaferry.engine.sort.Merge;
+import dev.dynaferry.engine.sort.RangeWalk;
 import dev.dynaferry.engine.sort.SortEntry;
 import dev.dynaferry.engine.sort.SortedFile;
 import dev.dynaferry.engine.sort.SortedSequence;
@@ -23,32 +24,30 @@ public record RekeyStage(
     StageResult<FileStore> store,
     StageResult<List<SortedSequence>> entries,
     StageResult<BiFunction<SortEntry, Merge, SortEntry>> rekey)
-    implements Stage<RangeWalk.Task<List<SortedFile>>> {
+    implements Stage<ChunkedTask<List<SortedFile>>> {
   public StageResult<List<SortedFile>> files() {
     return gather(task -> task.results().stream().flatMap(List::stream).toList());
   }
 
   @Override
-  public List<RangeWalk.Task<List<SortedFile>>> plan(RunView view) {
+  public List<ChunkedTask<List<SortedFile>>> plan(RunView view) {
     List<SortedSequence> all = entries.of(view);
-    return all.isEmpty() ? List.of() : RangeWalk.plan(List.of(all), view.tuning());
+    return all.isEmpty() ? List.of() : ChunkedTask.plan(List.of(all), view.tuning());
   }
 
   @Override
-  public Next<RangeWalk.Task<List<SortedFile>>> step(
-      RangeWalk.Task<List<SortedFile>> task, Step step) {
+  public Next<ChunkedTask<List<SortedFile>>> step(ChunkedTask<List<SortedFile>> task, Step step) {
     BiFunction<SortEntry, Merge, SortEntry> next = rekey.of(step.view());
-    return RangeWalk.step(
-        task,
+    return task.step(
         store.of(step.view()),
         step,
         () ->
-            new RangeWalk.Chunk<>() {
+            new ChunkedTask.Chunk<>() {
               private final Sorter sorter = new Sorter(step.view(), List.of(), 1);
 
               @Override
-              public long add(SortEntry key, List<Merge> inputs) {
-                SortEntry entry = next.apply(key, inputs.get(0));
+              public long add(SortEntry key, RangeWalk walk) {
+                SortEntry entry = next.apply(key, walk.input(0));
                 sorter.add(entry);
                 return Sorter.memoryOf(entry);
               }

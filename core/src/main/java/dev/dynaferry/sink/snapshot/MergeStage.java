@@ -7,7 +7,8 @@ import dev.dynaferry.engine.StageResult;
 import dev.dynaferry.engine.Step;
 import dev.dynaferry.engine.run.Counts;
 import dev.dynaferry.engine.sort.HashRange;
-import dev.dynaferry.engine.sort.Merge;
+import dev.dynaferry.engine.sort.RangeSlice;
+import dev.dynaferry.engine.sort.RangeWalk;
 import dev.dynaferry.engine.sort.SortEntry;
 import dev.dynaferry.engine.sort.SortedFile;
 import dev.dynaferry.engine.sort.SortedSequence;
@@ -29,6 +30,9 @@ public record MergeStage(
     StageResult<Optional<ChangeIndex>> previousIndex,
     StageResult<KeyCheck> keyChecks)
     implements Stage<MergeStage.Task> {
+  private static final int STAGED = 0;
+  private static final int PREVIOUS = 1;
+
   /** How to make sure that no two rows have one primary key. */
   public enum KeyCheck {
     /** The keys are the table's own, or {@code unique_keys} merges the items that share one. */
@@ -42,15 +46,14 @@ public record MergeStage(
   /**
    * The ranges from {@code next} up to {@code end}, of {@code ranges}.
    *
-   * @param previous the previous snapshot's index
+   * @param left those ranges of the staged items, and of the previous snapshot's index
    * @param keys those of its rows, if they are to be compared
    */
   record Task(
       int next,
       int end,
       int ranges,
-      List<SortedSequence> staged,
-      List<SortedSequence> previous,
+      RangeSlice left,
       List<RangeFiles.Result> results,
       List<SortedFile> keys) {}
 
@@ -86,8 +89,7 @@ public record MergeStage(
               first,
               end,
               ranges,
-              SortedSequence.within(staged, range),
-              SortedSequence.within(previous, range),
+              RangeSlice.of(range, List.of(staged, previous)),
               List.of(),
               List.of()));
     }
@@ -100,28 +102,21 @@ public record MergeStage(
     RangeFiles.Layout layout = layouts.of(view);
     // The merges and the data files need most of the memory.
     Sorter keys = new Sorter(view, task.keys(), 4);
-    HashRange all = HashRange.parts(task.next(), task.end(), task.ranges());
-    Merge staged = new Merge(view.store(), view.tuning(), task.staged(), all, null);
-    Merge previous = new Merge(layout.output().store(), view.tuning(), task.previous(), all, null);
+    RangeWalk walk =
+        task.left()
+            .open(view.tuning(), input -> input == STAGED ? view.store() : layout.output().store());
     List<RangeFiles.Result> results = new ArrayList<>(task.results());
     int next = task.next();
     do {
       try (RangeFiles files = new RangeFiles(layout, view, next, task.ranges())) {
         long endHash = HashRange.parts(next, next + 1, task.ranges()).to();
-        mergeRange(staged, previous, endHash, files, keys, layout, step);
+        mergeRange(walk, endHash, files, keys, layout, step);
         results.add(files.finish());
       }
     } while (++next < task.end() && !step.timeIsUp());
-    HashRange left = HashRange.parts(next, task.end(), task.ranges());
+    RangeSlice left = task.left().from(HashRange.parts(next, task.end(), task.ranges()).from());
     return new Next<>(
-        new Task(
-            next,
-            task.end(),
-            task.ranges(),
-            SortedSequence.within(task.staged(), left),
-            SortedSequence.within(task.previous(), left),
-            results,
-            keys.finish()),
+        new Task(next, task.end(), task.ranges(), left, results, keys.finish()),
         next == task.end());
   }
 
@@ -134,8 +129,7 @@ public record MergeStage(
   }
 
   private void mergeRange(
-      Merge staged,
-      Merge previous,
+      RangeWalk walk,
       long endHash,
       RangeFiles files,
       Sorter keys,
@@ -146,10 +140,9 @@ public record MergeStage(
 
     long items = 0;
     long duplicates = 0;
-    for (SortEntry row;
-        (row = SortEntry.first(staged.peek(), previous.peek())) != null && row.hash() < endHash; ) {
+    for (SortEntry row; (row = walk.nextKey()) != null && row.hash() < endHash; ) {
       Item latest = null;
-      for (SortEntry entry; (entry = staged.nextOf(row)) != null; items++) {
+      for (SortEntry entry; (entry = walk.input(STAGED).nextOf(row)) != null; items++) {
         Item item = entry.item();
         if (latest != null && check == KeyCheck.WITHIN_ROWS) {
           throw DistinctKeysStage.collision(step.view(), row);
@@ -160,7 +153,7 @@ public record MergeStage(
       if (latest != null && check == KeyCheck.BETWEEN_ROWS) {
         stageKey(latest, layout.identity().key().names(), keys);
       }
-      files.add(row, latest, previous.nextOf(row));
+      files.add(row, latest, walk.input(PREVIOUS).nextOf(row));
     }
     step.count(Counts.ofDuplicates(duplicates));
     step.progress(items);
