@@ -1,5 +1,6 @@
 package dev.dynaferry.engine;
 
+import dev.dynaferry.engine.run.Counts;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Function;
@@ -38,6 +39,14 @@ public interface Stage<T> {
   /** How long steps may leave a task's state as it was before the run fails. */
   default Duration patience() {
     return Duration.ofMinutes(15);
+  }
+
+  /**
+   * The run's counts once this stage has finished, given their sum so far. A stage that reads
+   * records a second time gives the newer count here, since a step can only add to a count.
+   */
+  default Counts recount(Counts sum, RunView run) {
+    return sum;
   }
 
   /** The result of a stage that always has one task. */

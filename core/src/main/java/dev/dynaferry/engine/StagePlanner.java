@@ -100,8 +100,9 @@ final class StagePlanner {
         view.checkpoints(finished.folder()).stream()
             .map(Checkpoint::tally)
             .reduce(finished.before(), Tally::plus);
+    Counts counts = stages.named(finished.stage()).recount(tally.counts(), view);
     List<String> left = stages.from(finished.stage());
-    return plan(number + 1, left.subList(1, left.size()), tally);
+    return plan(number + 1, left.subList(1, left.size()), tally.withCounts(counts));
   }
 
   private boolean plan(int number, List<String> candidates, Tally before) {

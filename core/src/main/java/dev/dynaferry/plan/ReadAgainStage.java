@@ -71,8 +71,19 @@ public record ReadAgainStage(
     }
   }
 
+  /**
+   * A task's state.
+   *
+   * @param appeared how many records the source has now that its scan did not find
+   * @param vanished how many records the scan found that the source no longer has
+   */
   record Task(
-      RangeSlice slice, List<SortedFile> records, List<SortedFile> stored, Outcome outcome) {}
+      RangeSlice slice,
+      List<SortedFile> records,
+      List<SortedFile> stored,
+      Outcome outcome,
+      long appeared,
+      long vanished) {}
 
   /** A key's staged entries, of which one may be absent. */
   private record Pair(Item key, @Nullable SortEntry record, @Nullable SortEntry item) {}
@@ -116,13 +127,23 @@ public record ReadAgainStage(
             from.source().scan().unitsPerSecond(from.state()));
     int tasks = (int) Math.max(1, Math.min((double) wanted, budget / SMALLEST_SHARE));
     return RangeSlice.split(List.of(records.of(view), stored.of(view)), tasks).stream()
-        .map(slice -> new Task(slice, List.of(), List.of(), Outcome.NONE))
+        .map(slice -> new Task(slice, List.of(), List.of(), Outcome.NONE, 0, 0))
         .toList();
   }
 
   @Override
   public Next<Task> step(Task task, Step step) {
     return new Pass(task, step).run();
+  }
+
+  /** Counts the source's records as they were last seen, so that the report's counts add up. */
+  @Override
+  public Counts recount(Counts sum, RunView view) {
+    long read = sum.read();
+    for (Task task : view.results(this)) {
+      read += task.appeared() - task.vanished();
+    }
+    return Counts.ofRead(read).plus(sum.apartFromRead());
   }
 
   /** One step's walk along its slice, a batch of differing keys at a time. */
@@ -138,6 +159,8 @@ public record ReadAgainStage(
     private final Sorter newRecords;
     private final Sorter newItems;
     private Outcome outcome;
+    private long appeared;
+    private long vanished;
 
     Pass(Task task, Step step) {
       RunView view = step.view();
@@ -153,6 +176,8 @@ public record ReadAgainStage(
       this.newRecords = new Sorter(view, task.records(), 4);
       this.newItems = new Sorter(view, task.stored(), 4);
       this.outcome = task.outcome();
+      this.appeared = task.appeared();
+      this.vanished = task.vanished();
     }
 
     Next<Task> run() {
@@ -181,7 +206,9 @@ public record ReadAgainStage(
           task.slice().resumedAfter(done),
           newRecords.finish(),
           newItems.finish(),
-          outcome);
+          outcome,
+          appeared,
+          vanished);
     }
 
     /** No key has two records, since each leads back to one key of the source. */
@@ -260,7 +287,8 @@ public record ReadAgainStage(
       outcome = outcome.plus(new Outcome(1, 0, 0, null));
       Write record = fresh.source().records().get(key);
       Item item = fresh.items().get(key);
-      step.count(Counts.ofRead((record == null ? 0 : 1) - (scanned.record() == null ? 0 : 1)));
+      appeared += record != null && scanned.record() == null ? 1 : 0;
+      vanished += record == null && scanned.record() != null ? 1 : 0;
       return new Pair(
           key,
           record == null ? null : StagedWrite.encode(record, 0),
