@@ -23,12 +23,15 @@ import software.amazon.awssdk.auth.credentials.AwsCredentials;
 import software.amazon.awssdk.auth.credentials.AwsSessionCredentials;
 import software.amazon.awssdk.awscore.client.builder.AwsClientBuilder;
 import software.amazon.awssdk.awscore.retry.AwsRetryStrategy;
+import software.amazon.awssdk.core.checksums.RequestChecksumCalculation;
+import software.amazon.awssdk.core.checksums.ResponseChecksumValidation;
 import software.amazon.awssdk.core.client.builder.SdkSyncClientBuilder;
 import software.amazon.awssdk.core.client.config.ClientOverrideConfiguration;
 import software.amazon.awssdk.profiles.ProfileFile;
 import software.amazon.awssdk.profiles.ProfileFileSystemSetting;
 import software.amazon.awssdk.services.dynamodb.DynamoDbClient;
 import software.amazon.awssdk.services.s3.S3Client;
+import software.amazon.awssdk.services.s3.endpoints.S3EndpointProvider;
 import software.amazon.awssdk.services.sqs.SqsClient;
 import software.amazon.awssdk.services.sts.StsClient;
 import software.amazon.awssdk.services.sts.model.GetCallerIdentityResponse;
@@ -38,7 +41,7 @@ import software.amazon.awssdk.utils.Lazy;
  * Creates all AWS clients. Each is created at its first call, so a function starts only those it
  * uses. They live as long as the process, and need no closing.
  */
-public final class Aws implements Stores, Tables {
+public final class Aws implements Stores, Tables, ClientFactory {
   private static final String S3_SCHEME = "s3://";
   private static final int MAX_ATTEMPTS = 5;
   private static final Duration ATTEMPT_TIMEOUT = Duration.ofMinutes(2);
@@ -71,7 +74,7 @@ public final class Aws implements Stores, Tables {
   private final CallerIdentity caller;
   private final HttpConnections http;
   private final Lazy<EndpointRules> endpoints;
-  private final Lazy<S3Client> s3 = new Lazy<>(() -> S3Store.client(this));
+  private final Lazy<S3Client> s3 = new Lazy<>(this::newS3Client);
   private final Lazy<SqsClient> sqs = new Lazy<>(() -> configure(SqsClient.builder()).build());
   private final Lazy<StsClient> sts = new Lazy<>(() -> configure(StsClient.builder()).build());
 
@@ -124,7 +127,7 @@ public final class Aws implements Stores, Tables {
     return options;
   }
 
-  /** Sets a client's Region, endpoint, credentials, proxies, timeouts and retries. */
+  @Override
   public <B extends AwsClientBuilder<B, ?> & SdkSyncClientBuilder<B, ?>> B configure(B builder) {
     builder.region(caller.region());
     builder.credentialsProvider(caller);
@@ -141,8 +144,9 @@ public final class Aws implements Stores, Tables {
     return client(service, options.endpoint(), null);
   }
 
-  /** As {@link #client(JsonService)}, at another endpoint, and as the role if there is one. */
-  JsonClient client(JsonService service, @Nullable String endpoint, @Nullable AssumedRole role) {
+  @Override
+  public JsonClient client(
+      JsonService service, @Nullable String endpoint, @Nullable AssumedRole role) {
     return new JsonClient(
         service,
         role != null ? role : caller,
@@ -154,7 +158,23 @@ public final class Aws implements Stores, Tables {
         ATTEMPT_TIMEOUT);
   }
 
-  ClientOverrideConfiguration.Builder overrides() {
+  S3Client newS3Client() {
+    S3EndpointProvider standard = S3EndpointProvider.defaultProvider();
+    return configure(S3Client.builder())
+        .overrideConfiguration(overrides().apiCallAttemptTimeout(Duration.ofMinutes(5)).build())
+        // Wherever a custom endpoint was set, it has no host name for each bucket.
+        .endpointProvider(
+            call ->
+                standard.resolveEndpoint(
+                    call.endpoint() == null ? call : call.toBuilder().forcePathStyle(true).build()))
+        .crossRegionAccessEnabled(true)
+        .requestChecksumCalculation(RequestChecksumCalculation.WHEN_REQUIRED)
+        .responseChecksumValidation(ResponseChecksumValidation.WHEN_REQUIRED)
+        .serviceConfiguration(s3 -> s3.chunkedEncodingEnabled(false).expectContinueEnabled(false))
+        .build();
+  }
+
+  private ClientOverrideConfiguration.Builder overrides() {
     return ClientOverrideConfiguration.builder()
         .defaultProfileName(options.profile())
         .apiCallAttemptTimeout(ATTEMPT_TIMEOUT)
@@ -234,15 +254,17 @@ public final class Aws implements Stores, Tables {
         "identify the caller", "sts:GetCallerIdentity", () -> sts.getValue().getCallerIdentity());
   }
 
-  /** The caller's own Region. */
+  @Override
   public String region() {
     return caller.region().id();
   }
 
-  /**
-   * DynamoDB's endpoint: the one that was given, or else one that the SDK finds in a variable or a
-   * profile. Null for AWS's own.
-   */
+  @Override
+  public @Nullable String givenEndpoint() {
+    return options.endpoint();
+  }
+
+  @Override
   public @Nullable String dynamoEndpoint() {
     if (options.endpoint() != null) {
       return options.endpoint().strip();
@@ -252,8 +274,8 @@ public final class Aws implements Stores, Tables {
     }
   }
 
-  /** The profile that the credentials come from, if one is named. Keys beat {@code AWS_PROFILE}. */
-  @Nullable String profile() {
+  @Override
+  public @Nullable String profile() {
     return options.profile() != null || options.credentials() != null
         ? options.profile()
         : ProfileFileSystemSetting.AWS_PROFILE.getNonDefaultStringValue().orElse(null);

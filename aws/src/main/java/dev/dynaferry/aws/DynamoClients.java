@@ -18,19 +18,19 @@ import software.amazon.awssdk.utils.Lazy;
 
 /** DynamoDB through one connection: calls on tables are retried, and calls on items are not. */
 final class DynamoClients {
-  private final Aws aws;
+  private final ClientFactory aws;
   private final Connection asked;
   private final @Nullable AssumedRole role;
   private final Lazy<DynamoDbClient> tables;
   private final JsonClient json;
   private final Map<String, ChangeStream> streams = new ConcurrentHashMap<>();
 
-  DynamoClients(Aws aws, Connection asked, @Nullable AssumedRole role) {
+  DynamoClients(ClientFactory aws, Connection asked, @Nullable AssumedRole role) {
     this.aws = aws;
     this.asked = asked;
     this.role = role;
     tables = new Lazy<>(() -> configure(DynamoDbClient.builder()).build());
-    json = jsonClient(JsonService.DYNAMODB, aws.options().endpoint());
+    json = jsonClient(JsonService.DYNAMODB, aws.givenEndpoint());
   }
 
   /** The connection that was asked for, with the caller's own settings filled in. */
@@ -51,7 +51,7 @@ final class DynamoClients {
   /** One handle for each stream, so that its callers share its limit on listings. */
   ChangeStream stream(String arn) {
     return streams.computeIfAbsent(
-        arn, unknown -> new DynamoStream(this, aws.options().endpoint(), arn));
+        arn, unknown -> new DynamoStream(this, aws.givenEndpoint(), arn));
   }
 
   /** A Writer describes its table for each batch, and for that it need not start an SDK client. */

@@ -3,23 +3,20 @@ package dev.dynaferry.aws;
 import static dev.dynaferry.aws.AwsErrors.unless;
 
 import dev.dynaferry.base.Failure;
+import dev.dynaferry.job.load.input.Content;
 import dev.dynaferry.store.FileInfo;
 import dev.dynaferry.store.FileStore;
 import dev.dynaferry.store.StorePaths;
 import dev.dynaferry.store.Upload;
 import java.io.IOException;
 import java.io.InputStream;
-import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
-import software.amazon.awssdk.core.checksums.RequestChecksumCalculation;
-import software.amazon.awssdk.core.checksums.ResponseChecksumValidation;
 import software.amazon.awssdk.core.exception.RetryableException;
 import software.amazon.awssdk.services.s3.S3Client;
-import software.amazon.awssdk.services.s3.endpoints.S3EndpointProvider;
 import software.amazon.awssdk.services.s3.model.CommonPrefix;
 import software.amazon.awssdk.services.s3.model.EncodingType;
 import software.amazon.awssdk.services.s3.model.GetObjectResponse;
@@ -44,22 +41,6 @@ final class S3Store implements FileStore {
     this.client = client;
     this.bucket = bucket;
     root = StorePaths.folderPrefix(prefix);
-  }
-
-  static S3Client client(Aws aws) {
-    S3EndpointProvider standard = S3EndpointProvider.defaultProvider();
-    return aws.configure(S3Client.builder())
-        .overrideConfiguration(aws.overrides().apiCallAttemptTimeout(Duration.ofMinutes(5)).build())
-        // Wherever a custom endpoint was set, it has no host name for each bucket.
-        .endpointProvider(
-            call ->
-                standard.resolveEndpoint(
-                    call.endpoint() == null ? call : call.toBuilder().forcePathStyle(true).build()))
-        .crossRegionAccessEnabled(true)
-        .requestChecksumCalculation(RequestChecksumCalculation.WHEN_REQUIRED)
-        .responseChecksumValidation(ResponseChecksumValidation.WHEN_REQUIRED)
-        .serviceConfiguration(s3 -> s3.chunkedEncodingEnabled(false).expectContinueEnabled(false))
-        .build();
   }
 
   @Override

@@ -44,7 +44,7 @@ public enum WarmUp {
   S3 {
     @Override
     void load() {
-      S3Store.client(unused());
+      unused().newS3Client();
       GetObjectRequest.builder();
       GetObjectResponse.builder();
       PutObjectRequest.builder();

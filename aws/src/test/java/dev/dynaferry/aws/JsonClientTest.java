@@ -65,7 +65,7 @@ class JsonClientTest {
 
   @Test
   void sendsTheSessionsTokenToThePathOfTheEndpoint() {
-    client("http://" + serve(WireFaultsTest.bind()) + "/base").send("Scan", null, EMPTY);
+    client("http://" + serve(Loopback.bind()) + "/base").send("Scan", null, EMPTY);
 
     assertThat(seen.element().getRequestURI()).hasToString("/base/");
     assertThat(seen.element().getRequestHeaders().getFirst("X-Amz-Security-Token"))
@@ -114,7 +114,7 @@ class JsonClientTest {
 
   @Test
   void triesACallAgainOnlyAfterAPassingFault() {
-    JsonClient client = client("http://" + serve(WireFaultsTest.bind()));
+    JsonClient client = client("http://" + serve(Loopback.bind()));
     behaviour =
         exchange ->
             reply(exchange, seen.size() == 1 ? 503 : 200, seen.size() == 1 ? "" : "{\"a\":1}");
@@ -140,7 +140,7 @@ class JsonClientTest {
             SystemHost.INSTANCE.sleep(Duration.ofMillis(10));
           }
         };
-    JsonClient client = client("http://" + serve(WireFaultsTest.bind()), Duration.ofMillis(500));
+    JsonClient client = client("http://" + serve(Loopback.bind()), Duration.ofMillis(500));
 
     assertThatThrownBy(() -> client.send("Scan", null, EMPTY))
         .isInstanceOf(UncheckedIOException.class);
@@ -148,7 +148,7 @@ class JsonClientTest {
 
   @Test
   void aServerThatHasDroppedAllConnectionsFailsOneCall() throws IOException {
-    HttpServer first = WireFaultsTest.bind();
+    HttpServer first = Loopback.bind();
     JsonClient client = client("http://" + serve(first));
     Phaser allInFlight = new Phaser(8);
     behaviour =
@@ -175,7 +175,7 @@ class JsonClientTest {
           SystemHost.INSTANCE.sleep(Duration.ofMillis(ports.size() == 1 ? 3100 : 0));
           reply(exchange, 200, "{}");
         };
-    JsonClient client = client("http://" + serve(WireFaultsTest.bind()));
+    JsonClient client = client("http://" + serve(Loopback.bind()));
 
     client.send("Scan", null, EMPTY);
     client.send("Scan", null, EMPTY);
@@ -187,7 +187,7 @@ class JsonClientTest {
 
   @Test
   void goesThroughAProxyThatIsSetInTheJvm() {
-    HttpServer proxy = WireFaultsTest.bind();
+    HttpServer proxy = Loopback.bind();
     serve(proxy);
     ProxySelector before = ProxySelector.getDefault();
     ProxySelector.setDefault(ProxySelector.of(proxy.getAddress()));

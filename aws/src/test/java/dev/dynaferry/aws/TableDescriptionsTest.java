@@ -114,7 +114,7 @@ class TableDescriptionsTest {
         ("{'Table':{'TableName':'orders','TableId':'t1'," + fields + "}}")
             .replace('\'', '"')
             .getBytes(UTF_8);
-    HttpServer server = WireFaultsTest.bind();
+    HttpServer server = Loopback.bind();
     server.createContext(
         "/",
         exchange -> {

@@ -17,9 +17,6 @@ import dev.dynaferry.table.Connection;
 import dev.dynaferry.table.ScanOptions;
 import dev.dynaferry.table.Table;
 import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
 import java.security.GeneralSecurityException;
 import java.security.MessageDigest;
 import java.util.Collections;
@@ -48,7 +45,7 @@ import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
 class WireFaultsTest {
   private record Seen(String range, String ifMatch, String body, int port) {}
 
-  private final HttpServer server = bind();
+  private final HttpServer server = Loopback.bind();
   private final ExecutorService threads = Executors.newCachedThreadPool();
   private final Queue<HttpHandler> script = new ConcurrentLinkedQueue<>();
   private final Queue<Seen> seen = new ConcurrentLinkedQueue<>();
@@ -62,14 +59,6 @@ class WireFaultsTest {
               new ProxySettings("", "", "")));
   private final Table table = aws.open(Connection.OWN, "orders");
   private final FileStore store = aws.open("s3://bucket");
-
-  static HttpServer bind() {
-    try {
-      return HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-  }
 
   @BeforeEach
   void serve() {

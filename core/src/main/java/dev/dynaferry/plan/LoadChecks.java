@@ -66,7 +66,7 @@ public record LoadChecks(String action) {
 
   private static String listed(List<String> examples) {
     return examples.stream()
-        .limit(RecordIntake.REASONS_SHOWN)
+        .limit(PlanSummary.REASONS_SHOWN)
         .map(example -> "\n  " + example)
         .collect(Collectors.joining());
   }

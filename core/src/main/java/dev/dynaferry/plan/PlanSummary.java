@@ -41,6 +41,10 @@ public record PlanSummary(
     Map<String, Long> keptAsText,
     PlanRisks risks) {
   static final int SHOWN = 10;
+
+  /** How many rejects, and how many repeated keys, a report names. */
+  public static final int REASONS_SHOWN = 5;
+
   public static final PlanSummary NONE =
       new PlanSummary(
           Counts.NONE,
@@ -67,11 +71,11 @@ public record PlanSummary(
         surplus + other.surplus,
         differences + other.differences,
         first(SHOWN, samples, other.samples),
-        first(RecordIntake.REASONS_SHOWN, reasons, other.reasons),
+        first(REASONS_SHOWN, reasons, other.reasons),
         invalid + other.invalid,
-        first(RecordIntake.REASONS_SHOWN, invalidReasons, other.invalidReasons),
+        first(REASONS_SHOWN, invalidReasons, other.invalidReasons),
         repeats + other.repeats,
-        first(RecordIntake.REASONS_SHOWN, repeatSamples, other.repeatSamples),
+        first(REASONS_SHOWN, repeatSamples, other.repeatSamples),
         allKeptAsText,
         risks.plus(other.risks));
   }

@@ -107,7 +107,7 @@ public final class PlanTally implements KeyPlanner.Listener {
   }
 
   private static void note(Reject reject, List<String> shown) {
-    if (shown.size() < RecordIntake.REASONS_SHOWN) {
+    if (shown.size() < PlanSummary.REASONS_SHOWN) {
       shown.add(reject.position() + ": " + reject.reason());
     }
   }
@@ -120,7 +120,7 @@ public final class PlanTally implements KeyPlanner.Listener {
     }
     if (ofOneTable || (later.line() == null && !later.change().equals(earlier.change()))) {
       repeats++;
-      if (repeatSamples.size() < RecordIntake.REASONS_SHOWN) {
+      if (repeatSamples.size() < PlanSummary.REASONS_SHOWN) {
         String key = PlainJson.text(new Value.MapOf(later.key().attributes()));
         repeatSamples.add(
             "%s and %s have the key %s".formatted(earlier.position(), later.position(), key));

@@ -9,18 +9,24 @@ import dev.dynaferry.engine.run.Counts;
 import dev.dynaferry.engine.sort.SortedFile;
 import dev.dynaferry.engine.sort.Sorter;
 import dev.dynaferry.item.Operation;
+import dev.dynaferry.item.Type;
 import dev.dynaferry.sink.table.RecordCheck;
 import dev.dynaferry.sink.table.Write;
 import dev.dynaferry.source.Connector;
 import dev.dynaferry.source.InputRecord;
+import dev.dynaferry.source.ReadOptions;
 import dev.dynaferry.source.ReadStage;
 import dev.dynaferry.source.RecordTransform;
 import dev.dynaferry.source.Reject;
 import dev.dynaferry.source.Sink;
 import dev.dynaferry.source.Source;
+import dev.dynaferry.table.TableDefinition;
 import dev.dynaferry.transform.NameRule;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.ToLongFunction;
 
@@ -35,8 +41,6 @@ public record RecordIntake(
     long toleratedRejects,
     boolean standIns)
     implements Sink<RecordIntake.Result> {
-
-  static final int REASONS_SHOWN = 5;
 
   /** Reading goes on this far past {@code max_rejects}, so that one pass shows many mistakes. */
   private static final int EXTRA_REJECTS = 1000;
@@ -131,7 +135,7 @@ public record RecordIntake(
       StageResult<RecordCheck> check,
       long toleratedRejects) {
     List<String> matchColumns = reading.matchColumns();
-    Source<?> source = input.open(stages, survey.map(found -> found.contextFor(input, reading)));
+    Source<?> source = input.open(stages, survey.map(found -> contextOf(input, reading, found)));
     RecordIntake sink =
         new RecordIntake(
             check,
@@ -142,6 +146,31 @@ public record RecordIntake(
         .addWithNameCheck(stages, source.scans() ? "read-table" : "read", reading.names())
         .states()
         .map(Result::sum);
+  }
+
+  /** How a connector is to read its input for the surveyed table. */
+  private static Connector.Context contextOf(
+      Connector connector, Reading reading, TargetSurvey survey) {
+    TableDefinition definition = survey.definition();
+    Map<String, Set<Type>> sampled = survey.sampled();
+    Map<String, Type> types = new TreeMap<>();
+    if (connector.needsTypes()) {
+      // NULL settles no type, but a header in another case still finds the name.
+      sampled.forEach(
+          (name, seen) -> types.put(name, seen.size() == 1 ? seen.iterator().next() : Type.NULL));
+    }
+    types.putAll(definition.keyTypes());
+    return new Connector.Context(
+        survey.input(),
+        new ReadOptions(
+            reading.settings(),
+            definition.key(),
+            survey.unlessKey(reading.matchColumns()),
+            types,
+            definition.keyTypes().keySet(),
+            reading.planned() && (survey.existing() != null || !sampled.isEmpty())),
+        List.copyOf(sampled.keySet()),
+        reading.mustBeWhole());
   }
 
   @Override
@@ -225,7 +254,7 @@ public record RecordIntake(
 
     private void reject(Reject reject) {
       rejects.add(reject);
-      if (reasons.size() < REASONS_SHOWN) {
+      if (reasons.size() < PlanSummary.REASONS_SHOWN) {
         reasons.add(reject.position() + ": " + reject.reason());
       }
     }

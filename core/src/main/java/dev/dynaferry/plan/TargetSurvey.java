@@ -5,7 +5,6 @@ import dev.dynaferry.config.TransformSettings;
 import dev.dynaferry.expression.Scope;
 import dev.dynaferry.item.Type;
 import dev.dynaferry.source.Connector;
-import dev.dynaferry.source.ReadOptions;
 import dev.dynaferry.source.RecordTransform;
 import dev.dynaferry.table.Table;
 import dev.dynaferry.table.TableDefinition;
@@ -16,7 +15,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -71,27 +69,5 @@ public record TargetSurvey(
         use,
         target.operation(),
         source == null ? null : source.definition().key());
-  }
-
-  /** How a connector is to read its input for this table. */
-  Connector.Context contextFor(Connector connector, RecordIntake.Reading reading) {
-    Map<String, Type> types = new TreeMap<>();
-    if (connector.needsTypes()) {
-      // NULL settles no type, but a header in another case still finds the name.
-      sampled.forEach(
-          (name, seen) -> types.put(name, seen.size() == 1 ? seen.iterator().next() : Type.NULL));
-    }
-    types.putAll(definition.keyTypes());
-    return new Connector.Context(
-        input,
-        new ReadOptions(
-            reading.settings(),
-            definition.key(),
-            unlessKey(reading.matchColumns()),
-            types,
-            definition.keyTypes().keySet(),
-            reading.planned() && (existing != null || !sampled.isEmpty())),
-        List.copyOf(sampled.keySet()),
-        reading.mustBeWhole());
   }
 }
