@@ -71,7 +71,7 @@ public final class KeyPlanner {
   }
 
   /** Whether the next record has the key of the last. */
-  boolean isAmidKey() {
+  public boolean isAmidKey() {
     return previousPlace != null && previousPlace.hasKeyOf(records.peek());
   }
 

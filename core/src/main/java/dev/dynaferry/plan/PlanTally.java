@@ -97,7 +97,7 @@ public final class PlanTally implements KeyPlanner.Listener {
   }
 
   /** How many of the rejects are lines that were left alone because they are in doubt. */
-  long inDoubt() {
+  public long inDoubt() {
     return inDoubt;
   }
 

@@ -1,4 +1,4 @@
-/** The stages that work out what a load will do, before it changes anything. */
+/** The rules that make a plan's lines from records and stored items, and what those add up to. */
 @NullMarked
 package dev.dynaferry.plan;
 

@@ -19,7 +19,7 @@ import dev.dynaferry.engine.sort.SortedFile;
 import dev.dynaferry.engine.sort.SortedSequence;
 import dev.dynaferry.item.Item;
 import dev.dynaferry.item.KeySchema;
-import dev.dynaferry.plan.ItemSink;
+import dev.dynaferry.plan.stage.ItemSink;
 import dev.dynaferry.report.ChangeCounts;
 import dev.dynaferry.report.Report;
 import dev.dynaferry.sink.replica.CompareStage;

@@ -15,7 +15,7 @@ import dev.dynaferry.expression.Scope;
 import dev.dynaferry.item.Change;
 import dev.dynaferry.item.KeySchema;
 import dev.dynaferry.job.load.input.FollowedCopy;
-import dev.dynaferry.plan.TargetSurvey;
+import dev.dynaferry.plan.survey.TargetSurvey;
 import dev.dynaferry.report.Report;
 import dev.dynaferry.sink.queue.DirectQueue;
 import dev.dynaferry.sink.queue.QueueWriter;

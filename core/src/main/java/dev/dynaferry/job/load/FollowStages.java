@@ -6,7 +6,7 @@ import dev.dynaferry.engine.StageList;
 import dev.dynaferry.engine.StageResult;
 import dev.dynaferry.job.load.input.FollowedCopy;
 import dev.dynaferry.job.load.input.TableInput;
-import dev.dynaferry.plan.TargetSurvey;
+import dev.dynaferry.plan.survey.TargetSurvey;
 import dev.dynaferry.report.Report;
 import dev.dynaferry.source.MaskKeyStage;
 import dev.dynaferry.source.stream.StreamNeeds;

@@ -10,7 +10,7 @@ import dev.dynaferry.engine.RunView;
 import dev.dynaferry.engine.run.Tally;
 import dev.dynaferry.item.InvalidRecord;
 import dev.dynaferry.plan.PlanSummary;
-import dev.dynaferry.plan.TargetSurvey;
+import dev.dynaferry.plan.survey.TargetSurvey;
 import dev.dynaferry.table.TableState;
 import java.util.ArrayList;
 import java.util.List;

@@ -31,7 +31,7 @@ import dev.dynaferry.job.JobServices;
 import dev.dynaferry.job.all.Jobs;
 import dev.dynaferry.job.load.input.OwnItems;
 import dev.dynaferry.job.load.input.SavedPlanInput;
-import dev.dynaferry.plan.PlanFiles;
+import dev.dynaferry.plan.stored.PlanFiles;
 import dev.dynaferry.source.file.Inputs;
 import dev.dynaferry.store.FileStore;
 import dev.dynaferry.store.StorageLayout;

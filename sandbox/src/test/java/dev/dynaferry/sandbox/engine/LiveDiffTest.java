@@ -13,7 +13,7 @@ import dev.dynaferry.job.SourceTable;
 import dev.dynaferry.job.load.LoadIntent;
 import dev.dynaferry.job.load.LoadSpec;
 import dev.dynaferry.job.load.input.TableInput;
-import dev.dynaferry.plan.PlanFiles;
+import dev.dynaferry.plan.stored.PlanFiles;
 import dev.dynaferry.sandbox.gateway.Fault;
 import dev.dynaferry.sandbox.gateway.Faults;
 import dev.dynaferry.source.InputRecord;

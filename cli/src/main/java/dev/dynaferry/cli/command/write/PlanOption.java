@@ -8,7 +8,7 @@ import dev.dynaferry.cli.console.CommandResult;
 import dev.dynaferry.format.text.PlanCsvWriter;
 import dev.dynaferry.item.PlanLine;
 import dev.dynaferry.job.load.LoadSpec;
-import dev.dynaferry.plan.PlanFiles;
+import dev.dynaferry.plan.stored.PlanFiles;
 import dev.dynaferry.report.Report;
 import dev.dynaferry.source.file.InputFiles;
 import dev.dynaferry.store.FileInfo;

@@ -2,7 +2,7 @@ package dev.dynaferry.job.load.input;
 
 import com.fasterxml.jackson.annotation.JsonTypeName;
 import dev.dynaferry.plan.LineRules;
-import dev.dynaferry.plan.UndoConnector;
+import dev.dynaferry.plan.stored.UndoConnector;
 import dev.dynaferry.report.Action;
 import dev.dynaferry.source.Connector;
 import dev.dynaferry.source.file.FileConnector;

@@ -1,4 +1,4 @@
-package dev.dynaferry.plan;
+package dev.dynaferry.plan.stored;
 
 import dev.dynaferry.base.Digests;
 import dev.dynaferry.engine.run.RunPaths;

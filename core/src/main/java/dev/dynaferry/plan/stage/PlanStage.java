@@ -1,4 +1,4 @@
-package dev.dynaferry.plan;
+package dev.dynaferry.plan.stage;
 
 import dev.dynaferry.base.Json;
 import dev.dynaferry.base.Lists;
@@ -13,6 +13,12 @@ import dev.dynaferry.engine.sort.SortedSequence;
 import dev.dynaferry.format.text.GzipLines;
 import dev.dynaferry.item.Change;
 import dev.dynaferry.item.LineMarks;
+import dev.dynaferry.plan.KeyPlanner;
+import dev.dynaferry.plan.KeyRules;
+import dev.dynaferry.plan.PlanSummary;
+import dev.dynaferry.plan.PlanTally;
+import dev.dynaferry.plan.PlannedKey;
+import dev.dynaferry.plan.stored.PlanFiles;
 import dev.dynaferry.store.StorageLayout;
 import dev.dynaferry.store.Upload;
 import java.util.List;

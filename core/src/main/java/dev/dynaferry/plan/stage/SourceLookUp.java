@@ -1,4 +1,4 @@
-package dev.dynaferry.plan;
+package dev.dynaferry.plan.stage;
 
 import static java.util.Objects.requireNonNull;
 

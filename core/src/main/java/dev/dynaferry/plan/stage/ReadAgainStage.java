@@ -1,4 +1,4 @@
-package dev.dynaferry.plan;
+package dev.dynaferry.plan.stage;
 
 import static java.util.Objects.requireNonNull;
 
@@ -17,6 +17,9 @@ import dev.dynaferry.engine.sort.SortedSequence;
 import dev.dynaferry.engine.sort.Sorter;
 import dev.dynaferry.item.Item;
 import dev.dynaferry.item.KeySchema;
+import dev.dynaferry.plan.KeyRules;
+import dev.dynaferry.plan.PlannedKey;
+import dev.dynaferry.plan.StagedWrite;
 import dev.dynaferry.sink.table.Write;
 import dev.dynaferry.source.table.KeyReader;
 import dev.dynaferry.source.table.TableScan;

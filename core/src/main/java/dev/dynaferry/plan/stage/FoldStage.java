@@ -1,4 +1,4 @@
-package dev.dynaferry.plan;
+package dev.dynaferry.plan.stage;
 
 import static java.util.Objects.requireNonNull;
 
@@ -14,6 +14,11 @@ import dev.dynaferry.engine.sort.SortedSequence;
 import dev.dynaferry.engine.sort.Sorter;
 import dev.dynaferry.item.Item;
 import dev.dynaferry.item.Operation;
+import dev.dynaferry.plan.KeyPlanner;
+import dev.dynaferry.plan.KeyRules;
+import dev.dynaferry.plan.PlanSummary;
+import dev.dynaferry.plan.PlanTally;
+import dev.dynaferry.plan.PlannedKey;
 import dev.dynaferry.sink.table.Write;
 import java.util.List;
 

@@ -1,4 +1,4 @@
-package dev.dynaferry.plan;
+package dev.dynaferry.plan.stage;
 
 import dev.dynaferry.base.Lists;
 import dev.dynaferry.config.ReadSettings;
@@ -10,6 +10,9 @@ import dev.dynaferry.engine.sort.SortedFile;
 import dev.dynaferry.engine.sort.Sorter;
 import dev.dynaferry.item.Operation;
 import dev.dynaferry.item.Type;
+import dev.dynaferry.plan.PlanSummary;
+import dev.dynaferry.plan.StagedWrite;
+import dev.dynaferry.plan.survey.TargetSurvey;
 import dev.dynaferry.sink.table.RecordCheck;
 import dev.dynaferry.sink.table.Write;
 import dev.dynaferry.source.Connector;

@@ -1,4 +1,4 @@
-package dev.dynaferry.plan;
+package dev.dynaferry.plan.stage;
 
 import dev.dynaferry.engine.RunView;
 import dev.dynaferry.engine.Stage;
@@ -16,6 +16,7 @@ import dev.dynaferry.item.InvalidRecord;
 import dev.dynaferry.item.Item;
 import dev.dynaferry.item.ItemLimits;
 import dev.dynaferry.item.Operation;
+import dev.dynaferry.plan.StagedWrite;
 import dev.dynaferry.sink.table.Write;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -1,4 +1,4 @@
-package dev.dynaferry.plan;
+package dev.dynaferry.plan.survey;
 
 import dev.dynaferry.base.Json;
 import dev.dynaferry.engine.run.RunPaths;

@@ -1,4 +1,4 @@
-package dev.dynaferry.plan;
+package dev.dynaferry.plan.stage;
 
 import dev.dynaferry.engine.StageResult;
 import dev.dynaferry.engine.Step;

@@ -1,4 +1,4 @@
-package dev.dynaferry.plan;
+package dev.dynaferry.plan.stored;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 

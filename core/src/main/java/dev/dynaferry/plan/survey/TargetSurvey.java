@@ -1,4 +1,4 @@
-package dev.dynaferry.plan;
+package dev.dynaferry.plan.survey;
 
 import dev.dynaferry.config.TargetConfig;
 import dev.dynaferry.config.TransformSettings;

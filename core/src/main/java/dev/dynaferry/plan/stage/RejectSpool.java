@@ -1,4 +1,4 @@
-package dev.dynaferry.plan;
+package dev.dynaferry.plan.stage;
 
 import dev.dynaferry.engine.RunView;
 import dev.dynaferry.source.Reject;

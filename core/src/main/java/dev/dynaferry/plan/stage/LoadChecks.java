@@ -1,8 +1,10 @@
-package dev.dynaferry.plan;
+package dev.dynaferry.plan.stage;
 
 import dev.dynaferry.base.Amount;
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.config.TableHandling;
+import dev.dynaferry.plan.Loss;
+import dev.dynaferry.plan.PlanSummary;
 import java.util.List;
 import java.util.stream.Collectors;
 
