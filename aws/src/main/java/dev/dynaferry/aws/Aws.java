@@ -1,5 +1,17 @@
 package dev.dynaferry.aws;
 
+import dev.dynaferry.aws.client.AssumedRole;
+import dev.dynaferry.aws.client.AwsErrors;
+import dev.dynaferry.aws.client.ClientFactory;
+import dev.dynaferry.aws.client.EndpointRules;
+import dev.dynaferry.aws.client.JsonClient;
+import dev.dynaferry.aws.client.JsonService;
+import dev.dynaferry.aws.http.HttpConnections;
+import dev.dynaferry.aws.http.ProxySettings;
+import dev.dynaferry.aws.queue.SqsQueue;
+import dev.dynaferry.aws.store.S3Store;
+import dev.dynaferry.aws.table.DynamoClients;
+import dev.dynaferry.aws.table.DynamoTable;
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.store.FileStore;
 import dev.dynaferry.store.FolderStore;

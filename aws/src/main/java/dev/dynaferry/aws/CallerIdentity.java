@@ -1,5 +1,6 @@
 package dev.dynaferry.aws;
 
+import dev.dynaferry.aws.client.AwsErrors;
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.base.ShellWords;
 import java.io.UncheckedIOException;

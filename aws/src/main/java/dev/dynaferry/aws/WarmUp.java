@@ -3,6 +3,10 @@ package dev.dynaferry.aws;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.github.luben.zstd.util.Native;
+import dev.dynaferry.aws.client.EndpointRules;
+import dev.dynaferry.aws.client.JsonService;
+import dev.dynaferry.aws.client.SdkObjects;
+import dev.dynaferry.aws.http.ProxySettings;
 import java.util.List;
 import java.util.Map;
 import javax.net.ssl.HttpsURLConnection;

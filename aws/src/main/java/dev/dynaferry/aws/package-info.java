@@ -1,4 +1,4 @@
-/** The table, store and queue on AWS, and the clients for every other service. */
+/** The way in to AWS: finds the caller, and opens tables, stores, queues and other clients. */
 @NullMarked
 package dev.dynaferry.aws;
 

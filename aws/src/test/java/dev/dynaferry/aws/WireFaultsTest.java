@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpHandler;
 import com.sun.net.httpserver.HttpServer;
+import dev.dynaferry.aws.http.ProxySettings;
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.base.SystemHost;
 import dev.dynaferry.contract.TableContract;

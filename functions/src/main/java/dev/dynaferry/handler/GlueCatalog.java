@@ -1,13 +1,13 @@
 package dev.dynaferry.handler;
 
-import static dev.dynaferry.aws.AwsErrors.hasCode;
-import static dev.dynaferry.aws.AwsErrors.unless;
+import static dev.dynaferry.aws.client.AwsErrors.hasCode;
+import static dev.dynaferry.aws.client.AwsErrors.unless;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.dynaferry.aws.JsonClient;
+import dev.dynaferry.aws.client.JsonClient;
 import dev.dynaferry.base.Digests;
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.base.Json;

@@ -2,7 +2,7 @@ package dev.dynaferry.sandbox.simulation;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.dynaferry.aws.AwsErrors;
+import dev.dynaferry.aws.client.AwsErrors;
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.base.Lists;
 import dev.dynaferry.fake.FakeTable;

@@ -4,7 +4,7 @@ import static dev.dynaferry.contract.Failures.assertFails;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.dynaferry.aws.Aws;
-import dev.dynaferry.aws.ProxySettings;
+import dev.dynaferry.aws.http.ProxySettings;
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.sandbox.gateway.Gateway;
 import dev.dynaferry.sandbox.server.LocalAws;

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static software.amazon.awssdk.services.sqs.model.MessageSystemAttributeName.MESSAGE_GROUP_ID;
 
 import dev.dynaferry.aws.Aws;
-import dev.dynaferry.aws.SqsQueue;
+import dev.dynaferry.aws.queue.SqsQueue;
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.contract.MessageQueueContract;
 import dev.dynaferry.sandbox.gateway.Call;

@@ -1,7 +1,7 @@
 package dev.dynaferry.cli.backend.stack;
 
 import dev.dynaferry.aws.Aws;
-import dev.dynaferry.aws.AwsErrors;
+import dev.dynaferry.aws.client.AwsErrors;
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.base.SystemHost;
 import dev.dynaferry.cli.backend.StoredRejects;

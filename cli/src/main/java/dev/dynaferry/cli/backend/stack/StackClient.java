@@ -3,7 +3,7 @@ package dev.dynaferry.cli.backend.stack;
 import static java.util.Objects.requireNonNull;
 
 import dev.dynaferry.aws.Aws;
-import dev.dynaferry.aws.AwsErrors;
+import dev.dynaferry.aws.client.AwsErrors;
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.config.Names;
 import dev.dynaferry.config.TargetConfig;

@@ -2,8 +2,8 @@ package dev.dynaferry.cli.command.runs;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.dynaferry.aws.AwsErrors;
-import dev.dynaferry.aws.SqsQueue;
+import dev.dynaferry.aws.client.AwsErrors;
+import dev.dynaferry.aws.queue.SqsQueue;
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.base.Json;
 import dev.dynaferry.cli.backend.stack.StackClient;

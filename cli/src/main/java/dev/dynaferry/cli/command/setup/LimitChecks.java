@@ -3,7 +3,7 @@ package dev.dynaferry.cli.command.setup;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.dynaferry.aws.Aws;
-import dev.dynaferry.aws.AwsErrors;
+import dev.dynaferry.aws.client.AwsErrors;
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.config.DatasetConfig;
 import dev.dynaferry.config.TargetConfig;

@@ -1,0 +1,5 @@
+/** The message queue, on SQS. */
+@NullMarked
+package dev.dynaferry.aws.queue;
+
+import org.jspecify.annotations.NullMarked;
