@@ -10,18 +10,17 @@ import dev.dynaferry.engine.run.Run;
 import dev.dynaferry.engine.run.RunPaths;
 import dev.dynaferry.engine.run.Tally;
 import dev.dynaferry.item.PlanLine;
-import dev.dynaferry.plan.KeepRejectsStage;
 import dev.dynaferry.plan.KeyPlanner;
 import dev.dynaferry.plan.KeyRules;
-import dev.dynaferry.plan.PlanFiles;
 import dev.dynaferry.plan.PlanTally;
 import dev.dynaferry.plan.PlannedKey;
-import dev.dynaferry.plan.SendProgress;
+import dev.dynaferry.plan.stage.KeepRejectsStage;
+import dev.dynaferry.plan.stored.PlanFiles;
+import dev.dynaferry.plan.stored.SendProgress;
 import dev.dynaferry.report.Report;
 import dev.dynaferry.sink.table.RejectLog;
 import dev.dynaferry.store.FileStore;
 import dev.dynaferry.store.StorageLayout;
-import dev.dynaferry.table.Table;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -165,13 +164,15 @@ final class WriteStep {
     RejectLog rejects =
         new RejectLog(
             store, KeepRejectsStage.folder(run) + "/" + name.replace('/', '-') + "-", view.host());
-    WindowWriter.Result result = writer.write(keys, plan, rejects, repeated);
-    for (Runnable pause = Table.POLLING.pauses(view.host());
-        mayBeTooEarly(result.failure()) && !step.timeIsUp(); ) {
-      pause.run();
-      prepared.checkStillThere(destination.table(), false);
-      result = writer.write(keys, plan, rejects, true);
-    }
+    WindowWriter.Result result =
+        step.tableWait()
+            .repeatWhile(
+                last -> mayBeTooEarly(last.failure()),
+                writer.write(keys, plan, rejects, repeated),
+                () -> {
+                  prepared.checkStillThere(destination.table(), false);
+                  return writer.write(keys, plan, rejects, true);
+                });
     Tally tally = Tally.of(result.counts());
     if (plan.hasLines()) {
       tally = tally.with(Report.PLAN, store.locate(planFolder));
