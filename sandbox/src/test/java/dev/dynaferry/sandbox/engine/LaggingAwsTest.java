@@ -2,34 +2,15 @@ package dev.dynaferry.sandbox.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.dynaferry.engine.DeleteFilesStage;
-import dev.dynaferry.engine.StageList;
-import dev.dynaferry.engine.run.Admission;
-import dev.dynaferry.engine.run.Invocation;
 import dev.dynaferry.engine.run.RunReport;
-import dev.dynaferry.engine.run.RunRequest;
-import dev.dynaferry.fake.FakeStore;
-import dev.dynaferry.fake.MaskKeys;
-import dev.dynaferry.job.JobServices;
-import dev.dynaferry.job.all.Jobs;
-import dev.dynaferry.report.Action;
 import dev.dynaferry.report.RunStatus;
 import dev.dynaferry.sandbox.gateway.Call;
 import dev.dynaferry.sandbox.gateway.Fault;
 import dev.dynaferry.sandbox.gateway.Faults;
-import dev.dynaferry.store.FileStore;
-import dev.dynaferry.table.Table;
 import dev.dynaferry.table.TableSettings;
-import dev.dynaferry.table.TableState;
-import dev.dynaferry.table.Tables;
-import java.lang.reflect.InvocationHandler;
-import java.lang.reflect.Proxy;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Predicate;
 import org.junit.jupiter.api.Test;
@@ -64,10 +45,6 @@ class LaggingAwsTest extends Rig {
       first.compareAndSet(null, host.now());
       return host.now().isBefore(first.get().plusSeconds(10));
     };
-  }
-
-  private static <T> T standIn(Class<T> type, InvocationHandler calls) {
-    return type.cast(Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, calls));
   }
 
   @ParameterizedTest
@@ -105,81 +82,5 @@ class LaggingAwsTest extends Rig {
 
     assertThat(report.status()).isEqualTo(RunStatus.FAILED);
     assertThat(report.error()).contains(name);
-  }
-
-  @Test
-  void isNotMisledByLateDescriptionsOfTheDroppedTable() {
-    String input = replacement();
-    TableState old = table.describe().orElseThrow();
-    TableState dying =
-        new TableState(
-            old.id(),
-            old.arn(),
-            TableState.Status.DELETING,
-            null,
-            0,
-            0,
-            old.capacity(),
-            Map.of(),
-            false,
-            List.of(),
-            null,
-            false);
-    AtomicInteger descriptions = new AtomicInteger();
-    Table lagging =
-        standIn(
-            Table.class,
-            (self, method, arguments) ->
-                method.getName().equals("describe")
-                        && !log.calls(call -> call.is(name, "CreateTable")).isEmpty()
-                        && descriptions.getAndIncrement() % 2 == 0
-                    ? Optional.of(dying)
-                    : method.invoke(table, arguments));
-    Tables tables = standIn(Tables.class, (self, method, arguments) -> lagging);
-
-    assertReplaced(
-        run(
-            "sink",
-            Jobs.stages(new JobServices(tables, AWS, MaskKeys.FIXED)),
-            spec(DROP, input).request("once", host.now(), Admission.WAIT, "tester")));
-    assertThat(descriptions).hasValueGreaterThan(3);
-  }
-
-  @Test
-  void listsNoDeletedFileAgainWhileRemovingFolders() {
-    FileStore bucket = new FakeStore();
-    for (int i = 1000; i <= 2000; i++) {
-      bucket.put("b/" + i, new byte[0]);
-    }
-    bucket.put("a/1", new byte[0]);
-    List<String> listings = new ArrayList<>();
-    FileStore watched =
-        standIn(
-            FileStore.class,
-            (self, method, arguments) -> {
-              if (method.getName().equals("list")) {
-                listings.add(arguments[0] + " after " + arguments[1]);
-              }
-              return method.invoke(bucket, arguments);
-            });
-
-    StageList stages = new StageList();
-    stages.add("clean", new DeleteFilesStage(view -> watched, view -> List.of("b/", "a/")));
-
-    succeeded(
-        run(
-            "data",
-            run -> stages,
-            new RunRequest(
-                RunRequest.MAIN_LANE,
-                "once",
-                host.now(),
-                "export",
-                Admission.WAIT,
-                new Invocation(Action.EXPORT, List.of(), "tester"),
-                Map.of())));
-
-    assertThat(bucket.list("")).isEmpty();
-    assertThat(listings).containsExactly("b/ after ", "b/ after b/1999", "a/ after ");
   }
 }

@@ -4,23 +4,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.engine.run.RunReport;
-import dev.dynaferry.item.KeyAttribute;
-import dev.dynaferry.item.KeySchema;
-import dev.dynaferry.item.Type;
 import dev.dynaferry.sandbox.gateway.Fault;
 import dev.dynaferry.sandbox.gateway.Faults;
 import dev.dynaferry.sink.queue.QueueWriter;
-import dev.dynaferry.table.Capacity;
-import dev.dynaferry.table.Index;
-import dev.dynaferry.table.TableDefinition;
-import dev.dynaferry.table.TableSettings;
-import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The engine on tables whose capacity or encryption key is not as a new table's. */
+/** The engine on tables whose encryption key is disabled. */
 class TableStatesTest extends Rig {
   @ParameterizedTest
   @ValueSource(strings = {"PUT", "UPSERT"})
@@ -54,30 +46,5 @@ class TableStatesTest extends Rig {
       assertThat(report.error()).contains("KMS key").doesNotContain("scan_kwargs");
     }
     assertThat(rejects()).isEmpty();
-  }
-
-  @Test
-  void aScanOfAGlobalIndexKeepsToThatIndexsCapacity() {
-    KeyAttribute id = new KeyAttribute("id", Type.N);
-    Index slow =
-        new Index(
-            "slow",
-            Index.Scope.GLOBAL,
-            List.of(id),
-            List.of(),
-            Index.Projection.ALL,
-            List.of(),
-            new Capacity(2, 2));
-    create(
-        new TableDefinition(new KeySchema(id, null), List.of(slow), new Capacity(10_000, 10_000)),
-        TableSettings.NONE,
-        items(40, i -> "{'id':" + i + ",'text':'" + "x".repeat(8000) + "'}"));
-
-    RunReport report = succeeded(export("scan_kwargs: {IndexName: slow}"));
-
-    // Half of the index's two units is one a second, on the rig's clock, which skips its waits.
-    assertThat(report.counts().readUnits()).isGreaterThan(30);
-    assertThat(Duration.between(report.created(), report.finished()))
-        .isGreaterThan(Duration.ofSeconds(30));
   }
 }

@@ -1,22 +1,21 @@
-package dev.dynaferry.sandbox.engine;
+package dev.dynaferry.job.load;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.dynaferry.base.Amount;
+import dev.dynaferry.base.Failure;
 import dev.dynaferry.config.TargetConfig;
 import dev.dynaferry.engine.Tuning;
 import dev.dynaferry.engine.run.Counts;
 import dev.dynaferry.engine.run.RunReport;
 import dev.dynaferry.item.Item;
 import dev.dynaferry.item.Type;
+import dev.dynaferry.job.JobsOnFakes;
 import dev.dynaferry.job.SourceTable;
-import dev.dynaferry.job.load.LoadIntent;
-import dev.dynaferry.job.load.LoadSpec;
 import dev.dynaferry.job.load.input.EmptyTheTable;
 import dev.dynaferry.job.load.input.TableInput;
 import dev.dynaferry.report.Report;
-import dev.dynaferry.sandbox.gateway.Fault;
 import dev.dynaferry.table.Connection;
 import dev.dynaferry.table.Index;
 import dev.dynaferry.table.TableDefinition;
@@ -39,7 +38,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class LoadingTest extends Rig {
+class LoadingTest extends JobsOnFakes {
   private static final String KEY = "partition_key: 'id:N'";
   private static final String INDEX =
       "indexes: [{name: by-owner, type: GLOBAL, partition_key: 'owner:S'}]";
@@ -47,9 +46,8 @@ class LoadingTest extends Rig {
   private void assertRefused(RunReport report, String... words) {
     assertThat(report.exitCode()).as(report.toJson().toString()).isEqualTo(2);
     assertThat(report.error()).contains(words);
-    assertThat(log.itemsWritten(name)).isZero();
-    assertThat(log.calls(call -> call.is(name, "DeleteTable", "CreateTable", "UpdateTable")))
-        .isEmpty();
+    assertThat(calls.itemsWritten(name)).isZero();
+    assertThat(calls.served(call -> call.is(name, "drop", "create", "addIndex"))).isEmpty();
   }
 
   @ParameterizedTest
@@ -172,6 +170,22 @@ class LoadingTest extends Rig {
   }
 
   @Test
+  void aLaterLoadRebuildsATableThatADropCouldNotCreateAgain() {
+    TableSettings settings =
+        new TableSettings("expires", 7, Map.of("team", "shop"), null, null, null, null, null);
+    create(target(KEY + ", " + INDEX).definition(null), settings, items("{'id':1}"));
+    TableDefinition before = table.describe().orElseThrow().definition();
+    String input = file("in.jsonl", "{'id':2}");
+    calls.fail(1, Failure.Kind.DENIED, call -> call.is(name, "create"));
+    assertThat(load("table_handling: DROP_AND_CREATE", input).exitCode()).isEqualTo(1);
+    assertThat(table.describe()).isEmpty();
+
+    succeeded(load("table_handling: DROP_AND_CREATE", input));
+    assertThat(table.describe().orElseThrow().definition()).isEqualTo(before);
+    assertThat(table.settings()).isEqualTo(settings);
+  }
+
+  @Test
   void restoringADropBringsBackTheOldKey() {
     create(KEY + ", " + INDEX, List.of(item("{'id':1}")));
     TableDefinition before = table.describe().orElseThrow().definition();
@@ -219,10 +233,10 @@ class LoadingTest extends Rig {
     LoadSpec spec = spec("table_handling: TRUNCATE_EXISTING", file(wanted));
 
     Counts preview = succeeded(run(spec.with(LoadIntent.DryRun.PLAIN))).counts();
-    assertThat(log.itemsWritten(name)).isZero();
+    assertThat(calls.itemsWritten(name)).isZero();
     RunReport report = succeeded(run(spec));
 
-    assertThat(log.itemsWritten(name)).isEqualTo(100);
+    assertThat(calls.itemsWritten(name)).isEqualTo(100);
     for (Counts counts : List.of(preview, report.counts())) {
       assertThat(List.of(counts.read(), counts.written(), counts.deleted(), counts.unchanged()))
           .containsExactly(10_000L, 75L, 25L, 9925L);
@@ -236,10 +250,9 @@ class LoadingTest extends Rig {
   void aTruncatedTableGetsItsNewItemsBeforeItLosesTheOld() throws IOException {
     create(KEY, items(30, i -> "{'id':" + i + "}"));
     AtomicInteger fewest = new AtomicInteger(Integer.MAX_VALUE);
-    faults.always(
-        Fault.serverError(),
-        call ->
-            call.writesItemsOf(name) && fewest.accumulateAndGet(stored().size(), Math::min) < 0);
+    calls.before(
+        call -> call.writesItemsOf(name),
+        () -> fewest.accumulateAndGet(stored().size(), Math::min));
 
     succeeded(
         load(
@@ -294,7 +307,7 @@ class LoadingTest extends Rig {
 
     assertThat(run(spec.with(LoadIntent.Diff.PLAIN)).exitCode()).isZero();
     assertThat(succeeded(run(spec)).counts().unchanged()).isEqualTo(1);
-    assertThat(log.itemsWritten(name)).isZero();
+    assertThat(calls.itemsWritten(name)).isZero();
   }
 
   @Test
@@ -313,7 +326,7 @@ class LoadingTest extends Rig {
                 .map(key -> json.get(key).asInt()))
         .containsExactly(1, 1, 1);
     assertThat(json.get("samples").findValuesAsText("path")).containsExactly("b");
-    assertThat(log.itemsWritten(name)).isZero();
+    assertThat(calls.itemsWritten(name)).isZero();
   }
 
   @Test
@@ -396,7 +409,7 @@ class LoadingTest extends Rig {
         succeeded(load("operation: UPSERT", file("in.csv", "ID,Zip,size", "2,12345,3")));
 
     assertThat(stored()).contains(item("{'id':2,'zip':'12345','size':3}"));
-    assertThat(report.get(Report.NEW_ATTRIBUTES).orElseThrow().toString()).isEqualTo("[\"size\"]");
+    assertThat(report.get(Report.NEW_ATTRIBUTES).orElseThrow()).containsExactly("size");
   }
 
   @Test
@@ -406,6 +419,23 @@ class LoadingTest extends Rig {
     succeeded(load("operation: UPDATE", file("in.csv", "id,FLAG", "1,0")));
 
     assertThat(stored()).contains(item("{'id':1,'flag':false}"));
+  }
+
+  @Test
+  void eachCellTakesTheTypeThatItsOwnItemHas() {
+    create(KEY, items("{'id':1,'v':'007'}", "{'id':2,'v':7}"));
+    succeeded(load("operation: UPDATE", file("in.csv", "id,v", "1,8", "2,8")));
+    assertThat(stored())
+        .containsExactlyInAnyOrder(item("{'id':1,'v':'8'}"), item("{'id':2,'v':8}"));
+  }
+
+  @Test
+  void aCellThatDoesNotFitItsItemsTypeStopsTheLoad() {
+    create(KEY, items("{'id':1,'v':'007'}", "{'id':2,'v':7}"));
+    assertRefused(
+        load("operation: UPDATE", file("in.csv", "id,v", "1,none", "2,none")),
+        "in.csv line 3",
+        "--missing none");
   }
 
   @Test
@@ -446,7 +476,7 @@ class LoadingTest extends Rig {
     succeeded(run(LoadSpec.of(copy, new TableInput(new SourceTable(Connection.OWN, name), null))));
 
     TableDefinition definition =
-        AWS.open(Connection.OWN, copy.table()).describe().orElseThrow().definition();
+        tables.open(Connection.OWN, copy.table()).describe().orElseThrow().definition();
     assertThat(stored(copy.table())).hasSize(200).isEqualTo(stored());
     assertThat(definition.indexes()).hasSize(1);
     assertThat(definition.capacity()).isNull();
@@ -455,7 +485,7 @@ class LoadingTest extends Rig {
   @Test
   void aLoadWhoseWritesNeverGetThroughFails() {
     create(KEY, List.of());
-    faults.always(Fault.throttled("ThrottlingException"), call -> call.writesItemsOf(name));
+    calls.fail(Failure.Kind.THROTTLED, call -> call.writesItemsOf(name));
     RunReport report = load(KEY, file("in.jsonl", "{'id':1}"));
 
     assertThat(report.exitCode()).isEqualTo(1);

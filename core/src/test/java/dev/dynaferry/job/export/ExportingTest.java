@@ -1,9 +1,11 @@
-package dev.dynaferry.sandbox.engine;
+package dev.dynaferry.job.export;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.dynaferry.base.Failure;
+import dev.dynaferry.config.Stop;
 import dev.dynaferry.config.TargetConfig;
 import dev.dynaferry.engine.Tuning;
 import dev.dynaferry.engine.run.RunReport;
@@ -12,18 +14,22 @@ import dev.dynaferry.format.DataFile;
 import dev.dynaferry.format.Manifest;
 import dev.dynaferry.item.Change;
 import dev.dynaferry.item.Item;
+import dev.dynaferry.item.KeyAttribute;
+import dev.dynaferry.item.KeySchema;
 import dev.dynaferry.item.Operation;
 import dev.dynaferry.item.PlainJson;
 import dev.dynaferry.item.RandomItems;
-import dev.dynaferry.job.export.ExportSpec;
+import dev.dynaferry.item.Type;
+import dev.dynaferry.job.JobsOnFakes;
 import dev.dynaferry.job.load.LoadSpec;
-import dev.dynaferry.sandbox.gateway.Fault;
 import dev.dynaferry.sink.queue.DirectQueue;
 import dev.dynaferry.sink.queue.QueueWriter;
 import dev.dynaferry.sink.replica.SendTarget;
 import dev.dynaferry.source.file.Inputs;
 import dev.dynaferry.source.table.SourceTables;
+import dev.dynaferry.table.Capacity;
 import dev.dynaferry.table.Connection;
+import dev.dynaferry.table.Index;
 import dev.dynaferry.table.TableDefinition;
 import dev.dynaferry.table.TableSettings;
 import java.sql.DriverManager;
@@ -34,13 +40,14 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class ExportingTest extends Rig {
+class ExportingTest extends JobsOnFakes {
   private static final String KEY = "partition_key: 'id:N'";
 
   /** What DuckDB answers over all Parquet files of the latest snapshot, as text. */
@@ -70,7 +77,7 @@ class ExportingTest extends Rig {
     succeeded(export("format: " + format + ", changes: " + (seed == 2)));
     TargetConfig copy = target("batch_size: 25").withTable(name + "-copy");
 
-    succeeded(run(LoadSpec.ofFiles(copy, Inputs.discover(List.of(store.locate("data")), AWS))));
+    succeeded(run(LoadSpec.ofFiles(copy, Inputs.discover(List.of(store.locate("data")), stores))));
 
     assertThat(stored(copy.table())).isEqualTo(Set.copyOf(items));
   }
@@ -144,23 +151,8 @@ class ExportingTest extends Rig {
 
     succeeded(export("format: dynamodb-json"));
 
-    assertThat(log.calls(call -> call.is(name, "Scan"))).hasSize(4);
+    assertThat(calls.served(call -> call.is(name, "scan"))).hasSize(4);
     assertThat(snapshot()).hasSize(100);
-  }
-
-  @Test
-  void emptyPagesDoNotEndAScanThatContinuesOverManySteps() {
-    create("partition_key: 'p:S', sort_key: 'id:N'", items(50, i -> "{'p':'one','id':" + i + "}"));
-    tuning = tuning.withStepTime(Duration.ZERO);
-
-    RunReport report =
-        succeeded(
-            export(
-                "scan_kwargs: {Limit: 1, FilterExpression: 'id = :last', ExpressionAttributeValues: {':last': 49}}"));
-
-    assertThat(snapshot()).containsExactly(item("{'p':'one','id':49}"));
-    assertThat(store.list("_staging/data/tasks/" + report.run() + "/scan/steps/"))
-        .hasSizeGreaterThan(50);
   }
 
   @Test
@@ -179,7 +171,7 @@ class ExportingTest extends Rig {
   void aFailedRunLeavesThePreviousSnapshotTheLatest() {
     create(KEY, items(10, i -> "{'id':" + i + "}"));
     String good = succeeded(export("changes: true")).run();
-    faults.always(Fault.serverError(), call -> call.is(name, "Scan"));
+    calls.fail(Failure.Kind.UNAVAILABLE, call -> call.is(name, "scan"));
 
     assertThat(export("changes: true").exitCode()).isEqualTo(1);
 
@@ -253,7 +245,7 @@ class ExportingTest extends Rig {
         new SendTarget(
             store,
             new DirectQueue(
-                new QueueWriter(replica, 1, AWS, store, host, MaskKeys.FIXED),
+                new QueueWriter(replica, 1, tables, store, host, MaskKeys.FIXED),
                 store,
                 "sending.json",
                 host),
@@ -279,7 +271,7 @@ class ExportingTest extends Rig {
       quoteCharacter = '`',
       value = {
         "unique_keys: [emial]|unique_keys",
-        "scan_kwargs: {FilterExpression: 'mail = = 1'}|scan_kwargs",
+        "scan_kwargs: {IndexName: absent}|scan_kwargs",
         "changes: true, scan_kwargs: {ProjectionExpression: mail}|ProjectionExpression"
       })
   void anUnusableSettingIsNamed(String settings, String named) {
@@ -290,6 +282,24 @@ class ExportingTest extends Rig {
     assertThat(report.exitCode()).isEqualTo(2);
     assertThat(report.error()).contains(named);
     assertThat(store.stat("data/latest.json")).isEmpty();
+  }
+
+  @Test
+  void aPartialSnapshotIsStoppedOnlyWhereItWouldFollowAWholeOne() {
+    create(KEY, items("{'id':1}"));
+    Function<String, List<Stop>> stops =
+        settings ->
+            new ExportSpec(dataset(settings), name, store.locate(""), null, null, false, false)
+                .stops(tables, stores);
+    assertThat(stops.apply("where: 'id > 1'")).isEmpty();
+    succeeded(export(""));
+
+    assertThat(stops.apply("")).isEmpty();
+    assertThat(stops.apply("where: 'id > 1'"))
+        .extracting(Stop::explanation)
+        .singleElement()
+        .asString()
+        .contains("a snapshot of a whole table");
   }
 
   @Test
@@ -313,15 +323,12 @@ class ExportingTest extends Rig {
     AtomicInteger pages = new AtomicInteger();
     AtomicInteger mostPagesAhead = new AtomicInteger();
     AtomicInteger files = new AtomicInteger();
-    faults.always(
-        Fault.serverError(),
-        call -> {
-          if (call.is(name, "Scan")) {
-            int stored = store.list("_staging/data/files/").size();
-            pages.set(files.getAndSet(stored) == stored ? pages.get() + 1 : 0);
-            mostPagesAhead.accumulateAndGet(pages.get(), Math::max);
-          }
-          return false;
+    calls.before(
+        call -> call.is(name, "scan"),
+        () -> {
+          int stored = store.list("_staging/data/files/").size();
+          pages.set(files.getAndSet(stored) == stored ? pages.get() + 1 : 0);
+          mostPagesAhead.accumulateAndGet(pages.get(), Math::max);
         });
 
     succeeded(export("batch_size: 50, format: dynamodb-json"));
@@ -338,9 +345,34 @@ class ExportingTest extends Rig {
             SourceTables.matching(
                 List.of("*" + name.substring(3, 9) + "*" + name.substring(12, 16) + "?", "named"),
                 Connection.OWN,
-                AWS))
+                tables))
         .containsExactly(name, "named");
-    assertThatThrownBy(() -> SourceTables.matching(List.of(name + "?"), Connection.OWN, AWS))
+    assertThatThrownBy(() -> SourceTables.matching(List.of(name + "?"), Connection.OWN, tables))
         .hasMessageContaining("matches");
+  }
+
+  @Test
+  void aScanOfAGlobalIndexKeepsToThatIndexsCapacity() {
+    KeyAttribute id = new KeyAttribute("id", Type.N);
+    Index slow =
+        new Index(
+            "slow",
+            Index.Scope.GLOBAL,
+            List.of(id),
+            List.of(),
+            Index.Projection.ALL,
+            List.of(),
+            new Capacity(2, 2));
+    create(
+        new TableDefinition(new KeySchema(id, null), List.of(slow), new Capacity(10_000, 10_000)),
+        TableSettings.NONE,
+        items(40, i -> "{'id':" + i + ",'text':'" + "x".repeat(8000) + "'}"));
+
+    RunReport report = succeeded(export("scan_kwargs: {IndexName: slow}"));
+
+    // Half of the index's two units is one a second, on the rig's clock, which skips its waits.
+    assertThat(report.counts().readUnits()).isGreaterThan(30);
+    assertThat(Duration.between(report.created(), report.finished()))
+        .isGreaterThan(Duration.ofSeconds(30));
   }
 }

@@ -1,21 +1,21 @@
-package dev.dynaferry.sandbox.engine;
+package dev.dynaferry.job.load;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.dynaferry.base.Failure;
 import dev.dynaferry.base.Lists;
 import dev.dynaferry.config.ReadSettings;
 import dev.dynaferry.config.Settings;
+import dev.dynaferry.contract.JobRig;
 import dev.dynaferry.item.Item;
 import dev.dynaferry.item.PlanLine;
+import dev.dynaferry.job.JobsOnFakes;
 import dev.dynaferry.job.SourceTable;
-import dev.dynaferry.job.load.LoadIntent;
-import dev.dynaferry.job.load.LoadSpec;
+import dev.dynaferry.job.TableCalls;
 import dev.dynaferry.job.load.input.TableInput;
 import dev.dynaferry.plan.PlanFiles;
-import dev.dynaferry.sandbox.gateway.Fault;
-import dev.dynaferry.sandbox.gateway.Faults;
 import dev.dynaferry.source.InputRecord;
 import dev.dynaferry.source.ReadOptions;
 import dev.dynaferry.source.file.Inputs;
@@ -42,21 +42,21 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Compares a source with a replica, both of which change once they have been scanned. */
-class LiveDiffTest extends Rig {
-  private final Table source = AWS.open(Connection.OWN, name + "Source");
+class LiveDiffTest extends JobsOnFakes {
+  private final Table source = tables.open(Connection.OWN, name + "Source");
 
   private void createBoth(String key, List<Item> inSource, List<Item> inReplica) {
     source.create(target("partition_key: 'id:S'").definition(null), TableSettings.NONE);
     create("partition_key: '" + key + "'", inReplica);
     while (source.describe().orElseThrow().status() != TableState.Status.ACTIVE) {
-      host.sleep(Duration.ofMillis(5));
+      host.sleep(Duration.ofSeconds(1));
     }
     Lists.split(inSource, (inSource.size() + 24) / 25)
         .forEach(batch -> source.writeBatch(batch, List.of()));
   }
 
   private static List<Item> of(String... json) {
-    return Stream.of(json).map(Rig::item).toList();
+    return Stream.of(json).map(JobRig::item).toList();
   }
 
   private LoadSpec diff(String settings) {
@@ -68,18 +68,8 @@ class LiveDiffTest extends Rig {
   /** Has an application write just before the first key is read again. */
   private JsonNode runBeside(Runnable application, LoadSpec spec) {
     AtomicBoolean written = new AtomicBoolean();
-    faults.always(
-        Fault.delay(Duration.ZERO),
-        call -> {
-          if (call.is(source.name(), "BatchGetItem")) {
-            synchronized (written) {
-              if (!written.getAndSet(true)) {
-                application.run();
-              }
-            }
-          }
-          return false;
-        });
+    calls.before(
+        call -> call.is(source.name(), "getBatch") && !written.getAndSet(true), application);
     return succeeded(run(spec)).toJson();
   }
 
@@ -145,9 +135,10 @@ class LiveDiffTest extends Rig {
     List<PlanLine> lines = new ArrayList<>();
     for (FileInfo file : store.list(folder)) {
       if (file.path().endsWith(PlanFiles.EXTENSION)) {
-        InputFile input = Inputs.discover(List.of(store.locate(file.path())), AWS).files().get(0);
+        InputFile input =
+            Inputs.discover(List.of(store.locate(file.path())), stores).files().get(0);
         try (RecordReader reader =
-            RecordReaders.open(input, options, ColumnTypes.NONE, null, AWS, Long.MAX_VALUE)) {
+            RecordReaders.open(input, options, ColumnTypes.NONE, null, stores, Long.MAX_VALUE)) {
           for (InputRecord record; (record = reader.next()) != null; ) {
             lines.add(((InputRecord.Parsed) record).change().line());
           }
@@ -165,13 +156,13 @@ class LiveDiffTest extends Rig {
         items(60, i -> "{'id':'k" + i + "','n':" + (i < 45 ? 2 : 1) + "}"));
     Instant start = host.now();
     // Enough in a row to end a step, which must then go on from its checkpoint.
-    Faults.Injection failing =
-        faults.times(
+    TableCalls.Fault failing =
+        calls.fail(
             6,
-            Fault.serverError(),
+            Failure.Kind.UNAVAILABLE,
             call ->
-                call.is(name, "BatchGetItem")
-                    && !log.calls(done -> done.is(name, "BatchGetItem")).isEmpty());
+                call.is(name, "getBatch")
+                    && !calls.served(done -> done.is(name, "getBatch")).isEmpty());
 
     JsonNode report =
         succeeded(
@@ -184,8 +175,7 @@ class LiveDiffTest extends Rig {
     assertThat(failing.hits()).isEqualTo(6);
     assertThat(numbers(report, "differences", "read_again", "read", "unchanged"))
         .containsExactly(45L, 45L, 60L, 15L);
-    assertThat(log.calls(call -> call.is(name, "BatchGetItem") && call.status() == 200))
-        .hasSize(10);
+    assertThat(calls.served(call -> call.is(name, "getBatch"))).hasSize(10);
     assertThat(Duration.between(start, host.now()))
         .isGreaterThanOrEqualTo(Duration.ofSeconds(45 / 5));
   }
@@ -231,7 +221,7 @@ class LiveDiffTest extends Rig {
         .containsExactly(1L, 0L, 1L);
     assertThat(report.get("warnings").toString())
         .contains("not read again", "cannot be worked back");
-    assertThat(log.calls(call -> call.is(source.name(), "BatchGetItem"))).isEmpty();
+    assertThat(calls.served(call -> call.is(source.name(), "getBatch"))).isEmpty();
   }
 
   @ParameterizedTest
@@ -241,8 +231,8 @@ class LiveDiffTest extends Rig {
         "id:S",
         items(12, i -> "{'id':'k" + i + "','n':1}"),
         items(3, i -> "{'id':'k" + 10 * i + "','n':" + i + "}"));
-    Faults.Injection denied =
-        faults.always(Fault.accessDenied(), call -> call.is(name + side, "BatchGetItem"));
+    TableCalls.Fault denied =
+        calls.fail(Failure.Kind.DENIED, call -> call.is(name + side, "getBatch"));
 
     JsonNode report = succeeded(run(diff(""))).toJson();
 
@@ -257,6 +247,6 @@ class LiveDiffTest extends Rig {
                 "not_read_again"))
         .containsExactly(10L, 1L, 1L, 1L, 12L);
     assertThat(report.get("warnings").toString())
-        .contains("not read again", name + side + ":", "dynamodb:BatchGetItem");
+        .contains("not read again", name + side + ":", "DENIED");
   }
 }

@@ -1,4 +1,4 @@
-package dev.dynaferry.sandbox.engine;
+package dev.dynaferry.job.load;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -6,6 +6,7 @@ import dev.dynaferry.base.Json;
 import dev.dynaferry.engine.Tuning;
 import dev.dynaferry.engine.run.Counts;
 import dev.dynaferry.item.Item;
+import dev.dynaferry.job.JobsOnFakes;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -18,7 +19,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Random sequences of all five operations, against a model of what each one means. */
-class OperationModelTest extends Rig {
+class OperationModelTest extends JobsOnFakes {
   private static final String SETTINGS = "partition_key: 'id:N', operation: fme_db_operation";
   private static final int RECORDS = 150;
 
@@ -116,6 +117,6 @@ class OperationModelTest extends Rig {
 
     assertMatchesModel(
         succeeded(load(SETTINGS, file("in.jsonl", records.toArray(String[]::new)))).counts());
-    assertThat(log.itemsWritten(name)).isEqualTo(stored().size());
+    assertThat(calls.itemsWritten(name)).isEqualTo(stored().size());
   }
 }

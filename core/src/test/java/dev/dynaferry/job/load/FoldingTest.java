@@ -1,4 +1,4 @@
-package dev.dynaferry.sandbox.engine;
+package dev.dynaferry.job.load;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -9,6 +9,7 @@ import dev.dynaferry.item.Item;
 import dev.dynaferry.item.ItemLimits;
 import dev.dynaferry.item.Operation;
 import dev.dynaferry.item.Value;
+import dev.dynaferry.job.JobsOnFakes;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.ArrayList;
@@ -22,7 +23,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** A load that creates its table folds each key's records into one item. */
-class FoldingTest extends Rig {
+class FoldingTest extends JobsOnFakes {
   private static final String SETTINGS =
       "partition_key: 'id:S', operation: fme_db_operation, max_rejects: 1000000";
 
