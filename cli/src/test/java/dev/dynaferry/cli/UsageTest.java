@@ -1,19 +1,63 @@
-package dev.dynaferry.sandbox.cli;
+package dev.dynaferry.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.dynaferry.sandbox.iam.Policy;
-import dev.dynaferry.sandbox.iam.Role;
+import dev.dynaferry.base.Json;
+import dev.dynaferry.cli.console.Shell;
+import java.io.ByteArrayOutputStream;
+import java.io.InputStream;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class UsageTest extends AtTheCommandLine {
-  private static final String ROLE = "arn:aws:iam::111111111111:role/cli-reader";
+/** Help, and the mistakes that are found before any request is made. */
+class UsageTest {
+  /** No server listens at this endpoint. */
+  private static final Map<String, String> ENVIRONMENT =
+      Map.of(
+          "AWS_ACCESS_KEY_ID",
+          "test",
+          "AWS_SECRET_ACCESS_KEY",
+          "test",
+          "AWS_REGION",
+          "us-east-1",
+          "AWS_ENDPOINT_URL",
+          "http://127.0.0.1:9",
+          "AWS_EC2_METADATA_DISABLED",
+          "true");
+
+  @TempDir Path folder;
+
+  private record Result(int exitCode, String out, String err) {
+    Result exits(int expected) {
+      assertThat(exitCode).as("%s%s", out, err).isEqualTo(expected);
+      assertThat(err).doesNotContain("\tat ", "fault in Dynaferry");
+      return this;
+    }
+
+    JsonNode field(String name) {
+      assertThat(out.lines()).hasSize(1);
+      return Json.read(out.getBytes(UTF_8), JsonNode.class, "the report").required(name);
+    }
+  }
+
+  private Result run(String command) {
+    ByteArrayOutputStream out = new ByteArrayOutputStream();
+    ByteArrayOutputStream err = new ByteArrayOutputStream();
+    Shell shell =
+        new Shell(
+            ENVIRONMENT, folder, InputStream.nullInputStream(), out, err, false, false, false);
+    return new Result(
+        Cli.run(List.of(command.split(" ")), shell), out.toString(UTF_8), err.toString(UTF_8));
+  }
 
   @ParameterizedTest
   @ValueSource(
@@ -65,27 +109,23 @@ class UsageTest extends AtTheCommandLine {
         "load a.csv --table Abc | no such file",
         "load a.csv --table Abc --operation REPLACE | UPSERT",
         "export Abc | --to",
-        "export Missing --to out | Cannot find table Missing",
         "export Abc --to x.csv --format parquet | that name means csv",
         "export Abc --to x.xlsx | .parquet",
         "export Abc Def --to x.csv | several tables",
         "export Abc --to out --schedule-interval @daily | deployed",
         "copy Abc Def --source-region moon | --source-region",
-        "copy Abc Abc | to itself",
         "run orders | --config",
-        "status nothing | dynaferry runs",
         "status 20260301T120000000Z-1f0c9a7e | Cannot find run",
         "status orders-in --wait | only a run",
         "rejects Abc --since soon | 30m",
-        "rejects Abc --since 2026-02-30 | 30m",
-        "runs --stack Absent | Cannot find the stack"
+        "rejects Abc --since 2026-02-30 | 30m"
       })
   void aMistakeExitsTwoWithAdviceAndOneReport(String command, String advice) {
     Result result = run(command + " --json").exits(2);
     assertThat(result.err()).contains(advice);
-    assertThat(result.text("error")).contains(advice);
-    assertThat(result.text("status")).isEqualTo("failed");
-    assertThat(result.count("written")).isZero();
+    assertThat(result.field("error").asText()).contains(advice);
+    assertThat(result.field("status").asText()).isEqualTo("failed");
+    assertThat(result.field("written").asLong()).isZero();
   }
 
   @Test
@@ -122,49 +162,5 @@ class UsageTest extends AtTheCommandLine {
   void completionKnowsCommandsAndSettings() {
     assertThat(run("completion").exits(0).out())
         .contains("trust-policy", "--unique-keys", "complete -F");
-  }
-
-  @Test
-  void thePrintedPermissionsAreEnoughToExportThroughTheRole() {
-    fill(table, items(0, 3, 1));
-    write(
-        "dynaferry.yaml",
-        "{name: far, table: %s, aws_role_arn: '%s', external_id: secret-1}".formatted(table, ROLE));
-    JsonNode policies = run("trust-policy far --account 222222222222 --json").exits(0).json();
-    assertThat(policies.get("trust_policy").toString())
-        .contains("arn:aws:iam::222222222222:role/dynaferry/Dynaferry/far/*", "secret-1");
-    // The sandbox keeps every table in its one account.
-    String permissions = policies.get("permissions_policy").toString();
-    assertThat(permissions).contains("111111111111:table/" + table);
-    List<String> actions =
-        policies
-            .at("/permissions_policy/Statement/0/Action")
-            .valueStream()
-            .map(JsonNode::asText)
-            .toList();
-    assertThat(run("check").exits(2).out()).contains("problem", "assume the role");
-    sandbox
-        .gateway()
-        .roles()
-        .register(
-            ROLE,
-            Role.of(Policy.allowing(actions.toArray(String[]::new))).withExternalId("secret-1"));
-    run("check").exits(0);
-    assertThat(run("run far --json").exits(0).count("written")).isEqualTo(3);
-  }
-
-  @Test
-  void checkHoldsWorkersAgainstANewAccountsLimits() {
-    write(
-        "dynaferry.yaml",
-        "targets: [{table: %s, operation: PUT, partition_key: 'id:S', concurrency: 12, memory_mb: 4096}]"
-            .formatted(table));
-    run("check").exits(0);
-    sandbox.gateway().functions().reportConcurrencyLimit(10);
-    try {
-      assertThat(run("check").exits(2).out()).contains("concurrency is 12", "3008", "take 24");
-    } finally {
-      sandbox.gateway().functions().reportConcurrencyLimit(1000);
-    }
   }
 }

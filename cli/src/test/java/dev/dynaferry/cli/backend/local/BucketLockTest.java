@@ -1,9 +1,8 @@
-package dev.dynaferry.sandbox.cli;
+package dev.dynaferry.cli.backend.local;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.dynaferry.cli.backend.local.BucketLock;
 import dev.dynaferry.fake.FakeHost;
 import dev.dynaferry.fake.FakeStore;
 import dev.dynaferry.store.FileStore;
