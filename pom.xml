@@ -25,6 +25,7 @@
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
     <errorprone.version>2.42.0</errorprone.version>
     <errorprone.checks>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -Xep:StringSplitter:OFF -Xep:MissingSummary:OFF -Xep:JdkObsolete:OFF</errorprone.checks>
+    <test.jvm>-XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Xmx2g</test.jvm>
   </properties>
 
   <dependencyManagement>
@@ -131,7 +132,7 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.4</version>
           <configuration>
-            <argLine>-XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Xmx2g</argLine>
+            <argLine>${test.jvm}</argLine>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <!-- No test can reach AWS: a client that is given no endpoint meets a closed loopback port. -->
             <environmentVariables>

@@ -108,7 +108,7 @@
   <build>
     <plugins>
       <plugin>
-        <!-- Shares the fakes, the contract suites, and the makers of random items and workbooks. -->
+        <!-- Shares the fakes, the contract suites with their rig, and the makers of random items and workbooks. -->
         <artifactId>maven-jar-plugin</artifactId>
         <executions>
           <execution>
@@ -128,4 +128,48 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <!-- `mvn -Pcoverage -Dquick test -pl core` writes core/target/site/jacoco/index.html. -->
+      <id>coverage</id>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.jacoco</groupId>
+            <artifactId>jacoco-maven-plugin</artifactId>
+            <version>0.8.13</version>
+            <executions>
+              <execution>
+                <id>record</id>
+                <goals>
+                  <goal>prepare-agent</goal>
+                </goals>
+                <configuration>
+                  <propertyName>test.agent</propertyName>
+                  <append>false</append>
+                  <includes>
+                    <include>dev.dynaferry.*</include>
+                  </includes>
+                </configuration>
+              </execution>
+              <execution>
+                <id>report</id>
+                <phase>test</phase>
+                <goals>
+                  <goal>report</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <argLine>@{test.agent} ${test.jvm}</argLine>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>
