@@ -47,9 +47,9 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Gives each test a folder, and the command line against the sandbox. */
 @Timeout(300)
-abstract class AtTheCommandLine {
+public abstract class AtTheCommandLine {
   /** The command line as a program, for {@link #start}. */
-  static final List<String> JAVA =
+  protected static final List<String> JAVA =
       List.of(
           System.getProperty("java.home") + "/bin/java",
           "-XX:+UseSerialGC",
@@ -59,47 +59,47 @@ abstract class AtTheCommandLine {
           System.getProperty("java.class.path"),
           Cli.class.getName());
 
-  final LocalAws sandbox = LocalAws.shared();
-  final Map<String, String> environment = new HashMap<>(sandbox.environment());
-  final Aws aws = Aws.fromEnvironment(environment);
-  final String table = newName();
+  protected final LocalAws sandbox = LocalAws.shared();
+  protected final Map<String, String> environment = new HashMap<>(sandbox.environment());
+  protected final Aws aws = Aws.fromEnvironment(environment);
+  protected final String table = newName();
 
-  @TempDir Path folder;
+  @TempDir protected Path folder;
 
-  record Result(int exitCode, String out, String err) {
-    Result exits(int expected) {
+  public record Result(int exitCode, String out, String err) {
+    public Result exits(int expected) {
       assertThat(exitCode).as("%s%s", out, err).isEqualTo(expected);
       assertThat(err).doesNotContain("\tat ", "fault in Dynaferry");
       return this;
     }
 
-    JsonNode json() {
+    public JsonNode json() {
       assertThat(out.lines()).hasSize(1);
       return Json.read(out.getBytes(UTF_8), JsonNode.class, "the report");
     }
 
-    long count(String field) {
+    public long count(String field) {
       return json().required(field).asLong();
     }
 
-    String text(String field) {
+    public String text(String field) {
       return json().required(field).asText();
     }
   }
 
-  static String newName() {
+  protected static String newName() {
     return "Cli" + SystemHost.INSTANCE.uniqueName();
   }
 
   /** A prefix in a new bucket. */
-  String newBucket() {
+  protected String newBucket() {
     String name = "work-" + SystemHost.INSTANCE.uniqueName();
     sandbox.gateway().buckets().create(name, false, false);
     return "s3://" + name + "/ci";
   }
 
   /** Spaces separate the words of a command, except between backticks. */
-  static List<String> words(String command) {
+  protected static List<String> words(String command) {
     return Pattern.compile("`([^`]*)`|[^ ]+")
         .matcher(command)
         .results()
@@ -107,15 +107,15 @@ abstract class AtTheCommandLine {
         .toList();
   }
 
-  Result run(String command) {
+  protected Result run(String command) {
     return run(command, "", false);
   }
 
-  Result run(String command, String input, boolean atTerminal) {
+  protected Result run(String command, String input, boolean atTerminal) {
     return run(command, new ByteArrayInputStream(input.getBytes(UTF_8)), atTerminal);
   }
 
-  Result run(String command, InputStream input, boolean atTerminal) {
+  protected Result run(String command, InputStream input, boolean atTerminal) {
     ByteArrayOutputStream out = new ByteArrayOutputStream();
     ByteArrayOutputStream err = new ByteArrayOutputStream();
     Shell shell =
@@ -124,7 +124,7 @@ abstract class AtTheCommandLine {
   }
 
   /** Starts a program in the test's folder, with no AWS settings but the sandbox's. */
-  Process start(List<String> program, String command) throws IOException {
+  protected Process start(List<String> program, String command) throws IOException {
     ProcessBuilder builder = new ProcessBuilder(Lists.join(program, words(command)));
     builder.environment().keySet().removeIf(name -> name.startsWith("AWS_"));
     builder.environment().putAll(environment);
@@ -138,7 +138,7 @@ abstract class AtTheCommandLine {
     return process;
   }
 
-  Result finish(Process process) throws IOException, InterruptedException {
+  protected Result finish(Process process) throws IOException, InterruptedException {
     try {
       return new Result(
           process.waitFor(),
@@ -150,7 +150,7 @@ abstract class AtTheCommandLine {
   }
 
   /** Runs a command while a fault hits these calls, of which there must be one. */
-  Result runUnder(Fault fault, Predicate<Call> calls, String command) {
+  protected Result runUnder(Fault fault, Predicate<Call> calls, String command) {
     try (Faults.Injection injected = sandbox.gateway().faults().always(fault, calls)) {
       Result result = run(command);
       assertThat(injected.hits()).as("%s", result).isPositive();
@@ -161,7 +161,8 @@ abstract class AtTheCommandLine {
   /**
    * Runs a command as a process, and kills it during the first of these calls, which is applied.
    */
-  void killDuring(Predicate<Call> calls, String command) throws IOException, InterruptedException {
+  protected void killDuring(Predicate<Call> calls, String command)
+      throws IOException, InterruptedException {
     CompletableFuture<Process> process = new CompletableFuture<>();
     try (CallLog served = sandbox.gateway().record();
         Faults.Injection kill =
@@ -187,7 +188,7 @@ abstract class AtTheCommandLine {
    * calls. That call and later ones are served once the process has said that it is pausing, or has
    * ended.
    */
-  Result terminateDuring(int times, Predicate<Call> calls, String command)
+  protected Result terminateDuring(int times, Predicate<Call> calls, String command)
       throws IOException, InterruptedException {
     CompletableFuture<Process> process = new CompletableFuture<>();
     AtomicBoolean signalled = new AtomicBoolean();
@@ -221,7 +222,7 @@ abstract class AtTheCommandLine {
   }
 
   /** Runs a command, and has someone else act just before the first of these calls is served. */
-  Result runBeside(Runnable someoneElse, Predicate<Call> calls, String command) {
+  protected Result runBeside(Runnable someoneElse, Predicate<Call> calls, String command) {
     AtomicBoolean acted = new AtomicBoolean();
     CompletableFuture<Boolean> done = new CompletableFuture<>();
     Predicate<Call> first =
@@ -243,29 +244,29 @@ abstract class AtTheCommandLine {
   }
 
   /** Picks the calls that write items of the test's table. */
-  boolean isWrite(Call call) {
+  protected boolean isWrite(Call call) {
     return call.writesItemsOf(table);
   }
 
   /** An item from plain JSON, with single quotes for double ones. */
-  static Item item(String json) {
+  protected static Item item(String json) {
     return Item.of(((Value.MapOf) PlainJson.parse(json.replace('\'', '"'))).entries());
   }
 
-  static List<Item> items(String... json) {
+  protected static List<Item> items(String... json) {
     return Stream.of(json).map(AtTheCommandLine::item).toList();
   }
 
   /** Writes to the test's table as an application would. */
-  void put(String... json) {
+  protected void put(String... json) {
     aws.open(Connection.OWN, table).writeBatch(items(json), List.of());
   }
 
-  JsonNode lastRun() {
+  protected JsonNode lastRun() {
     return run("runs --json").exits(0).json().at("/runs/0");
   }
 
-  String write(String name, String text) {
+  protected String write(String name, String text) {
     try {
       Files.writeString(folder.resolve(name), text);
       return name;
@@ -274,15 +275,15 @@ abstract class AtTheCommandLine {
     }
   }
 
-  String file(List<Item> items) {
+  protected String file(List<Item> items) {
     return write(newName() + ".jsonl", lines(items));
   }
 
-  static String lines(List<Item> items) {
+  protected static String lines(List<Item> items) {
     return items.stream().map(item -> "{\"Item\":" + item + "}\n").collect(Collectors.joining());
   }
 
-  static List<Item> items(int from, int to, int version) {
+  protected static List<Item> items(int from, int to, int version) {
     return IntStream.range(from, to)
         .mapToObj(
             id -> Item.of(Map.of("id", new Value.Text("k" + id), "edition", Value.Num.of(version))))
@@ -290,21 +291,21 @@ abstract class AtTheCommandLine {
   }
 
   /** Makes a table hold these items. */
-  void fill(String name, List<Item> items) {
+  protected void fill(String name, List<Item> items) {
     String handling = exists(name) ? " --table-handling TRUNCATE_EXISTING --yes" : "";
     run("load " + file(items) + " --partition-key id:S --work-dir setup --table " + name + handling)
         .exits(0);
   }
 
-  boolean exists(String name) {
+  protected boolean exists(String name) {
     return aws.open(Connection.OWN, name).describe().isPresent();
   }
 
-  void assertHolds(String name, List<Item> expected) {
+  protected void assertHolds(String name, List<Item> expected) {
     assertThat(new HashSet<>(itemsOf(name))).isEqualTo(new HashSet<>(expected));
   }
 
-  List<Item> itemsOf(String name) {
+  protected List<Item> itemsOf(String name) {
     List<Item> found = new ArrayList<>();
     Item next = null;
     do {
@@ -317,7 +318,7 @@ abstract class AtTheCommandLine {
   }
 
   /** The files of the work folder whose paths have this part. */
-  List<Path> workFiles(String part) throws IOException {
+  protected List<Path> workFiles(String part) throws IOException {
     try (Stream<Path> all = Files.walk(folder.resolve(".dynaferry"))) {
       return all.filter(path -> Files.isRegularFile(path) && path.toString().contains(part))
           .toList();

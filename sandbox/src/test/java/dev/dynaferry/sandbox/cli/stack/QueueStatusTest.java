@@ -1,10 +1,11 @@
-package dev.dynaferry.sandbox.cli;
+package dev.dynaferry.sandbox.cli.stack;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.dynaferry.queue.Message;
+import dev.dynaferry.sandbox.cli.AtTheCommandLine;
 import dev.dynaferry.sandbox.gateway.CallLog;
 import dev.dynaferry.sandbox.gateway.Fault;
 import dev.dynaferry.sandbox.gateway.Faults;

@@ -1,4 +1,4 @@
-package dev.dynaferry.sandbox.cli;
+package dev.dynaferry.sandbox.cli.write;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -7,6 +7,7 @@ import dev.dynaferry.item.KeyAttribute;
 import dev.dynaferry.item.KeySchema;
 import dev.dynaferry.item.Type;
 import dev.dynaferry.item.Value;
+import dev.dynaferry.sandbox.cli.AtTheCommandLine;
 import dev.dynaferry.sandbox.gateway.CallLog;
 import dev.dynaferry.table.Condition;
 import dev.dynaferry.table.Connection;

@@ -1,8 +1,9 @@
-package dev.dynaferry.sandbox.cli;
+package dev.dynaferry.sandbox.cli.write;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.dynaferry.base.SystemHost;
+import dev.dynaferry.sandbox.cli.AtTheCommandLine;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;

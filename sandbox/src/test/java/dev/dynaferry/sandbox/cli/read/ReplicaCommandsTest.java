@@ -1,9 +1,10 @@
-package dev.dynaferry.sandbox.cli;
+package dev.dynaferry.sandbox.cli.read;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.dynaferry.base.Lists;
 import dev.dynaferry.item.Item;
+import dev.dynaferry.sandbox.cli.AtTheCommandLine;
 import dev.dynaferry.sandbox.gateway.Fault;
 import dev.dynaferry.table.Connection;
 import java.util.List;

@@ -1,8 +1,9 @@
-package dev.dynaferry.sandbox.cli;
+package dev.dynaferry.sandbox.cli.stack;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.dynaferry.sandbox.cli.AtTheCommandLine;
 import dev.dynaferry.sandbox.iam.Policy;
 import dev.dynaferry.sandbox.iam.Role;
 import java.util.List;

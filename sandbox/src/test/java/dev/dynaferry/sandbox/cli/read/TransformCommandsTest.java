@@ -1,4 +1,4 @@
-package dev.dynaferry.sandbox.cli;
+package dev.dynaferry.sandbox.cli.read;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.dynaferry.cli.Cli;
 import dev.dynaferry.cli.console.Shell;
 import dev.dynaferry.item.Item;
+import dev.dynaferry.sandbox.cli.AtTheCommandLine;
 import dev.dynaferry.sandbox.gateway.CallLog;
 import dev.dynaferry.sandbox.gateway.Fault;
 import dev.dynaferry.table.Connection;

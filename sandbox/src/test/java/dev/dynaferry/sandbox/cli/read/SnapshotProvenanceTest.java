@@ -1,4 +1,4 @@
-package dev.dynaferry.sandbox.cli;
+package dev.dynaferry.sandbox.cli.read;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.dynaferry.base.Json;
 import dev.dynaferry.item.Item;
+import dev.dynaferry.sandbox.cli.AtTheCommandLine;
 import dev.dynaferry.sandbox.gateway.Fault;
 import dev.dynaferry.table.Connection;
 import dev.dynaferry.table.TableSettings;

@@ -1,10 +1,11 @@
-package dev.dynaferry.sandbox.cli;
+package dev.dynaferry.sandbox.cli.stack;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.dynaferry.item.Item;
 import dev.dynaferry.item.Value;
 import dev.dynaferry.queue.Message;
+import dev.dynaferry.sandbox.cli.AtTheCommandLine;
 import dev.dynaferry.sandbox.gateway.Call;
 import dev.dynaferry.sandbox.gateway.CallLog;
 import dev.dynaferry.sandbox.gateway.Fault;

@@ -1,7 +1,8 @@
-package dev.dynaferry.sandbox.cli;
+package dev.dynaferry.sandbox.cli.stack;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.dynaferry.sandbox.cli.AtTheCommandLine;
 import dev.dynaferry.sandbox.server.Checkout;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -1,4 +1,4 @@
-package dev.dynaferry.sandbox.cli;
+package dev.dynaferry.sandbox.cli.write;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.dynaferry.base.Lists;
 import dev.dynaferry.cli.Cli;
 import dev.dynaferry.cli.console.Shell;
+import dev.dynaferry.sandbox.cli.AtTheCommandLine;
 import dev.dynaferry.sandbox.gateway.Fault;
 import dev.dynaferry.sandbox.gateway.Faults;
 import java.io.ByteArrayOutputStream;

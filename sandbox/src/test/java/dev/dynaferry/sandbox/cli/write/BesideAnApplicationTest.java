@@ -1,10 +1,11 @@
-package dev.dynaferry.sandbox.cli;
+package dev.dynaferry.sandbox.cli.write;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.dynaferry.item.Item;
 import dev.dynaferry.item.Value;
+import dev.dynaferry.sandbox.cli.AtTheCommandLine;
 import dev.dynaferry.sandbox.gateway.Fault;
 import dev.dynaferry.sandbox.gateway.Faults;
 import dev.dynaferry.table.Connection;

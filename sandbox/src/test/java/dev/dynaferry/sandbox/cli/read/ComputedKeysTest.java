@@ -1,10 +1,11 @@
-package dev.dynaferry.sandbox.cli;
+package dev.dynaferry.sandbox.cli.read;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.dynaferry.base.Json;
+import dev.dynaferry.sandbox.cli.AtTheCommandLine;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,10 +1,11 @@
-package dev.dynaferry.sandbox.cli;
+package dev.dynaferry.sandbox.cli.write;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.dynaferry.base.Lists;
 import dev.dynaferry.item.Item;
 import dev.dynaferry.item.Type;
+import dev.dynaferry.sandbox.cli.AtTheCommandLine;
 import dev.dynaferry.source.file.workbook.Workbooks;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -1,10 +1,11 @@
-package dev.dynaferry.sandbox.cli;
+package dev.dynaferry.sandbox.cli.write;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.dynaferry.base.Lists;
 import dev.dynaferry.item.Item;
+import dev.dynaferry.sandbox.cli.AtTheCommandLine;
 import dev.dynaferry.sandbox.gateway.Call;
 import dev.dynaferry.sandbox.gateway.CallLog;
 import dev.dynaferry.sandbox.gateway.Fault;
