@@ -1,0 +1,166 @@
+package dev.dynaferry.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.dynaferry.base.Json;
+import dev.dynaferry.cli.console.Shell;
+import java.io.ByteArrayOutputStream;
+import java.io.InputStream;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Help, and the mistakes that are found before any request is made. */
+class UsageTest {
+  /** No server listens at this endpoint. */
+  private static final Map<String, String> ENVIRONMENT =
+      Map.of(
+          "AWS_ACCESS_KEY_ID",
+          "test",
+          "AWS_SECRET_ACCESS_KEY",
+          "test",
+          "AWS_REGION",
+          "us-east-1",
+          "AWS_ENDPOINT_URL",
+          "http://127.0.0.1:9",
+          "AWS_EC2_METADATA_DISABLED",
+          "true");
+
+  @TempDir Path folder;
+
+  private record Result(int exitCode, String out, String err) {
+    Result exits(int expected) {
+      assertThat(exitCode).as("%s%s", out, err).isEqualTo(expected);
+      assertThat(err).doesNotContain("\tat ", "fault in Dynaferry");
+      return this;
+    }
+
+    JsonNode field(String name) {
+      assertThat(out.lines()).hasSize(1);
+      return Json.read(out.getBytes(UTF_8), JsonNode.class, "the report").required(name);
+    }
+  }
+
+  private Result run(String command) {
+    ByteArrayOutputStream out = new ByteArrayOutputStream();
+    ByteArrayOutputStream err = new ByteArrayOutputStream();
+    Shell shell =
+        new Shell(
+            ENVIRONMENT, folder, InputStream.nullInputStream(), out, err, false, false, false);
+    return new Result(
+        Cli.run(List.of(command.split(" ")), shell), out.toString(UTF_8), err.toString(UTF_8));
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "tables",
+        "schema",
+        "head",
+        "count",
+        "export",
+        "run",
+        "load",
+        "copy",
+        "update",
+        "delete",
+        "diff",
+        "apply",
+        "undo",
+        "truncate",
+        "restore",
+        "send",
+        "runs",
+        "status",
+        "cancel",
+        "resume",
+        "rejects",
+        "redrive",
+        "check",
+        "trust-policy",
+        "completion"
+      })
+  void eachCommandIsListedAndHasHelpWithAnExample(String command) {
+    assertThat(run("--help").exits(0).out()).contains("\n  " + command + " ");
+    String help = run(command + " --help").exits(0).out();
+    assertThat(help)
+        .contains("Usage: dynaferry " + command)
+        .containsPattern("Examples:\\R.*dynaferry " + command)
+        .doesNotContain("%n", "%%", "null");
+    assertThat(help.lines()).allMatch(line -> line.length() <= 100);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "exprot | did you mean export?",
+        "demo | source checkout",
+        "load a.csv --tabel Abc | did you mean --table?",
+        "load a.csv | which table",
+        "load a.csv --table Abc | no such file",
+        "load a.csv --table Abc --operation REPLACE | UPSERT",
+        "export Abc | --to",
+        "export Abc --to x.csv --format parquet | that name means csv",
+        "export Abc --to x.xlsx | .parquet",
+        "export Abc Def --to x.csv | several tables",
+        "export Abc --to out --schedule-interval @daily | deployed",
+        "copy Abc Def --source-region moon | --source-region",
+        "run orders | --config",
+        "status 20260301T120000000Z-1f0c9a7e | Cannot find run",
+        "status orders-in --wait | only a run",
+        "rejects Abc --since soon | 30m",
+        "rejects Abc --since 2026-02-30 | 30m"
+      })
+  void aMistakeExitsTwoWithAdviceAndOneReport(String command, String advice) {
+    Result result = run(command + " --json").exits(2);
+    assertThat(result.err()).contains(advice);
+    assertThat(result.field("error").asText()).contains(advice);
+    assertThat(result.field("status").asText()).isEqualTo("failed");
+    assertThat(result.field("written").asLong()).isZero();
+  }
+
+  @Test
+  void aLongListOfOptionsStartsWithTheCommonOnesAndGroupsTheRest() {
+    String help = run("load --help").exits(0).out();
+    String common = help.substring(help.indexOf("Common options:"), help.indexOf("Reshaping"));
+    assertThat(
+            Pattern.compile("(?m)^  (?:-., |    )(--[a-z-]+)")
+                .matcher(common)
+                .results()
+                .map(option -> option.group(1)))
+        .containsExactly(
+            "--table",
+            "--operation",
+            "--table-handling",
+            "--partition-key",
+            "--sort-key",
+            "--where",
+            "--set",
+            "--dry-run",
+            "--yes");
+    assertThat(help)
+        .containsSubsequence("Reading files:", "--sheet", "Speed:", "Connection:", "--region");
+  }
+
+  @Test
+  void aShortListOfOptionsHasNoGroups() {
+    assertThat(run("runs --help").exits(0).out())
+        .containsSubsequence("Options:", "--limit", "--stack", "--region", "--help")
+        .doesNotContain("Connection:");
+  }
+
+  @Test
+  void completionKnowsCommandsAndSettings() {
+    assertThat(run("completion").exits(0).out())
+        .contains("trust-policy", "--unique-keys", "complete -F");
+  }
+}

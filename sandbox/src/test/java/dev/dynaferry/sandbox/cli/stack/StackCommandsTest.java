@@ -1,0 +1,243 @@
+package dev.dynaferry.sandbox.cli.stack;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.dynaferry.item.Item;
+import dev.dynaferry.item.Value;
+import dev.dynaferry.queue.Message;
+import dev.dynaferry.sandbox.cli.AtTheCommandLine;
+import dev.dynaferry.sandbox.gateway.Call;
+import dev.dynaferry.sandbox.gateway.CallLog;
+import dev.dynaferry.sandbox.gateway.Fault;
+import dev.dynaferry.sandbox.gateway.Faults;
+import dev.dynaferry.sandbox.server.Checkout;
+import dev.dynaferry.sandbox.stack.DeployedStack;
+import dev.dynaferry.sandbox.stack.StackOptions;
+import dev.dynaferry.source.file.workbook.Workbooks;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Predicate;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.DisabledOnOs;
+import org.junit.jupiter.api.condition.OS;
+import org.junit.jupiter.api.io.TempDir;
+
+class StackCommandsTest extends AtTheCommandLine {
+  private static final String STACK = " --stack CliStack";
+  private static DeployedStack stack;
+
+  @BeforeAll
+  static void deploy() {
+    stack =
+        DeployedStack.deploy(
+            Checkout.root().resolve("sandbox/src/test/resources/command-line.yaml"),
+            StackOptions.ON_DEMAND.named("CliStack"));
+  }
+
+  @AfterEach
+  void stayedWithinThePolicies() {
+    stack.awaitIdle();
+    assertThat(stack.denials()).isEmpty();
+  }
+
+  @AfterAll
+  static void remove() {
+    stack.close();
+  }
+
+  @Test
+  void aDatasetRunsAndIsFollowedThroughItsTargetsLoad() {
+    fill("CliSource", items(0, 12, 1));
+    fill("CliStaging", items(0, 3, 0));
+    String id = run("run source --yes --json" + STACK).exits(0).text("run");
+    assertHolds("CliStaging", items(0, 12, 1));
+    assertThat(run("status --wait --json " + id + STACK).exits(0).text("manifest"))
+        .startsWith("s3://" + stack.bucket());
+    assertThat(run("runs source" + STACK).exits(0).out()).contains(id);
+    run("check" + STACK).exits(0);
+  }
+
+  @Test
+  void localFilesAreLoadedComparedTruncatedAndRestoredByTheLoader() {
+    fill("CliStaging", items(0, 3, 0));
+    String input = file(items(0, 8, 1));
+    run("load " + input + " --table CliStaging" + STACK).exits(2);
+    run("load " + input + " --table CliStaging --yes" + STACK).exits(0);
+    run("diff " + input + " --target staging" + STACK).exits(0);
+    String id = run("truncate CliStaging --yes --json" + STACK).exits(0).text("run");
+    assertHolds("CliStaging", List.of());
+    run("restore --yes " + id + STACK).exits(0);
+    assertHolds("CliStaging", items(0, 8, 1));
+  }
+
+  @Test
+  void theLoaderWaitsForAnAnswerToItsPlanAndUndoesARun() {
+    fill("CliStaging", items(0, 3, 0));
+    String load = "load " + file(items(1, 5, 1)) + " --target staging" + STACK;
+    assertThat(run(load, "n\n", true).exits(2).err())
+        .contains("add 2 items, change 2 items, delete 1 item");
+    run(load + " --plan p.jsonl").exits(0);
+    assertHolds("CliStaging", items(0, 3, 0));
+
+    String id =
+        run("apply p.jsonl --json --target staging" + STACK, "y\n", true).exits(0).text("run");
+    assertHolds("CliStaging", items(1, 5, 1));
+    run("undo --yes " + id + STACK).exits(0);
+    assertHolds("CliStaging", items(0, 3, 0));
+  }
+
+  @Test
+  void whatTheRoleCannotDoIsRefused() {
+    String input = file(items(0, 1, 1));
+    assertThat(run("load " + input + " --table Other" + STACK).exits(2).err())
+        .contains("none of its targets");
+    assertThat(
+            run("load "
+                    + input
+                    + " --target staging --table-handling DROP_AND_CREATE --yes"
+                    + STACK)
+                .exits(2)
+                .err())
+        .contains("dynamodb:DeleteTable");
+    assertThat(run("copy CliSource CliStaging" + STACK).exits(2).err()).contains("send_to");
+    assertThat(run("export CliSource --to out" + STACK).exits(2).err()).contains("dynaferry run");
+    assertThat(run("send staging " + input + STACK).exits(2).err()).contains("dynaferry load");
+  }
+
+  @Test
+  void sendMatchesAHeaderToAnAttributeOfMixedTypesAsALoadDoes() {
+    run(
+            "load - --operation PUT --partition-key id:S --table CliPlain",
+            "{\"id\":\"m1\",\"Mixed\":1}\n{\"id\":\"m2\",\"Mixed\":\"a\"}",
+            false)
+        .exits(0);
+
+    Result sent =
+        run("send plain --json " + write("mixed.csv", "id,mixed\nm3,x\n") + STACK).exits(0);
+
+    assertThat(sent.json().path("column_types").fieldNames())
+        .toIterable()
+        .containsExactly("id", "Mixed");
+    assertThat(sent.json().get("run").isNull()).isTrue();
+  }
+
+  @Test
+  void sendReadsTheSheetThatItIsGiven() {
+    new Workbooks()
+        .sheet("North", List.of(List.of("id"), List.of("n1")))
+        .sheet("South", List.of(List.of("id"), List.of("s1"), List.of("s2")))
+        .write(folder.resolve("a.xlsx"));
+
+    assertThat(run("send plain a.xlsx --sheet South --json" + STACK).exits(0).count("sent"))
+        .isEqualTo(2);
+  }
+
+  @Test
+  void aWaitingRunIsCancelledAndResumed() {
+    fill("CliStaging", items(0, 3, 0));
+    stack.pause("StagingLoader");
+    String input = file(items(0, 4, 7));
+    CompletableFuture<Result> load =
+        CompletableFuture.supplyAsync(
+            () -> run("load " + input + " --target staging --yes" + STACK),
+            job -> new Thread(job).start());
+    stack.await("the run is asked for", () -> !stack.messagesByQueue().isEmpty());
+    String id =
+        run("runs staging --limit 1 --json" + STACK).exits(0).json().at("/runs/0/run").asText();
+    run("cancel " + id + STACK).exits(0);
+    load.join().exits(1);
+    stack.resume("StagingLoader");
+    run("resume " + id + STACK).exits(0);
+    assertHolds("CliStaging", items(0, 4, 7));
+  }
+
+  @Test
+  void sendRenamesOnceKeepsOrderAndIsNeverTakenForADuplicate() {
+    String first = write("first.csv", "sku,a,b\nk0,0,x\nk0,1,y\n,2,z\n");
+    Result sent = run("send swapped --json " + first + STACK).exits(3);
+    assertThat(sent.count("sent")).isEqualTo(2);
+    run("send swapped " + write("second.jsonl", "{\"sku\":\"k0\"}") + STACK).exits(0);
+    run("send swapped " + first + STACK).exits(3);
+    run("send swapped " + write("cut.json", "[{\"sku\":\"k1\"},{\"sku\"") + STACK).exits(2);
+    stack.awaitIdle();
+    assertHolds(
+        "CliSwapped",
+        List.of(
+            Item.of(
+                Map.of(
+                    "id", new Value.Text("k0"), "b", Value.Num.of(1), "a", new Value.Text("y")))));
+    assertThat(run("rejects swapped" + STACK).exits(0).out()).contains("first.csv line 4");
+  }
+
+  @Test
+  void aFailedSendSaysHowFarIntoTheFileItGot() {
+    String input = file(items(10_000, 14_100, 1));
+    Result failed;
+    try (CallLog calls = sandbox.gateway().record()) {
+      AtomicInteger sends = new AtomicInteger();
+      run("send plain " + file(items(10_000, 14_000, 0)) + STACK).exits(0);
+      int firstWindow = calls.calls(StackCommandsTest::isSend).size();
+      failed =
+          runUnder(
+              Fault.serverError(),
+              call -> isSend(call) && sends.incrementAndGet() > firstWindow,
+              "send plain --json " + input + STACK);
+    }
+    stack.awaitIdle();
+
+    assertThat(failed.exits(1).count("sent")).isEqualTo(4000);
+    assertThat(failed.text("error")).contains("The first 4,000 valid records went out");
+    assertThat(
+            run("diff " + file(items(10_000, 14_000, 1)) + " --json --table CliPlain")
+                .count("unchanged"))
+        .isEqualTo(4000);
+    run("truncate CliPlain --yes").exits(0); // Other tests sample this table.
+  }
+
+  @Test
+  @DisabledOnOs(OS.WINDOWS)
+  void anInterruptedSendLeavesNoRecordsBehind(@TempDir Path temporary) throws Exception {
+    environment.put("JAVA_TOOL_OPTIONS", "-Djava.io.tmpdir=" + temporary);
+    CompletableFuture<Process> process = new CompletableFuture<>();
+    Predicate<Call> interrupt =
+        call ->
+            isSend(call)
+                && process.join().toHandle().destroy()
+                && process.join().onExit().join() != null;
+    try (Faults.Injection unused =
+        sandbox.gateway().faults().times(1, Fault.accessDenied(), interrupt)) {
+      process.complete(start(JAVA, "send plain " + file(items(0, 3, 1)) + STACK));
+      finish(process.join()).exits(143);
+    }
+
+    assertThat(temporary).isDirectoryNotContaining("glob:**/dynaferry-*");
+  }
+
+  private static boolean isSend(Call call) {
+    return call.action().startsWith("SendMessage");
+  }
+
+  @Test
+  void redriveAsksAndThenGetsDeadLettersWritten() {
+    assertThat(run("redrive plain --json" + STACK).exits(0).count("messages")).isZero();
+
+    String deadLetters = stack.outputs().get("PlainDeadLetters");
+    aws.queue(deadLetters)
+        .send(List.of(new Message("group", "dead-1", "{\"id\":\"redriven\",\"edition\":6}")));
+    assertThat(run("redrive plain" + STACK).exits(2).err())
+        .contains("1 message", "CliPlain", "overwrite newer", "--yes");
+    run("redrive plain" + STACK, "n\n", true).exits(2);
+    assertThat(aws.queue(deadLetters).backlog()).isOne();
+
+    assertThat(run("redrive plain --yes --json" + STACK).exits(0).count("messages")).isOne();
+    stack.awaitIdle();
+    assertThat(aws.queue(deadLetters).backlog()).isZero();
+    assertThat(run("export CliPlain --to -").exits(0).out()).contains("redriven");
+  }
+}
