@@ -1,5 +1,6 @@
 package dev.dynaferry.sandbox.simulation;
 
+import dev.dynaferry.base.Json;
 import dev.dynaferry.config.DatasetConfig;
 import dev.dynaferry.config.TableHandling;
 import dev.dynaferry.config.TargetConfig;
@@ -154,8 +155,7 @@ final class ExportScript {
   }
 
   private List<Change> snapshotRecords(LoadSpec spec) {
-    String run =
-        SNAPSHOT.matcher(spec.input().toString()).results().findFirst().orElseThrow().group(1);
+    String run = SNAPSHOT.matcher(Json.text(spec)).results().findFirst().orElseThrow().group(1);
     return snapshots.rowsOf(run).stream().map(row -> Change.of(Operation.PUT, row)).toList();
   }
 
