@@ -53,7 +53,10 @@ final class QueueScript {
     TargetConfig target =
         scene.deployTarget(settings, cloud.faults.allows(Fault.DEAD_LETTER) ? 2 : 120);
     Model model =
-        new Model(random.nextInt(3) == 0 ? List.of() : scene.seed(Scene.TABLE), versioned);
+        new Model(
+            random.nextInt(3) == 0 ? List.of() : scene.seed(Scene.TABLE),
+            versioned,
+            target.lock().names());
 
     SimulatedQueue queue = cloud.queue(SimulatedStack.records(Scene.TARGET));
     List<Operation> operations =

@@ -225,7 +225,8 @@ public final class LoadChecker implements Checker {
     Model model =
         new Model(
             target.tableHandling().replacesItems() ? List.of() : load.before,
-            target.versionAttribute() != null);
+            target.versionAttribute() != null,
+            target.lock().names());
     load.records.forEach(model::apply);
     boolean truncates = target.tableHandling() == TableHandling.TRUNCATE_EXISTING;
     model.keepNewer(truncates ? load.before : List.of());

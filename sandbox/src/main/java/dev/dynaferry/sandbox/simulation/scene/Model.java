@@ -20,9 +20,12 @@ public final class Model {
   private final Map<String, Item> table = new TreeMap<>();
   private final List<Item> before;
   private final boolean versioned;
+  private final List<String> lock;
   private final List<String> rejects = new ArrayList<>();
 
-  public Model(List<Item> before, boolean versioned) {
+  /** An item that differs only in the attributes of its {@code lock} is the same. */
+  public Model(List<Item> before, boolean versioned, List<String> lock) {
+    this.lock = lock;
     this.before = before;
     this.versioned = versioned;
     before.forEach(item -> table.put(Items.idOf(item), item));
@@ -82,7 +85,7 @@ public final class Model {
       return true;
     }
     if (stored == null ? operation == Operation.UPDATE : operation == Operation.INSERT) {
-      return item.equals(stored);
+      return stored != null && item.without(lock).equals(stored.without(lock));
     }
     if (operation == Operation.DELETE) {
       table.remove(id);
