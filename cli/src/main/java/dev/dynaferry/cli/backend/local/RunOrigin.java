@@ -29,7 +29,8 @@ record RunOrigin(int formatVersion, AwsContext.Flags flags, List<Located> tables
         .ifPresent(target -> tables.add(locate(target.connection(), target.table(), context)));
     job.sourceTable()
         .ifPresent(source -> tables.add(locate(source.connection(), source.name(), context)));
-    if (tables.size() == 2
+    if (job.ownTarget().isPresent()
+        && tables.size() == 2
         && job.command() != Action.DIFF
         && tables.get(0).place().matches(tables.get(1).place())) {
       throw Failure.badInput(

@@ -34,9 +34,21 @@ public record StackBackend(StackClient stack, FileStore root, AwsContext context
   public CommandResult submit(JobSpec job) {
     JobSpec remote =
         job.withFilesMoved(
-                new InputUploader(root, job.owner(), context.aws(), console)::makeReadable)
-            .at(stack.owner(job.owner()).place());
-    return follow(StoredRun.submit(root, remote, context.aws().principal()));
+            new InputUploader(root, job.owner(), context.aws(), console)::makeReadable);
+    JobSpec placed =
+        job.ownTarget()
+            .map(target -> remote.at(stack.target(target.name()).place()))
+            .orElse(remote);
+    return follow(StoredRun.submit(root, placed, caller()));
+  }
+
+  /** It is only a label, so a network with no route to STS does not stop the run. */
+  private String caller() {
+    try {
+      return context.aws().principal();
+    } catch (Failure e) {
+      return System.getProperty("user.name");
+    }
   }
 
   @Override

@@ -64,6 +64,29 @@ class StackCommandsTest extends AtTheCommandLine {
   }
 
   @Test
+  void aDatasetWithNoTargetRunsAndRecordsItsCaller() {
+    fill("CliAlone", items(0, 2, 1));
+    String id = run("run alone --json" + STACK).exits(0).text("run");
+
+    assertThat(run("status --json " + id + STACK).exits(0).text("caller")).startsWith("arn:");
+  }
+
+  @Test
+  void aRunStartsThoughItsCallerCannotBeIdentified() {
+    fill("CliAlone", items(0, 2, 1));
+    String id =
+        runUnder(
+                new Fault.Refused(403, "AccessDenied"),
+                call -> call.action().equals("GetCallerIdentity"),
+                "run alone --json" + STACK)
+            .exits(0)
+            .text("run");
+
+    assertThat(run("status --json " + id + STACK).exits(0).text("caller"))
+        .isEqualTo(System.getProperty("user.name"));
+  }
+
+  @Test
   void localFilesAreLoadedComparedTruncatedAndRestoredByTheLoader() {
     fill("CliStaging", items(0, 3, 0));
     String input = file(items(0, 8, 1));
