@@ -230,11 +230,15 @@ final class Workload implements AutoCloseable {
         Json.read(finished.output().getBytes(UTF_8), JsonNode.class, "the report of " + job);
     lastRun = report.path("run").asText();
     Checks.same(count + " in the report of " + job, expected, report.at("/" + count).asLong());
-    return measured(
-        job,
-        finished,
-        report.path("read_units").asDouble() * (SCAN_CONSISTENTLY.contains(job) ? 2 : 1),
-        report.path("write_units").asDouble());
+    return measured(job, finished, readUnits(job, report), report.path("write_units").asDouble());
+  }
+
+  /** The scan's units are doubled, and not the read-back's, which is one for each changed order. */
+  private static double readUnits(Job job, JsonNode report) {
+    double units = report.path("read_units").asDouble();
+    long readBack =
+        job == Job.DIFF ? 0 : report.path("changed").asLong() + report.path("deleted").asLong();
+    return SCAN_CONSISTENTLY.contains(job) ? 2 * units - readBack : units;
   }
 
   /** The script does not ask for consumed capacity, so its units are worked out from the sizes. */
