@@ -1,7 +1,7 @@
 # The stack that the command line's tests of --stack use.
 datasets:
   - {name: source, table: CliSource, schedule_interval: "@daily", send_to: staging}
-  - {name: alone, table: CliAlone, schedule_interval: "@daily"}
+  - {name: alone, table: CliSource, schedule_interval: "@daily"}
 
 targets:
   - {name: staging, table: CliStaging, table_handling: TRUNCATE_EXISTING}

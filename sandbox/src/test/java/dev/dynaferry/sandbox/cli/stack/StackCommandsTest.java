@@ -65,7 +65,7 @@ class StackCommandsTest extends AtTheCommandLine {
 
   @Test
   void aDatasetWithNoTargetRunsAndRecordsItsCaller() {
-    fill("CliAlone", items(0, 2, 1));
+    fill("CliSource", items(0, 2, 1));
     String id = run("run alone --json" + STACK).exits(0).text("run");
 
     assertThat(run("status --json " + id + STACK).exits(0).text("caller")).startsWith("arn:");
@@ -73,7 +73,7 @@ class StackCommandsTest extends AtTheCommandLine {
 
   @Test
   void aRunStartsThoughItsCallerCannotBeIdentified() {
-    fill("CliAlone", items(0, 2, 1));
+    fill("CliSource", items(0, 2, 1));
     String id =
         runUnder(
                 new Fault.Refused(403, "AccessDenied"),
