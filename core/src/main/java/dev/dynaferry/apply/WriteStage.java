@@ -71,30 +71,29 @@ public record WriteStage(
     }
 
     Task with(Quota used) {
-      return new Task(surplus, expected, slice, window, size, repeated, begun, found, unread, used);
+      return inSameWindow(size, repeated, begun, unread, used);
     }
 
     Task withRepeated(boolean value) {
-      return new Task(surplus, expected, slice, window, size, value, begun, found, unread, quota);
+      return inSameWindow(size, value, begun, unread, quota);
     }
 
     Task stoppedIn(BegunWindow next) {
-      return new Task(surplus, expected, slice, window, size, true, next, found, unread, quota);
+      return inSameWindow(size, true, next, unread, quota);
     }
 
     /** The state for a checkpoint. Windows that no try has reached can be cut anew. */
     Task atEndOfStep(WriteWindows.Size fitting, List<ReadBack.Window> windows) {
-      return new Task(
-          surplus,
-          expected,
-          slice,
-          window,
-          repeated ? size : fitting,
-          repeated,
-          begun,
-          found,
-          windows,
-          quota);
+      return inSameWindow(repeated ? size : fitting, repeated, begun, windows, quota);
+    }
+
+    private Task inSameWindow(
+        WriteWindows.Size cut,
+        boolean again,
+        BegunWindow done,
+        List<ReadBack.Window> toRead,
+        Quota used) {
+      return new Task(surplus, expected, slice, window, cut, again, done, found, toRead, used);
     }
   }
 

@@ -228,7 +228,7 @@ final class LeaseManager {
     if (!journal.exists(paths.announced(attempt))) {
       Run run = journal.run(attempt.run());
       RunReport outcome = journal.outcome(attempt).orElseThrow();
-      new RunTraces(store, run).forgetIfAsked(outcome);
+      new RunTraces(store, run).tidyAtEnd(outcome);
       services.observer().finished(run, outcome);
       store.put(paths.announced(attempt), new byte[0]);
     }

@@ -88,7 +88,7 @@ final class TaskRunner {
                 .or(() -> takeStep(stages.named(id.stage()), id, before));
     if (after.isEmpty() || journal.isOver(attempt)) {
       // This step may have stored its checkpoint after the run's end was announced.
-      journal.outcome(attempt).ifPresent(new RunTraces(store, run)::forgetIfAsked);
+      journal.outcome(attempt).ifPresent(new RunTraces(store, run)::tidyAtEnd);
       leases.advance(run.lane());
       return true;
     }

@@ -59,7 +59,7 @@ public interface JobSpec {
   JobSpec with(Pacing pacing);
 
   /** The whole tables that it is likely to read and write. */
-  Workload workload(Tables tables, Stores stores);
+  WorkAhead workAhead(Tables tables, Stores stores);
 
   /** The same job, given what tells its own target's table from its namesakes. */
   default JobSpec at(String place) {

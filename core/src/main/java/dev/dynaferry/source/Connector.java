@@ -39,6 +39,31 @@ public interface Connector {
     }
   }
 
+  /**
+   * An input that is its own source: it has nothing to inspect, and its values have their types.
+   */
+  interface Direct<C> extends Connector, Source<C> {
+    @Override
+    default Facts inspect() {
+      return new Facts(null, null);
+    }
+
+    @Override
+    default boolean needsTypes() {
+      return false;
+    }
+
+    @Override
+    default boolean isOneTable() {
+      return false;
+    }
+
+    @Override
+    default Source<?> open(StageList stages, StageResult<Context> context) {
+      return this;
+    }
+  }
+
   /** Looks at the input, and refuses one that is missing or too large. */
   Facts inspect();
 

@@ -275,11 +275,12 @@ class YieldingTest extends JobsOnFakes {
         LoadSpec.of(
             target("").withTable("Copy"),
             new TableInput(new SourceTable(Connection.OWN, name), null));
-    assertThat(copy.workload(tables, stores).passesIfLarge(host))
-        .extracting(Workload.Pass::table, Workload.Pass::units, Workload.Pass::time)
+    assertThat(copy.workAhead(tables, stores).passesIfLarge(host))
+        .extracting(WorkAhead.Pass::table, WorkAhead.Pass::units, WorkAhead.Pass::time)
         .containsExactly(
             tuple(name, 733.0, Duration.ofSeconds(733)), tuple("Copy", 2930.0, Duration.ZERO));
-    assertThat(copy.withMaxReadUnits(Amount.UNLIMITED).workload(tables, stores).passesIfLarge(host))
+    assertThat(
+            copy.withMaxReadUnits(Amount.UNLIMITED).workAhead(tables, stores).passesIfLarge(host))
         .isEmpty();
   }
 

@@ -53,16 +53,20 @@ public final class SettingFlags {
   }
 
   private void offer(Setting<?> setting) {
-    offered.addAll(setting.flags());
-    setting.flags().forEach(flag -> keysByFlag.put(flag.name(), setting.key()));
+    setting.flags().forEach(flag -> offer(setting, flag));
+  }
+
+  private void offer(Setting<?> setting, Flag flag) {
+    offered.add(flag);
+    keysByFlag.put(flag.name(), setting.key());
   }
 
   /** For a command that goes on from a stored run. */
   public void offerPacing() {
     for (Setting<?> setting : Pacing.SETTINGS) {
       Flag flag = setting.flags().get(0);
-      keysByFlag.put(flag.name(), setting.key());
-      offered.add(
+      offer(
+          setting,
           new Flag(
               flag.name(),
               flag.label(),

@@ -4,7 +4,7 @@ import dev.dynaferry.base.Failure;
 import dev.dynaferry.base.SystemHost;
 import dev.dynaferry.cli.console.Console;
 import dev.dynaferry.cli.console.Words;
-import dev.dynaferry.job.Workload;
+import dev.dynaferry.job.WorkAhead;
 import dev.dynaferry.table.Direction;
 import java.util.List;
 
@@ -15,15 +15,15 @@ public final class Forecast {
   private Forecast() {}
 
   /** On a terminal, it goes on with costly work only if the user agrees. */
-  public static void tell(Workload workload, Console console) {
-    List<Workload.Pass> passes;
+  public static void tell(WorkAhead workAhead, Console console) {
+    List<WorkAhead.Pass> passes;
     try {
-      passes = workload.passesIfLarge(SystemHost.INSTANCE);
+      passes = workAhead.passesIfLarge(SystemHost.INSTANCE);
     } catch (Failure e) {
       return; // The run will say what is wrong, unless only this caller is kept from the table.
     }
     double dollars = 0;
-    for (Workload.Pass pass : passes) {
+    for (WorkAhead.Pass pass : passes) {
       boolean reads = pass.direction() == Direction.READ;
       double price =
           Prices.ofUnits(reads ? pass.units() : 0, reads ? 0 : pass.units()).doubleValue();

@@ -54,19 +54,8 @@ public record RunReport(
 
   /** This account with other details, and without the text of its error. */
   RunReport reducedTo(Tally kept) {
-    return new RunReport(
-        run,
-        name,
-        kind,
-        status,
-        attempt,
-        created,
-        finished,
-        stage,
-        kept,
-        error == null ? null : "The text of its error was pruned.",
-        errorKind,
-        mayHaveChanged);
+    return copy(
+        stage, kept, error == null ? null : "The text of its error was pruned.", mayHaveChanged);
   }
 
   /** Whether it cannot go on until someone answers its {@link Question}. */
@@ -75,41 +64,23 @@ public record RunReport(
   }
 
   RunReport afterChange() {
-    return new RunReport(
-        run, name, kind, status, attempt, created, finished, stage, tally, error, errorKind, true);
+    return copy(stage, tally, error, true);
   }
 
   RunReport in(String otherStage) {
-    return new RunReport(
-        run,
-        name,
-        kind,
-        status,
-        attempt,
-        created,
-        finished,
-        otherStage,
-        tally,
-        error,
-        errorKind,
-        mayHaveChanged);
+    return copy(otherStage, tally, error, mayHaveChanged);
   }
 
   /** This account with more added to it. */
   public RunReport with(Tally more) {
+    return copy(stage, tally.plus(more), error, mayHaveChanged);
+  }
+
+  private RunReport copy(
+      @Nullable String inStage, Tally details, @Nullable String why, boolean changed) {
     return new RunReport(
-        run,
-        name,
-        kind,
-        status,
-        attempt,
-        created,
-        finished,
-        stage,
-        tally.plus(more),
-        error,
-        errorKind,
-        mayHaveChanged);
+        run, name, kind, status, attempt, created, finished, inStage, details, why, errorKind,
+        changed);
   }
 
   public Counts counts() {

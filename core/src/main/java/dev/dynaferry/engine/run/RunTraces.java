@@ -58,7 +58,7 @@ public record RunTraces(FileStore store, Run run) {
    * its literals, questions and working files. If it has stopped with a transform, that is its
    * checkpoints, since a scan's hold keys from before the masks.
    */
-  public void forgetIfAsked(RunReport outcome) {
+  public void tidyAtEnd(RunReport outcome) {
     Invocation invocation = run.invocation();
     if (invocation == null || outcome.isResumable()) {
       return;

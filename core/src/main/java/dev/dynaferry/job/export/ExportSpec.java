@@ -13,7 +13,7 @@ import dev.dynaferry.engine.run.Invocation;
 import dev.dynaferry.engine.run.RunRequest;
 import dev.dynaferry.job.JobSpec;
 import dev.dynaferry.job.SourceTable;
-import dev.dynaferry.job.Workload;
+import dev.dynaferry.job.WorkAhead;
 import dev.dynaferry.report.Action;
 import dev.dynaferry.sink.snapshot.Provenances;
 import dev.dynaferry.sink.snapshot.SnapshotFolder;
@@ -127,8 +127,8 @@ public record ExportSpec(
   }
 
   @Override
-  public Workload workload(Tables tables, Stores stores) {
-    return new Workload(List.of(scan(tables)), null);
+  public WorkAhead workAhead(Tables tables, Stores stores) {
+    return new WorkAhead(List.of(scan(tables)), null);
   }
 
   /** A schedule's request, which is skipped while another run is active. */

@@ -17,7 +17,7 @@ import dev.dynaferry.engine.run.RunReport;
 import dev.dynaferry.engine.run.RunRequest;
 import dev.dynaferry.job.JobSpec;
 import dev.dynaferry.job.SourceTable;
-import dev.dynaferry.job.Workload;
+import dev.dynaferry.job.WorkAhead;
 import dev.dynaferry.job.load.input.BackupInput;
 import dev.dynaferry.job.load.input.FileInput;
 import dev.dynaferry.job.load.input.FollowedCopy;
@@ -162,15 +162,15 @@ public record LoadSpec(
   }
 
   @Override
-  public Workload workload(Tables tables, Stores stores) {
+  public WorkAhead workAhead(Tables tables, Stores stores) {
     List<TableScan> scans = new ArrayList<>();
     TableScan own =
         TableScan.consistent(tables.open(target.connection(), target.table()), maxReadUnits);
-    Workload.Copy copy = null;
+    WorkAhead.Copy copy = null;
     if (connector(tables, stores) instanceof TableConnector source) {
       scans.add(source.scan());
       copy =
-          writes() ? new Workload.Copy(source.scan(), own.table(), target.maxWriteUnits()) : null;
+          writes() ? new WorkAhead.Copy(source.scan(), own.table(), target.maxWriteUnits()) : null;
     }
     if ((input instanceof OwnItems items && items.only() == null) || compares()) {
       scans.add(own.narrowedTo(Transform.of(target.transform())::valuesOf));
@@ -178,7 +178,7 @@ public record LoadSpec(
       scans.add(own);
     }
     LookupSource.usedBy(this).forEach(lookup -> lookup.scan(this, tables).ifPresent(scans::add));
-    return new Workload(scans, copy);
+    return new WorkAhead(scans, copy);
   }
 
   @Override

@@ -3,8 +3,6 @@ package dev.dynaferry.plan.stored;
 import dev.dynaferry.base.Lists;
 import dev.dynaferry.engine.RunView;
 import dev.dynaferry.engine.Stage;
-import dev.dynaferry.engine.StageList;
-import dev.dynaferry.engine.StageResult;
 import dev.dynaferry.engine.Step;
 import dev.dynaferry.item.Change;
 import dev.dynaferry.item.PlanLine;
@@ -25,31 +23,11 @@ import java.util.List;
  *     that stopped and kept no {@link SendProgress}
  */
 public record UndoConnector(String owner, String run, boolean endsInDoubt)
-    implements Connector, Source<UndoConnector.Share> {
+    implements Connector.Direct<UndoConnector.Share> {
   private static final int FILES_LISTED = 100;
 
   /** The folders that a task has left, and the last file that it has read in the first. */
   public record Share(List<String> folders, String last) {}
-
-  @Override
-  public Facts inspect() {
-    return new Facts(null, null);
-  }
-
-  @Override
-  public boolean needsTypes() {
-    return false;
-  }
-
-  @Override
-  public boolean isOneTable() {
-    return false;
-  }
-
-  @Override
-  public Source<?> open(StageList stages, StageResult<Context> context) {
-    return this;
-  }
 
   @Override
   public List<Share> split(RunView view) {

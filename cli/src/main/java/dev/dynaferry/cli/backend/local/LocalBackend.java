@@ -52,7 +52,7 @@ public record LocalBackend(WorkFolder folder, AwsContext context, Console consol
   @Override
   public CommandResult submit(JobSpec wanted, String trigger) {
     requireAlarms(wanted);
-    Forecast.tell(wanted.workload(context.aws(), context.aws()), console);
+    Forecast.tell(wanted.workAhead(context.aws(), context.aws()), console);
     RunOrigin origin = RunOrigin.of(wanted, context);
     JobSpec job = wanted.at(origin.targetPlace());
     FileStore store = job.ownTarget().isPresent() ? folder.loads() : folder.exports();

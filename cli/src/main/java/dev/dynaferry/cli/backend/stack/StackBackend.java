@@ -32,7 +32,7 @@ public record StackBackend(StackClient stack, FileStore root, AwsContext context
 
   @Override
   public CommandResult submit(JobSpec job, String trigger) {
-    Forecast.tell(job.workload(context.aws(), context.aws()), console);
+    Forecast.tell(job.workAhead(context.aws(), context.aws()), console);
     InputUploader uploader = new InputUploader(root, job.owner(), context.aws(), console);
     JobSpec uploaded = job.withFilesMoved(uploader::makeReadable);
     JobSpec remote =

@@ -8,7 +8,7 @@ import dev.dynaferry.cli.cost.Forecast;
 import dev.dynaferry.config.DatasetConfig;
 import dev.dynaferry.item.PlainJson;
 import dev.dynaferry.item.Value;
-import dev.dynaferry.job.Workload;
+import dev.dynaferry.job.WorkAhead;
 import dev.dynaferry.job.look.CountJob;
 import dev.dynaferry.job.look.Grouping;
 import dev.dynaferry.report.Action;
@@ -45,7 +45,7 @@ public final class CountCommand extends LookCommand {
     List<Grouping> groupings = Grouping.parse(by);
     List<String> names = groupings.stream().map(Grouping::text).toList();
     dataset.alarms().raised(session.aws());
-    Forecast.tell(new Workload(List.of(scan(dataset, session)), null), session.console());
+    Forecast.tell(new WorkAhead(List.of(scan(dataset, session)), null), session.console());
     Listing groups = session.console().listing(Report.GROUPS.key());
     CountJob job =
         new CountJob(

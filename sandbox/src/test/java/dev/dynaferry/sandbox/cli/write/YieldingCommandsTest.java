@@ -15,7 +15,7 @@ import dev.dynaferry.cli.console.Console;
 import dev.dynaferry.cli.console.Shell;
 import dev.dynaferry.cli.cost.Forecast;
 import dev.dynaferry.item.Value;
-import dev.dynaferry.job.Workload;
+import dev.dynaferry.job.WorkAhead;
 import dev.dynaferry.sandbox.cli.AtTheCommandLine;
 import dev.dynaferry.sandbox.gateway.Call;
 import dev.dynaferry.sandbox.gateway.Fault;
@@ -158,7 +158,7 @@ class YieldingCommandsTest extends AtTheCommandLine {
                     method.getName().equals("describe")
                         ? Optional.of(huge)
                         : method.invoke(real, arguments));
-    Workload scan = new Workload(List.of(TableScan.consistent(large, Amount.AUTO)), null);
+    WorkAhead scan = new WorkAhead(List.of(TableScan.consistent(large, Amount.AUTO)), null);
     ByteArrayOutputStream err = new ByteArrayOutputStream();
     Function<Boolean, Console> console =
         terminal ->

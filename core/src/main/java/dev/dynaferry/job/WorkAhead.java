@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param copy set if it writes what one of the scans reads
  */
-public record Workload(List<TableScan> scans, @Nullable Copy copy) {
+public record WorkAhead(List<TableScan> scans, @Nullable Copy copy) {
   private static final long LARGE_BYTES = 1L << 30;
   private static final Duration LONG_TIME = Duration.ofMinutes(10);
 
