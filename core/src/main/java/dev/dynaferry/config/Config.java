@@ -3,12 +3,12 @@ package dev.dynaferry.config;
 import static java.util.Objects.requireNonNull;
 
 import dev.dynaferry.base.Failure;
+import dev.dynaferry.base.Lists;
 import dev.dynaferry.config.syntax.BadValue;
 import dev.dynaferry.config.syntax.ConfigNode;
 import dev.dynaferry.config.syntax.Problems;
 import dev.dynaferry.config.syntax.Setting;
 import dev.dynaferry.config.syntax.SettingValues;
-import dev.dynaferry.config.syntax.Values;
 import dev.dynaferry.config.syntax.YamlDocument;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -27,27 +27,20 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import org.apache.commons.io.IOUtils;
-import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.reader.UnicodeReader;
 
-/** A config file: its datasets and targets. Reading one reports all of its problems together. */
+/**
+ * A config file: its stack, datasets and targets. Reading one reports all of its problems together.
+ */
 public final class Config {
-  static final Setting<String> NOTIFY =
-      Setting.keyed(
-          "notify",
-          "",
-          "An email address, or an SNS topic's ARN, that hears of alarms.",
-          Values.matching(
-              "[^@\\s]{1,64}@[^@\\s]{3,255}|arn:aws[a-z-]*:sns:[a-z0-9-]+:\\d{12}:[\\w-]{1,256}",
-              "an email address or the ARN of a standard SNS topic"));
   static final Setting<List<ConfigNode>> DATASETS =
       Setting.keyed("datasets", "", "The tables to read.", Config::entries);
   static final Setting<List<ConfigNode>> TARGETS =
       Setting.keyed("targets", "", "The tables to write.", Config::entries);
-  static final List<Setting<?>> SETTINGS = List.of(NOTIFY, DATASETS, TARGETS);
+  static final List<Setting<?>> SETTINGS = Lists.join(StackConfig.ALL, List.of(DATASETS, TARGETS));
 
   private final String source;
-  private final @Nullable String notifyAddress;
+  private final StackConfig stack;
   private final List<DatasetConfig> datasets;
   private final List<TargetConfig> targets;
   private final Map<String, Map<String, ConfigNode>> keysByName = new HashMap<>();
@@ -55,7 +48,7 @@ public final class Config {
   private Config(Map<String, ConfigNode> keys, String source, Problems problems) {
     this.source = source;
     SettingValues top = new SettingValues(SETTINGS, keys, problems::add);
-    notifyAddress = top.find(NOTIFY).orElse(null);
+    stack = StackConfig.read(top);
     datasets =
         readAll(
             top.find(DATASETS),
@@ -93,6 +86,24 @@ public final class Config {
 
   static Config parse(String text, String source, boolean deployed) {
     Problems problems = new Problems();
+    Config config = new Config(topLevelKeys(parseKeys(text, source, problems)), source, problems);
+    new ConfigRules(problems).check(config.datasets, config.targets, deployed);
+    problems.throwIfAny("use " + source);
+    return config;
+  }
+
+  /** The name of a config's stack, whatever is wrong with its other keys. */
+  public static String stackNameIn(Path file) {
+    Problems problems = new Problems();
+    Map<String, ConfigNode> keys =
+        new HashMap<>(parseKeys(textOf(file), file.toString(), problems));
+    keys.keySet().retainAll(Set.of(StackConfig.STACK.key()));
+    String name = new SettingValues(SETTINGS, keys, problems::add).get(StackConfig.STACK);
+    problems.throwIfAny("use " + file);
+    return name;
+  }
+
+  private static Map<String, ConfigNode> parseKeys(String text, String source, Problems problems) {
     ConfigNode root;
     try {
       root = YamlDocument.parse(text, problems::add);
@@ -104,15 +115,11 @@ public final class Config {
       throw Failure.badInput(
           "Cannot use " + source + ": it must have the key datasets, targets or table");
     }
-    Config config = new Config(topLevelKeys(mapping.entries()), source, problems);
-    new ConfigRules(problems).check(config.datasets, config.targets, deployed);
-    problems.throwIfAny("use " + source);
-    return config;
+    return mapping.entries();
   }
 
-  /** The value of {@code notify}: an email address or a topic's ARN. */
-  public @Nullable String notifyAddress() {
-    return notifyAddress;
+  public StackConfig stack() {
+    return stack;
   }
 
   public List<DatasetConfig> datasets() {
@@ -181,18 +188,19 @@ public final class Config {
   /** The top-level keys. A file of one dataset's keys is turned into a list of that dataset. */
   private static Map<String, ConfigNode> topLevelKeys(Map<String, ConfigNode> keys) {
     Map<String, ConfigNode> top = new LinkedHashMap<>(keys);
+    List<String> stackKeys = StackConfig.ALL.stream().map(Setting::key).toList();
     boolean bare =
         !keys.containsKey(DATASETS.key())
             && !keys.containsKey(TARGETS.key())
             && Settings.dataset().stream().anyMatch(setting -> keys.containsKey(setting.key()));
     if (bare) {
       Map<String, ConfigNode> dataset = new LinkedHashMap<>(keys);
-      dataset.remove(NOTIFY.key());
-      top.keySet().retainAll(Set.of(NOTIFY.key()));
+      dataset.keySet().removeAll(stackKeys);
+      top.keySet().retainAll(stackKeys);
       top.put(DATASETS.key(), new ConfigNode.Sequence(List.of(new ConfigNode.Mapping(dataset))));
     }
     top.entrySet()
-        .removeIf(entry -> entry.getValue().isBlank() && !entry.getKey().equals(NOTIFY.key()));
+        .removeIf(entry -> entry.getValue().isBlank() && !stackKeys.contains(entry.getKey()));
     return top;
   }
 

@@ -65,7 +65,7 @@ public class ConfigTest {
     DatasetConfig dataset = config.dataset("orders");
     TargetConfig target = config.target("orders-replica");
 
-    assertThat(config.notifyAddress()).isEqualTo("ops@example.com");
+    assertThat(config.stack().notifyAddress()).isEqualTo("ops@example.com");
     assertThat(dataset.connection())
         .isEqualTo(
             new Connection(

@@ -5,7 +5,6 @@ import dev.dynaferry.config.Config;
 import dev.dynaferry.config.DatasetConfig;
 import dev.dynaferry.config.Names;
 import dev.dynaferry.config.TargetConfig;
-import dev.dynaferry.config.deploy.Access;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Objects;
@@ -24,7 +23,8 @@ public final class DynaferryApp {
     try {
       App app = app().build();
       Path file = Path.of(context(app, "config", "dynaferry.yaml"));
-      synthesize(app, context(app, "stack", Access.DEFAULT_STACK), read(file), file);
+      Config config = read(file);
+      synthesize(app, context(app, "stack", config.stack().name()), config, file);
     } catch (Failure e) {
       System.err.println(e.getMessage());
       System.exit(e.kind().exitCode());
@@ -36,7 +36,7 @@ public final class DynaferryApp {
     Config checked = read(config);
     return synthesize(
         app().outdir(outdir.toAbsolutePath().toString()).build(),
-        Access.DEFAULT_STACK,
+        checked.stack().name(),
         checked,
         config);
   }
@@ -53,7 +53,7 @@ public final class DynaferryApp {
             .description("Dynaferry: moves data out of, into and between DynamoDB tables")
             .suppressTemplateIndentation(true)
             .build();
-    String address = config.notifyAddress();
+    String address = config.stack().notifyAddress();
     DynaferryProps props = DynaferryProps.DEFAULTS;
     Dynaferry shared =
         new Dynaferry(

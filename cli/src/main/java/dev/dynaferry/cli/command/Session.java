@@ -1,6 +1,7 @@
 package dev.dynaferry.cli.command;
 
 import static java.util.Objects.requireNonNullElse;
+import static java.util.Objects.requireNonNullElseGet;
 
 import dev.dynaferry.aws.Aws;
 import dev.dynaferry.base.Failure;
@@ -15,7 +16,8 @@ import dev.dynaferry.cli.backend.stack.StackClient;
 import dev.dynaferry.cli.console.CommandResult;
 import dev.dynaferry.cli.console.Console;
 import dev.dynaferry.cli.console.Shell;
-import dev.dynaferry.config.deploy.Access;
+import dev.dynaferry.config.Config;
+import dev.dynaferry.config.StackConfig;
 import dev.dynaferry.expression.MaskKey;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -25,6 +27,10 @@ import org.jspecify.annotations.Nullable;
 /** What one command works with. Each part is made when it is first needed. */
 public final class Session {
   public static final String DEFAULT_CONFIG = "dynaferry.yaml";
+
+  /** The {@link #defaultStack}, for help. */
+  public static final String DEFAULT_STACK =
+      "that of " + DEFAULT_CONFIG + ", or else " + StackConfig.DEFAULT_NAME;
 
   private final Console console;
   private final AwsContext.Flags connection;
@@ -68,12 +74,18 @@ public final class Session {
     return stackName != null;
   }
 
-  /** The stack that {@code --stack} names, or else the default one. */
+  /** The stack that {@code --stack} names, or else the {@link #defaultStack}. */
   public StackClient stack() {
     if (stack == null) {
-      stack = new StackClient(requireNonNullElse(stackName, Access.DEFAULT_STACK), aws());
+      stack = new StackClient(requireNonNullElseGet(stackName, this::defaultStack), aws());
     }
     return stack;
+  }
+
+  /** The stack of the config in the current folder, if there is one. */
+  public String defaultStack() {
+    Path config = shell().resolve(DEFAULT_CONFIG);
+    return Files.exists(config) ? Config.stackNameIn(config) : StackConfig.DEFAULT_NAME;
   }
 
   public WorkFolder workFolder() {

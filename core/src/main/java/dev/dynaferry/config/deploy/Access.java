@@ -17,7 +17,6 @@ import java.util.stream.Stream;
  * own policies and the ones printed for another account both come from here.
  */
 public final class Access {
-  public static final String DEFAULT_STACK = "Dynaferry";
 
   /** Needed only with {@code tables}. It takes no resource but {@code *}. */
   public static final String LIST_TABLES = "dynamodb:ListTables";

@@ -70,7 +70,7 @@ public final class SandboxCommand implements Callable<Integer> {
       throw Failure.badInput(
           "Cannot listen on every address: the sandbox checks no credentials. Give --bridge-address the address of Docker's bridge, usually 172.17.0.1");
     }
-    Config.readDeployable(config);
+    String name = Config.readDeployable(config).stack().name();
     log.println("Synthesizing " + config + " and starting the servers...");
 
     Deque<Runnable> stops = new ConcurrentLinkedDeque<>();
@@ -89,7 +89,9 @@ public final class SandboxCommand implements Callable<Integer> {
         DeployedStack.deploy(
             aws,
             synthesis.template(),
-            StackOptions.REAL_TIME.withLog((function, line) -> log.println(function + " " + line)));
+            StackOptions.REAL_TIME
+                .named(name)
+                .withLog((function, line) -> log.println(function + " " + line)));
     stops.push(stack::close);
     stack.calls().close(); // Nobody reads it here, and it would grow for as long as this runs.
 

@@ -1,6 +1,7 @@
 package dev.dynaferry.cli.command.runs;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElseGet;
 
 import dev.dynaferry.aws.client.AwsErrors;
 import dev.dynaferry.aws.queue.SqsQueue;
@@ -11,8 +12,8 @@ import dev.dynaferry.cli.command.AwsCommand;
 import dev.dynaferry.cli.command.Session;
 import dev.dynaferry.cli.console.Words;
 import dev.dynaferry.config.TargetConfig;
-import dev.dynaferry.config.deploy.Access;
 import dev.dynaferry.config.deploy.Deployment;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -30,8 +31,8 @@ public final class RedriveCommand extends AwsCommand {
   @Option(
       names = "--stack",
       paramLabel = "NAME",
-      description = "Default: " + Access.DEFAULT_STACK + ".")
-  String stackName = Access.DEFAULT_STACK;
+      description = "Default: " + Session.DEFAULT_STACK + ".")
+  @Nullable String stackName;
 
   @Option(
       names = {"-y", "--yes"},
@@ -40,12 +41,15 @@ public final class RedriveCommand extends AwsCommand {
 
   @Override
   public int run(Session session) {
-    StackClient stack = new StackClient(stackName, session.aws());
+    StackClient stack =
+        new StackClient(requireNonNullElseGet(stackName, session::defaultStack), session.aws());
     Deployment deployed = stack.target(target);
     SqsQueue deadLetters = session.aws().queue(stack.deadLettersOf(deployed));
     long messages = deadLetters.backlog();
     if (messages > 0 && !yes) {
-      session.console().confirm(question(messages, requireNonNull(deployed.target()), session));
+      session
+          .console()
+          .confirm(question(messages, requireNonNull(deployed.target()), stack, session));
     }
     try {
       if (messages > 0) {
@@ -70,7 +74,7 @@ public final class RedriveCommand extends AwsCommand {
     return 0;
   }
 
-  private String question(long messages, TargetConfig config, Session session) {
+  private String question(long messages, TargetConfig config, StackClient stack, Session session) {
     return "This will move about "
         + Words.count(messages, "message")
         + " back to the queue of "
@@ -78,7 +82,7 @@ public final class RedriveCommand extends AwsCommand {
         + ", which writes table "
         + config.table()
         + ", in the stack "
-        + stackName
+        + stack.name()
         + " of account "
         + session.aws().account()
         + " in "

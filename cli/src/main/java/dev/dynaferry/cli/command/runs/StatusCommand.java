@@ -14,7 +14,6 @@ import dev.dynaferry.cli.command.WorkCommand;
 import dev.dynaferry.cli.console.CommandResult;
 import dev.dynaferry.cli.console.QueueReport;
 import dev.dynaferry.cli.console.Words;
-import dev.dynaferry.config.deploy.Access;
 import dev.dynaferry.config.deploy.Deployment;
 import dev.dynaferry.engine.run.Runs;
 import dev.dynaferry.item.InvalidRecord;
@@ -41,9 +40,9 @@ public final class StatusCommand extends WorkCommand {
   @Parameters(
       paramLabel = "RUN|TARGET",
       description =
-          "A run's id, which `runs` lists; or a target's name, in the stack "
-              + Access.DEFAULT_STACK
-              + " unless --stack names another.")
+          "A run's id, which `runs` lists; or a target's name. Without --stack, its stack is "
+              + Session.DEFAULT_STACK
+              + ".")
   String subject = "";
 
   @Option(names = "--wait", description = "Waits for the run's end, and exits with its exit code.")

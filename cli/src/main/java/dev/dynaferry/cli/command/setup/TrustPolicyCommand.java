@@ -11,8 +11,8 @@ import dev.dynaferry.cli.command.Session;
 import dev.dynaferry.config.Config;
 import dev.dynaferry.config.DatasetConfig;
 import dev.dynaferry.config.Names;
+import dev.dynaferry.config.StackConfig;
 import dev.dynaferry.config.TargetConfig;
-import dev.dynaferry.config.deploy.Access;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -42,9 +42,8 @@ public final class TrustPolicyCommand extends AwsCommand {
   @Option(
       names = "--stack",
       paramLabel = "NAME",
-      description =
-          "The name that the stack has, or will have. Default: " + Access.DEFAULT_STACK + ".")
-  String stackName = Access.DEFAULT_STACK;
+      description = "The name that the stack has, or will have. Default: the config's.")
+  @Nullable String stackName;
 
   @Option(
       names = "--account",
@@ -56,15 +55,12 @@ public final class TrustPolicyCommand extends AwsCommand {
   public int run(Session session) {
     Config all = Config.read(session.configFile(config));
     RolePolicies policies = policies(all);
-    if (!stackName.matches("[A-Za-z][A-Za-z0-9-]{0,127}")) {
-      throw Failure.badInput(
-          "Cannot use --stack " + stackName + ": a stack's name has letters, digits and dashes");
-    }
+    StackConfig stack = stackName == null ? all.stack() : all.stack().named(stackName);
     String tableRegion =
         policies.connection().region() != null
             ? policies.connection().region()
             : session.aws().region();
-    ObjectNode trust = policies.trust(tableRegion, stackAccount(session), stackName, users(all));
+    ObjectNode trust = policies.trust(tableRegion, stackAccount(session), stack.name(), users(all));
     ObjectNode permissions = policies.permissions(tableRegion);
     ObjectNode both = Json.object().put("role", policies.connection().roleArn());
     both.set("trust_policy", trust);

@@ -11,7 +11,6 @@ import dev.dynaferry.config.ReadSettings;
 import dev.dynaferry.config.Settings;
 import dev.dynaferry.config.TargetConfig;
 import dev.dynaferry.config.TransformSettings;
-import dev.dynaferry.config.deploy.Access;
 import dev.dynaferry.config.deploy.Deployment;
 import dev.dynaferry.job.send.SendJob;
 import dev.dynaferry.queue.MessageQueue;
@@ -40,9 +39,7 @@ public final class SendCommand extends WorkCommand {
       index = "0",
       paramLabel = "TARGET",
       description =
-          "The target's name, in the stack "
-              + Access.DEFAULT_STACK
-              + " unless --stack names another.")
+          "The target's name. Without --stack, its stack is " + Session.DEFAULT_STACK + ".")
   String name = "";
 
   @Parameters(
