@@ -4,6 +4,7 @@ import dev.dynaferry.base.Failure;
 import dev.dynaferry.base.Lists;
 import dev.dynaferry.base.Suggestions;
 import dev.dynaferry.cli.command.Subcommand;
+import dev.dynaferry.cli.command.describe.DescribeCommand;
 import dev.dynaferry.cli.command.read.CountCommand;
 import dev.dynaferry.cli.command.read.ExportCommand;
 import dev.dynaferry.cli.command.read.HeadCommand;
@@ -55,6 +56,7 @@ final class Commands {
   private static final List<Entry> ALL =
       List.of(
           new Entry(READ, "tables", TablesCommand.class),
+          new Entry(READ, "describe", DescribeCommand.class),
           new Entry(READ, "schema", SchemaCommand.class),
           new Entry(READ, "head", HeadCommand.class),
           new Entry(READ, "count", CountCommand.class),

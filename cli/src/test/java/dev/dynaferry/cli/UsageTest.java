@@ -63,6 +63,7 @@ class UsageTest {
   @ValueSource(
       strings = {
         "tables",
+        "describe",
         "schema",
         "head",
         "count",

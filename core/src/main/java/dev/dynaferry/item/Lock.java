@@ -137,9 +137,16 @@ public record Lock(@Nullable String name) {
                 hasUsualName(name)
                     && line.key().get(name) == null
                     && before.get(name) instanceof Value.Num old
-                    && !old.digits().contains(".")
+                    && looksLikeOne(name, old)
                     && !(after.get(name) instanceof Value.Num now && Value.compare(now, old) > 0))
         .toList();
+  }
+
+  /** Whether a top-level attribute is a whole number with a name that locks usually have. */
+  public static boolean looksLikeOne(String name, Value value) {
+    return value instanceof Value.Num number
+        && !number.digits().contains(".")
+        && hasUsualName(name);
   }
 
   private static boolean hasUsualName(String name) {

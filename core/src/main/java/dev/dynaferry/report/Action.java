@@ -20,7 +20,8 @@ public enum Action {
   EXPORT,
   SEND,
   COUNT,
-  HEAD;
+  HEAD,
+  DESCRIBE;
 
   @JsonValue
   public String label() {

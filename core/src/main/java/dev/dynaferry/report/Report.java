@@ -49,7 +49,7 @@ public final class Report {
       field(
           "kind",
           TEXT,
-          "The kind of job: `load` for all that write a table or compare with one, `export`, `send`, `count` or `head`",
+          "The kind of job: `load` for all that write a table or compare with one, `export`, `send`, `count`, `head` or `describe`",
           EVENTS);
   public static final ReportField<Action> ACTION =
       field(
@@ -412,6 +412,54 @@ public final class Report {
       field("count", NUMBER, "The number of items that `count` found");
   public static final ReportField<List<JsonNode>> GROUPS =
       field("groups", NODES, "With `--by`: each group's `count`, and its values as `by`");
+
+  static {
+    section("`describe`");
+  }
+
+  public static final ReportField<Map<String, String>> SETTINGS =
+      field("settings", new TypeReference<>() {}, "The table's settings in words, by their names");
+  public static final ReportField<JsonNode> SIZE =
+      field(
+          "size",
+          new TypeReference<>() {},
+          "Its `items`, `bytes` and `index_bytes`. Beside a sample, the first two are DynamoDB's too, and up to six hours old.");
+  public static final ReportField<Map<String, BigDecimal>> MONTHLY_USD =
+      field(
+          "monthly_usd",
+          new TypeReference<>() {},
+          "The list prices of its `storage`, and of any provisioned `capacity` and point-in-time `recovery`");
+  public static final ReportField<Boolean> SAMPLED =
+      field(
+          "sampled",
+          FLAG,
+          "True if the fields below cover only the items in `read`, and the table has more");
+  public static final ReportField<JsonNode> KINDS_BY =
+      field(
+          "kinds_by",
+          new TypeReference<>() {},
+          "The `expression` that tells kinds of item apart, whether it was `guessed`, and whether it always `gives_text`");
+  public static final ReportField<List<JsonNode>> KINDS =
+      field(
+          "kinds",
+          NODES,
+          "Each kind's `name`, `items`, `bytes` and `attributes`, which have a `name`, `items`, and the items of their `types` and of a key's `patterns`. Past the limits, a kind is the `rest`, or has `other_values`.");
+  public static final ReportField<Long> PARTITIONS =
+      field("partitions", NUMBER, "How many partition keys the items have");
+  public static final ReportField<List<JsonNode>> LARGEST_ITEMS =
+      field("largest_items", NODES, "Five, each with its `key` and `bytes`");
+  public static final ReportField<List<JsonNode>> LARGEST_PARTITIONS =
+      field(
+          "largest_partitions",
+          NODES,
+          "The same with `items`, and `at_least` if the sample ended there");
+  public static final ReportField<List<JsonNode>> FINDINGS =
+      field(
+          "findings",
+          NODES,
+          "Each has an `attribute`, `items` and a `subject`: `mixed_types` (with `kind` and `usual_type`), `ttl_not_a_number`, `ttl_in_milliseconds`, `ttl_too_old`, `ttl_off`, `lock` or `email`");
+  public static final ReportField<List<JsonNode>> COMMANDS =
+      field("commands", NODES, "What to run next: each `command` and its `purpose`");
 
   private Report() {}
 

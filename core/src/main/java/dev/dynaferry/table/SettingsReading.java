@@ -49,9 +49,15 @@ public record SettingsReading(
     }
   }
 
+  /** Reads time to live, and adds what is known without another call. */
+  public static SettingsReading readBasics(
+      Table table, TableState state, TableDefinition definition) {
+    return readTimeToLive(table).with(words(state, definition));
+  }
+
   /** Reads all settings, and takes the keys, indexes and capacity from {@code definition}. */
   public static SettingsReading read(Table table, TableState state, TableDefinition definition) {
-    SettingsReading some = readTimeToLive(table).with(words(state, definition));
+    SettingsReading some = readBasics(table, state, definition);
     try {
       return some.with(words(table.settings(), state));
     } catch (Failure e) {
@@ -62,8 +68,8 @@ public record SettingsReading(
     }
   }
 
-  /** Of a table that has just been created with these settings, which takes no permission. */
-  public static SettingsReading ofNewTable(TableSettings settings, TableState state) {
+  /** Of a table whose settings are known, which takes no permission. */
+  public static SettingsReading of(TableSettings settings, TableState state) {
     return ofTimeToLive(settings.timeToLiveAttribute())
         .with(words(state, state.definition()))
         .with(words(settings, state));
@@ -75,6 +81,20 @@ public record SettingsReading(
 
   public SettingsReading withTimeToLive(@Nullable String attribute) {
     return new SettingsReading(attribute, others, unread, warnings);
+  }
+
+  /** Each setting that was read, by its name. */
+  public Map<String, String> byName() {
+    Map<String, String> all = new LinkedHashMap<>(others);
+    if (knowsTimeToLive()) {
+      all.put(TIME_TO_LIVE, valueOf(TIME_TO_LIVE));
+    }
+    return all;
+  }
+
+  /** Whether an optional setting has the value that it has in a table that never set it. */
+  public static boolean isUnset(String name, String value, TableState state) {
+    return value.equals(words(TableSettings.NONE, state).get(name));
   }
 
   /** How a table differs from this one, its source, in what is known of both. */

@@ -1,5 +1,7 @@
 package dev.dynaferry.table;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.item.LineMarks;
 import java.util.List;
@@ -13,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param definition absent while the table is being deleted
  * @param itemCount a hint: up to six hours old
  * @param sizeBytes also up to six hours old
+ * @param indexSizes the same two hints for each index, by its name
  * @param capacity the units to which a budget such as 50% refers, never zero: the provisioned
  *     units, or an on-demand table's warm throughput capped by its maximum, or else a new table's
  * @param indexCapacities the same units for each global index, by its name
@@ -29,6 +32,7 @@ public record TableState(
     @Nullable TableDefinition definition,
     long itemCount,
     long sizeBytes,
+    Map<String, Size> indexSizes,
     Capacity capacity,
     Map<String, Capacity> indexCapacities,
     Map<String, CapacityLimit> limits,
@@ -36,6 +40,13 @@ public record TableState(
     List<String> dropObstacles,
     ChangeStream.@Nullable Description stream,
     Replicas replicas) {
+  public TableState {
+    indexSizes = requireNonNullElse(indexSizes, Map.of()); // Earlier releases did not store them.
+  }
+
+  /** What a table or an index holds. */
+  public record Size(long items, long bytes) {}
+
   /** The kinds of global table. */
   public enum Replicas {
     NONE,
@@ -92,6 +103,13 @@ public record TableState(
   public String partFor(ScanOptions scan) {
     String index = scan.indexName();
     return index != null && indexCapacities.containsKey(index) ? index : Table.ITSELF;
+  }
+
+  /** The size of the table, or of the index, that a scan reads. */
+  public Size sizeFor(ScanOptions scan) {
+    Size own = new Size(itemCount, sizeBytes);
+    String index = scan.indexName();
+    return index == null ? own : indexSizes.getOrDefault(index, own);
   }
 
   public Capacity capacityOf(String part) {

@@ -61,6 +61,7 @@ class ArchitectureTest {
           "apply",
           "job",
           "job.look",
+          "job.describe",
           "job.send",
           "job.load.input",
           "job.load",

@@ -103,7 +103,7 @@ public record Demand(Direction direction, List<Share> shares) {
     return CapacityUnits.toWrite(Math.max(CapacityUnits.size(one), CapacityUnits.size(other)));
   }
 
-  private static @Nullable Item entry(TableDefinition table, Index index, @Nullable Item item) {
+  static @Nullable Item entry(TableDefinition table, Index index, @Nullable Item item) {
     List<String> key = names(index.keyAttributes());
     if (item == null || !item.names().containsAll(key)) {
       return null;

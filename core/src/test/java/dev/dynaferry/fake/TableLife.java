@@ -22,6 +22,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One table from its creation to its deletion. Its state follows from the time. */
@@ -44,6 +45,7 @@ final class TableLife {
   private Instant hintsAt;
   private long itemCountHint;
   private long sizeHint;
+  private Map<String, TableState.Size> indexHints = Map.of();
 
   TableLife(String id, TableDefinition definition, TableSettings settings, Instant activeAt) {
     this.id = id;
@@ -114,6 +116,16 @@ final class TableLife {
     hintsAt = now;
     itemCountHint = items.all().size();
     sizeHint = items.all().stream().mapToLong(CapacityUnits::size).sum();
+    indexHints = definition.indexes().stream().collect(Collectors.toMap(Index::name, this::sizeOf));
+  }
+
+  private TableState.Size sizeOf(Index index) {
+    List<Item> entries =
+        items.all().stream()
+            .flatMap(item -> Stream.ofNullable(Demand.entry(definition, index, item)))
+            .toList();
+    return new TableState.Size(
+        entries.size(), entries.stream().mapToLong(CapacityUnits::size).sum());
   }
 
   TableState state(String name, Instant now) {
@@ -139,6 +151,7 @@ final class TableLife {
         goneAt == null ? definition : null,
         itemCountHint,
         sizeHint,
+        indexHints,
         requireNonNullElse(definition.capacity(), onDemand),
         definition.indexes().stream()
             .filter(index -> index.type() == Index.Scope.GLOBAL)

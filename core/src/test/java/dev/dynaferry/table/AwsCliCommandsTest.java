@@ -18,7 +18,7 @@ class AwsCliCommandsTest {
 
     assertThat(through(connection).switchTimeToLive("it's $over", true))
         .isEqualTo(
-            "aws dynamodb update-time-to-live --region eu-west-1 --profile 'Jo'\\''s'"
+            "aws dynamodb update-time-to-live --region eu-west-1 --profile \"Jo's\""
                 + " --endpoint-url 'http://[::1]:8000' --table-name=Orders"
                 + " --time-to-live-specification"
                 + " '{\"Enabled\":true,\"AttributeName\":\"it'\\''s $over\"}'");

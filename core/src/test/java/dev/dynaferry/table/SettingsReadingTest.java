@@ -22,6 +22,7 @@ class SettingsReadingTest {
         new TableDefinition(KEY, List.of(), units),
         0,
         0,
+        Map.of(),
         new Capacity(1, 1),
         Map.of(),
         Map.of(),
@@ -32,7 +33,7 @@ class SettingsReadingTest {
   }
 
   private static SettingsReading withPolicy(String name, String policy) {
-    return SettingsReading.ofNewTable(
+    return SettingsReading.of(
         new TableSettings(null, null, Map.of(), null, null, policy, null, null),
         state(name, null, List.of("a stream"), ChangeStream.View.NEW_IMAGE));
   }
@@ -40,7 +41,7 @@ class SettingsReadingTest {
   @Test
   void everySettingIsCompared() {
     SettingsReading source =
-        SettingsReading.ofNewTable(
+        SettingsReading.of(
             new TableSettings(
                 "expires",
                 1,
@@ -56,7 +57,7 @@ class SettingsReadingTest {
                 List.of("a stream", "deletion protection"),
                 ChangeStream.View.KEYS_ONLY));
     SettingsReading table =
-        SettingsReading.ofNewTable(
+        SettingsReading.of(
             TableSettings.NONE, state("B", new Capacity(3, 4), List.of("replicas"), null));
 
     assertThat(source.differencesOf(table))

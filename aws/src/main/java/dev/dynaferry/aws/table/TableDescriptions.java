@@ -60,6 +60,7 @@ public final class TableDescriptions {
         definition,
         requireNonNullElse(table.itemCount(), 0L),
         requireNonNullElse(table.tableSizeBytes(), 0L),
+        indexSizes(table),
         requireNonNullElse(
             provisioned(table, table.provisionedThroughput()), onDemandCapacity(table)),
         table.globalSecondaryIndexes().stream()
@@ -73,6 +74,23 @@ public final class TableDescriptions {
         dropObstacles(table),
         stream(table),
         replicas(table));
+  }
+
+  private static Map<String, TableState.Size> indexSizes(TableDescription table) {
+    Map<String, TableState.Size> sizes = new TreeMap<>();
+    table
+        .globalSecondaryIndexes()
+        .forEach(
+            index -> sizes.put(index.indexName(), size(index.itemCount(), index.indexSizeBytes())));
+    table
+        .localSecondaryIndexes()
+        .forEach(
+            index -> sizes.put(index.indexName(), size(index.itemCount(), index.indexSizeBytes())));
+    return sizes;
+  }
+
+  private static TableState.Size size(@Nullable Long items, @Nullable Long bytes) {
+    return new TableState.Size(requireNonNullElse(items, 0L), requireNonNullElse(bytes, 0L));
   }
 
   private static TableState.Replicas replicas(TableDescription table) {

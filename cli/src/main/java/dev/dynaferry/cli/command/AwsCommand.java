@@ -1,7 +1,9 @@
 package dev.dynaferry.cli.command;
 
+import dev.dynaferry.base.ShellWords;
 import dev.dynaferry.cli.backend.AwsContext;
 import dev.dynaferry.cli.console.Console;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -30,6 +32,16 @@ public abstract class AwsCommand extends Subcommand {
       paramLabel = "URL",
       description = "An endpoint to call in place of AWS. Default: AWS_ENDPOINT_URL.")
   @Nullable String endpoint;
+
+  /** The flags that were given to reach a table, for another command that is to reach it. */
+  protected String connectionFlags() {
+    return ShellWords.flag("--region", region)
+        + ShellWords.flag("--profile", profile)
+        + ShellWords.flag("--endpoint-url", endpoint)
+        + settings.givenFor(SettingFlags.TABLE_ACCESS).entrySet().stream()
+            .map(flag -> ShellWords.flag(flag.getKey(), flag.getValue().get(0)))
+            .collect(Collectors.joining());
+  }
 
   @Override
   public Session session(Console console) {

@@ -26,6 +26,13 @@ public final class Words {
         : String.format(Locale.ROOT, "%,.1f GB", bytes / 1073741824.0);
   }
 
+  /** As {@link #size}, for what may be as small as one item. */
+  public static String bytes(long bytes) {
+    return bytes < 1 << 10
+        ? bytes + " B"
+        : bytes < 1 << 20 ? String.format(Locale.ROOT, "%,.1f KB", bytes / 1024.0) : size(bytes);
+  }
+
   public static String dollars(double amount) {
     return amount > 0 && amount < 0.01
         ? "under $0.01"

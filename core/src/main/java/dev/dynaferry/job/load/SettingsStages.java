@@ -156,7 +156,7 @@ record SettingsStages(StageList stages, LoadSpec spec, Tables tables) {
     SettingsReport report =
         carry(
             source,
-            SettingsReading.ofNewTable(settings, prepared.state()),
+            SettingsReading.of(settings, prepared.state()),
             survey,
             attribute ->
                 life.turnOn(

@@ -96,6 +96,25 @@ public final class Grouping {
     return text;
   }
 
+  /** As an expression. What may be a name or a path is the first of those that some item has. */
+  public String asExpression(List<Item> items) {
+    if (expression != null) {
+      return text;
+    }
+    return paths.stream()
+        .filter(
+            path ->
+                items.stream()
+                    .anyMatch(
+                        item -> path.in(item.only(List.of(path.root())).attributes()) != null))
+        .findFirst()
+        .orElse(
+            paths.get(paths.size() - 1).steps().contains(AttributePath.EACH)
+                ? paths.get(0)
+                : paths.get(paths.size() - 1))
+        .toString();
+  }
+
   /** What it reads, as entries of {@code only_columns}. */
   List<String> names() {
     return expression == null ? List.of(text) : paths.stream().map(Object::toString).toList();

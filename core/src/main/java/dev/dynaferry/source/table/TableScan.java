@@ -161,6 +161,12 @@ public record TableScan(
     return units;
   }
 
+  /** Reads one page of up to {@code most} items, and gives what is left of the segments. */
+  public Segments readPage(
+      TableState state, Segments at, int most, Step step, Consumer<Item> sink) {
+    return at.after(TableScanner.handOut(scanner(state, step).read(at, most), step, sink));
+  }
+
   /** Examines up to {@code size} items from across the table, outside any run. */
   public void sample(TableState state, int size, Host host, Consumer<Item> sink) {
     scanner(state, host).sample(size, sink);

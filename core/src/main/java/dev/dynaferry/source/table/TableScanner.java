@@ -55,12 +55,17 @@ record TableScanner(TableScan scan, Pacer pacer, @Nullable List<Item> partitions
         }
         break; // What has been read gets its checkpoint, and the next step tries again.
       }
-      page.items().forEach(item -> item.lendParsed(sink));
-      step.count(Counts.ofReadUnits(page.units()));
-      step.progress(page.items().size());
-      left = left.after(page);
+      left = left.after(handOut(page, step, sink));
     } while (!left.isFinished() && wanted.getAsBoolean() && !step.timeIsUp());
     return left;
+  }
+
+  /** Gives a page's items to {@code sink}, and counts them in a step. */
+  static Table.Page handOut(Table.Page page, Step step, Consumer<Item> sink) {
+    page.items().forEach(item -> item.lendParsed(sink));
+    step.count(Counts.ofReadUnits(page.units()));
+    step.progress(page.items().size());
+    return page;
   }
 
   /**

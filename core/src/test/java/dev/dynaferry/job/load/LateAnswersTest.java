@@ -62,6 +62,7 @@ class LateAnswersTest extends JobsOnFakes {
             null,
             0,
             0,
+            Map.of(),
             old.capacity(),
             Map.of(),
             Map.of(),

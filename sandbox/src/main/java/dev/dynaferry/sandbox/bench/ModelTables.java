@@ -95,6 +95,7 @@ final class ModelTables implements Tables {
                       state.definition(),
                       count,
                       count * CapacityUnits.size(order),
+                      state.indexSizes(),
                       state.capacity(),
                       state.indexCapacities(),
                       state.limits(),

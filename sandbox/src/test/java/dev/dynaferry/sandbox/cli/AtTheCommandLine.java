@@ -108,11 +108,19 @@ public abstract class AtTheCommandLine {
   }
 
   protected Result run(String command, InputStream input, boolean atTerminal) {
+    return run(words(command), input, atTerminal);
+  }
+
+  protected Result run(List<String> words) {
+    return run(words, InputStream.nullInputStream(), false);
+  }
+
+  private Result run(List<String> words, InputStream input, boolean atTerminal) {
     ByteArrayOutputStream out = new ByteArrayOutputStream();
     ByteArrayOutputStream err = new ByteArrayOutputStream();
     Shell shell =
         new Shell(environment, folder, input, out, err, atTerminal, atTerminal, atTerminal);
-    return new Result(Cli.run(words(command), shell), out.toString(UTF_8), err.toString(UTF_8));
+    return new Result(Cli.run(words, shell), out.toString(UTF_8), err.toString(UTF_8));
   }
 
   /** Starts a program in the test's folder, with no AWS settings but the sandbox's. */

@@ -120,6 +120,7 @@ class NegativeControlTest {
                                         : state.definition(),
                                     state.itemCount(),
                                     state.sizeBytes(),
+                                    state.indexSizes(),
                                     state.capacity(),
                                     state.indexCapacities(),
                                     state.limits(),
