@@ -3,6 +3,7 @@ package dev.dynaferry.aws;
 import static dev.dynaferry.contract.Failures.assertFails;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpHandler;
@@ -184,6 +185,24 @@ class WireFaultsTest {
             .formatted(ofPut, ofDelete));
 
     assertFails(kind, this::move);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "ThrottlingError, capacity for one or more global secondary indexes., a global index",
+    "ProvisionedThroughputExceeded, for one or more global secondary indexes of the table, a global index",
+    "ThrottlingError, capacity of your table or index.,"
+  })
+  void aThrottledTransactionSaysIfAnIndexIsTheCause(String code, String message, String limit) {
+    refuse(
+        400,
+        "TransactionCanceledException",
+        ",'CancellationReasons':[{'Code':'%s','Message':'%s'},{'Code':'None'}]"
+            .formatted(code, message));
+
+    assertThatThrownBy(this::move)
+        .isInstanceOfSatisfying(
+            Failure.class, failure -> assertThat(failure.limit().orElse(null)).isEqualTo(limit));
   }
 
   @Test

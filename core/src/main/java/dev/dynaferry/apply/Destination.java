@@ -2,7 +2,6 @@ package dev.dynaferry.apply;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.dynaferry.base.Amount;
 import dev.dynaferry.base.Host;
 import dev.dynaferry.config.TargetConfig;
 import dev.dynaferry.engine.StageResult;
@@ -39,13 +38,8 @@ public record Destination(
   }
 
   Budget budget(PreparedTable found) {
-    Amount amount = target.maxWriteUnits();
-    return new Budget(
-        table(),
-        found.state(),
-        Budget.Work.WRITE,
-        Table.ITSELF,
-        isOursAlone(found) && amount.equals(Amount.AUTO) ? Amount.UNLIMITED : amount);
+    Budget.Work work = isOursAlone(found) ? Budget.Work.FILL : Budget.Work.WRITE;
+    return new Budget(table(), found.state(), work, Table.ITSELF, target.maxWriteUnits());
   }
 
   /** The lines to store. Deleting a table that the run created undoes its creations. */

@@ -37,6 +37,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** How whole runs share a table with its application: budgets, pauses and alarms. */
 class YieldingTest extends JobsOnFakes {
@@ -113,6 +114,36 @@ class YieldingTest extends JobsOnFakes {
     assertThat(report.counts().throttles()).isPositive();
     assertThat(report.get(Report.BUDGET).orElseThrow())
         .endsWith("after throttling by the provisioned capacity of the index by-status");
+  }
+
+  @Test
+  void aNewTableIsFilledWithinHalfOfEachIndex() throws IOException {
+    Instant start = host.now();
+
+    RunReport report =
+        succeeded(
+            load(
+                "table_handling: CREATE_IF_NEEDED, partition_key: id:S, read_capacity: 5, write_capacity: 100, indexes: [{name: by-status, type: GLOBAL, partition_key: status:S}]",
+                file(items(3000, i -> "{'id':'k" + i + "','status':'NEW'}"))));
+
+    assertThat(report.get(Report.BUDGET))
+        .contains("writes held to 50 units/s by the index by-status: half of its 100");
+    assertThat(Duration.between(start, host.now()).toSeconds()).isBetween(55L, 80L);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {"", ", indexes: [{name: by-status, type: GLOBAL, partition_key: status:S}]"})
+  void aNewTableItselfHasNoCeiling(String indexes) throws IOException {
+    Instant start = host.now();
+
+    succeeded(
+        load(
+            "table_handling: CREATE_IF_NEEDED, partition_key: id:S, read_capacity: 5, write_capacity: 100"
+                + indexes,
+            file(items(3000, i -> "{'id':'k" + i + "'}"))));
+
+    assertThat(Duration.between(start, host.now()).toSeconds()).isLessThan(30);
   }
 
   @Test

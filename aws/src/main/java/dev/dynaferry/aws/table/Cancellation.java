@@ -19,6 +19,14 @@ record Cancellation(List<Cancellation.Reason> reasons) {
     boolean isFailedCondition() {
       return code.equals("ConditionalCheckFailed");
     }
+
+    /** Its message tells whether an index is the cause, but never which. */
+    Failure asThrottle(String start, Failure cause) {
+      String words = start + "it is throttled (" + code + ")";
+      return message.contains("global secondary index")
+          ? Failure.throttled(words, "a global index", cause)
+          : new Failure(Failure.Kind.THROTTLED, words, cause);
+    }
   }
 
   /**
@@ -56,12 +64,7 @@ record Cancellation(List<Cancellation.Reason> reasons) {
         .or(
             () ->
                 first("ProvisionedThroughputExceeded", "ThrottlingError")
-                    .map(
-                        reason ->
-                            new Failure(
-                                Failure.Kind.THROTTLED,
-                                start + "it is throttled (" + reason.code() + ")",
-                                cause)))
+                    .map(reason -> reason.asThrottle(start, cause)))
         .or(
             () ->
                 first("TransactionConflict")

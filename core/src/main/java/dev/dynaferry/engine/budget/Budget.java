@@ -40,7 +40,9 @@ public record Budget(Table table, TableState state, Work work, String part, Amou
     /**
      * A queue's Writers do the application's own writing, and so take half, whatever else goes on.
      */
-    QUEUE
+    QUEUE,
+    /** No application uses a table that the run has created. Only its indexes are held, to half. */
+    FILL
   }
 
   /** The most for one part, in units a second, and what sets it. */
@@ -50,9 +52,20 @@ public record Budget(Table table, TableState state, Work work, String part, Amou
     return work == Work.SCAN || work == Work.LOOK_UP ? Direction.READ : Direction.WRITE;
   }
 
-  /** The most that it can ever come to, in units a second. It makes no call. */
+  /**
+   * The most that it can ever come to, in units a second. Where only indexes have ceilings, that is
+   * the table's whole capacity. It makes no call.
+   */
   public double most() {
-    return amount.of((double) state.capacityOf(part).units(direction()));
+    double capacity = (double) state.capacityOf(part).units(direction());
+    if (holdsOwnPart()) {
+      return amount.of(capacity);
+    }
+    return parts().isEmpty() ? Double.POSITIVE_INFINITY : capacity;
+  }
+
+  private boolean holdsOwnPart() {
+    return work != Work.FILL || amount.kind() != Amount.Kind.AUTO;
   }
 
   Budget seeing(TableState now) {
@@ -114,9 +127,11 @@ public record Budget(Table table, TableState state, Work work, String part, Amou
   }
 
   private List<String> parts() {
-    return direction() == Direction.READ
-        ? List.of(part)
-        : Lists.join(List.of(part), state.indexCapacities().keySet().stream().sorted().toList());
+    return Lists.join(
+        holdsOwnPart() ? List.of(part) : List.of(),
+        direction() == Direction.READ
+            ? List.of()
+            : state.indexCapacities().keySet().stream().sorted().toList());
   }
 
   private Optional<Long> limitOf(String of) {
@@ -124,7 +139,7 @@ public record Budget(Table table, TableState state, Work work, String part, Amou
   }
 
   private boolean yieldsToOthers() {
-    return amount.kind() == Amount.Kind.AUTO && work != Work.QUEUE;
+    return amount.kind() == Amount.Kind.AUTO && work != Work.QUEUE && work != Work.FILL;
   }
 
   /** The most for one partition key, in units a second; infinite if there is no such rule. */
