@@ -38,7 +38,8 @@ import org.jspecify.annotations.Nullable;
  * to pause is met in the same way, so the run ends only when its writes are counted.
  *
  * <p>Several targets can share a table's lane. Each starts, ends and announces only its own runs,
- * and may not read the others' state: it learns by a listing that their run has been announced.
+ * and may not read the others' state: it learns by listings that their run has been announced, and
+ * is not in line to go on.
  */
 final class LeaseManager {
   private final EngineServices services;
@@ -101,6 +102,9 @@ final class LeaseManager {
       LeaseManager holders = new LeaseManager(services, lease.ownerOr(paths.owner()));
       holders.endOrphan(lane, lease.holder());
       holders.announce(lease.holder());
+      if (holders.waiting(lane).contains(lease.holder().next())) {
+        holders.endOrphan(lane, lease.holder().next());
+      }
     }
   }
 
@@ -199,9 +203,12 @@ final class LeaseManager {
   private boolean stands(String lane, Lease lease) {
     String owner = lease.ownerOr(paths.owner());
     if (!owner.equals(paths.owner())) {
-      String announced = new RunPaths(owner).announced(lease.holder());
+      RunPaths theirs = new RunPaths(owner);
+      Attempt next = lease.holder().next();
+      // An attempt that begins again puts the next in line before it is announced.
       return lease.expires().plus(Lease.GRACE).isAfter(now())
-          && store.list(announced, "", 1).stream().noneMatch(file -> file.path().equals(announced));
+          && (!isListed(theirs.announced(lease.holder()))
+              || (isListed(theirs.waiting(lane, next)) && !isListed(theirs.outcome(next))));
     }
     Attempt holder = lease.holder();
     if (!journal.isOver(holder)) {
@@ -217,6 +224,10 @@ final class LeaseManager {
     }
     announce(lease.holder());
     return false;
+  }
+
+  private boolean isListed(String path) {
+    return store.list(path, "", 1).stream().anyMatch(file -> file.path().equals(path));
   }
 
   private void refuse(Run run, Attempt attempt, RunStatus status, Failure reason) {

@@ -8,4 +8,9 @@ public record Attempt(String run, int number) {
     return new Attempt(
         path.substring(path.lastIndexOf('/') + 1, dot), Integer.parseInt(path.substring(dot + 1)));
   }
+
+  /** The one that resumes it. */
+  public Attempt next() {
+    return new Attempt(run, number + 1);
+  }
 }

@@ -38,6 +38,10 @@ public record RunPaths(String owner) {
     return runs() + run + "/wiped";
   }
 
+  String claim(String run) {
+    return runs() + run + "/claim.json";
+  }
+
   String run(String run) {
     return state("runs/" + run + "/run.json");
   }
@@ -46,7 +50,7 @@ public record RunPaths(String owner) {
     return state("runs/" + run + "/outcome-");
   }
 
-  String outcome(Attempt attempt) {
+  public String outcome(Attempt attempt) {
     return outcomes(attempt.run()) + attempt.number() + ".json";
   }
 

@@ -366,6 +366,9 @@ public final class Runs {
   public void resume(Run run) {
     RunReport report = report(run);
     String obstacle = obstacleToResuming(run, report);
+    if (obstacle == null && !new RunClaim(this, run).takeToResume(report.attempt())) {
+      obstacle = "it is being pruned; start a new run";
+    }
     if (obstacle != null) {
       throw Failure.badInput("Cannot resume run " + run.id() + ": " + obstacle);
     }
@@ -404,7 +407,7 @@ public final class Runs {
    */
   private void keepTurn(Run run, Attempt attempt) {
     if (isUnasked(paths.pause(attempt))) {
-      store.create(paths.waiting(run.lane(), new Attempt(run.id(), attempt.number() + 1)), UNASKED);
+      store.create(paths.waiting(run.lane(), attempt.next()), UNASKED);
     } else if (isRun(journal.lastToChange(run.lane()), run)) {
       store.put(RunPaths.paused(run.lane(), run.id()), new byte[0]);
     }

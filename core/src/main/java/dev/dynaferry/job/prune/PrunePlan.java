@@ -3,6 +3,7 @@ package dev.dynaferry.job.prune;
 import dev.dynaferry.base.Host;
 import dev.dynaferry.base.Lists;
 import dev.dynaferry.engine.run.Run;
+import dev.dynaferry.engine.run.RunClaim;
 import dev.dynaferry.engine.run.RunPaths;
 import dev.dynaferry.engine.run.RunTraces;
 import dev.dynaferry.engine.run.Runs;
@@ -44,8 +45,8 @@ public record PrunePlan(
    * @param spared the kinds of those that stay
    */
   public record OldRun(Run run, int attempt, Pile record, List<Pile> piles, Set<Pile.Kind> spared) {
-    private boolean isAsFound(Host host) {
-      return new Runs(record.store(), run.owner(), host).report(run).attempt() == attempt;
+    private boolean claim(Host host) {
+      return new RunClaim(new Runs(record.store(), run.owner(), host), run).takeToPrune(attempt);
     }
   }
 
@@ -98,7 +99,7 @@ public record PrunePlan(
             .<Runnable>map(
                 old ->
                     () -> {
-                      if (old.isAsFound(host)) {
+                      if (old.claim(host)) {
                         prune(old, host.now());
                         pruned.add(old.run().id());
                       }

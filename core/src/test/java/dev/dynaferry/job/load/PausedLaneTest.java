@@ -238,6 +238,54 @@ class PausedLaneTest extends OnFakes {
   }
 
   @Test
+  void anotherTargetDoesNotOvertakeAnAttemptThatBeginsAgain() {
+    seed(3, "'n':0");
+    Deployed twin = new Deployed("operation: PUT, name: twin");
+    Run truncate =
+        runs.submit(
+            load("table_handling: TRUNCATE_EXISTING, max_deletes: 100%", "{'id':'only'}")
+                .commandRequest("trigger", host.now(), "tester"));
+    List<Run> uploads = new ArrayList<>();
+    Attempt first = new Attempt(truncate.id(), 1);
+    afterStoring =
+        () -> {
+          if (calls.contains("scan")) {
+            runs.beginAgain(first);
+            clock.sleep(Duration.ofSeconds(3));
+          }
+          if (runs.journal().exists(runs.journal().paths().announced(first))) {
+            afterStoring = () -> {};
+            uploads.add(twin.upload("{'id':'up'}"));
+          }
+        };
+
+    assertThat(exits(0, work(truncate)).attempt()).isEqualTo(2);
+
+    assertThat(twin.status(uploads.get(0))).isEqualTo(RunStatus.WAITING);
+    twin.sweepAfter(Duration.ofMinutes(5));
+    assertHolds("{'id':'only'}", "{'id':'up'}");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void anotherTargetDoesNotWaitForAResumptionThatHasEndedOrIsOrphaned(boolean cancelled) {
+    seed(3, "'n':0");
+    afterStoring = () -> pausing = calls.contains("scan");
+    Run paused = runOf(run(update(COUNT)));
+    afterStoring = () -> {};
+    runs.resume(paused);
+    Deployed twin = new Deployed("operation: PUT, name: twin");
+
+    if (cancelled) {
+      runs.cancel(paused);
+    } else {
+      twin.engine.recover(paused.lane());
+    }
+
+    assertThat(twin.status(twin.upload("{'id':'up'}"))).isEqualTo(RunStatus.SUCCEEDED);
+  }
+
+  @Test
   void scheduledLoadsWaitAndKeepTheirSnapshotsUntilTheyAreLoaded() {
     RunReport paused = canary(update(COUNT));
     Deployed deployed = new Deployed("table_handling: TRUNCATE_EXISTING, max_deletes: 100%");

@@ -3,6 +3,7 @@ package dev.dynaferry.job.prune;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.base.Lists;
@@ -21,6 +22,7 @@ import dev.dynaferry.engine.run.RunReport;
 import dev.dynaferry.engine.run.RunTraces;
 import dev.dynaferry.engine.run.Runs;
 import dev.dynaferry.fake.MaskKeys;
+import dev.dynaferry.fake.Proxies;
 import dev.dynaferry.item.Item;
 import dev.dynaferry.item.Value;
 import dev.dynaferry.job.JobServices;
@@ -36,6 +38,7 @@ import dev.dynaferry.job.load.input.FileInput;
 import dev.dynaferry.job.load.input.OwnItems;
 import dev.dynaferry.report.ChangeCounts;
 import dev.dynaferry.report.Report;
+import dev.dynaferry.report.RunStatus;
 import dev.dynaferry.sink.queue.DirectQueue;
 import dev.dynaferry.sink.queue.QueueWriter;
 import dev.dynaferry.sink.replica.SendTarget;
@@ -50,11 +53,14 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class PruningTest extends JobsOnFakes {
@@ -540,6 +546,73 @@ class PruningTest extends JobsOnFakes {
 
     succeeded(work(run, RunObserver.NONE));
     assertThat(stored()).hasSize(2);
+  }
+
+  /** A store that lets something else happen just before its nth change. */
+  private FileStore beforeChange(int nth, Runnable event) {
+    AtomicInteger changes = new AtomicInteger();
+    return Proxies.around(
+        FileStore.class,
+        store,
+        Set.of("put", "create", "replace", "delete")::contains,
+        (method, arguments, proceed) -> {
+          if (changes.incrementAndGet() == nth) {
+            event.run();
+          }
+          return proceed.get();
+        });
+  }
+
+  @ParameterizedTest
+  @CsvSource({"true, 1", "true, 2", "true, 3", "false, 1", "false, 2", "false, 3"})
+  void ofAPruneAndAResumeThatMeetOnlyOneGoesAhead(boolean pruneBegins, int atChange) {
+    Run run = cancelledDeleteOfAda();
+    AtomicBoolean resumed = new AtomicBoolean();
+    AtomicBoolean pruned = new AtomicBoolean();
+    Consumer<FileStore> resume =
+        through -> {
+          Throwable refusal = catchThrowable(() -> new Runs(through, "sink", host).resume(run));
+          resumed.set(refusal == null);
+          if (refusal != null) {
+            assertThat(refusal).hasMessageContaining("pruned");
+          }
+        };
+    Consumer<FileStore> prune =
+        through ->
+            pruned.set(
+                !PruneSurvey.plan(List.of(through), owner -> true, host.now(), reach, stores, host)
+                    .carryOut(host)
+                    .runs()
+                    .isEmpty());
+
+    if (pruneBegins) {
+      prune.accept(beforeChange(atChange, () -> resume.accept(store)));
+    } else {
+      resume.accept(beforeChange(atChange, () -> prune.accept(store)));
+    }
+
+    assertThat(pruned.get()).isNotEqualTo(resumed.get());
+    assertThat(work(run, RunObserver.NONE).status())
+        .isEqualTo(resumed.get() ? RunStatus.SUCCEEDED : RunStatus.CANCELLED);
+    assertThat(filesWithAda().isEmpty()).isEqualTo(pruned.get());
+  }
+
+  @Test
+  void aResumeThatDiedHalfWayHoldsUpAPruneOnlyForAWhile() {
+    Run run = cancelledDeleteOfAda();
+    FileStore dying =
+        beforeChange(
+            2,
+            () -> {
+              throw Failure.failed("Interrupted");
+            });
+    assertThatThrownBy(() -> new Runs(dying, "sink", host).resume(run)).hasMessage("Interrupted");
+    assertThat(survey(Duration.ZERO).carryOut(host).runs()).isEmpty();
+
+    host.sleep(Duration.ofMinutes(16));
+    pruneAll();
+
+    assertThat(filesWithAda()).isEmpty();
   }
 
   @Test
