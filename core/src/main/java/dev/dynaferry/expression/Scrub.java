@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /** The entries of {@code scrub}: what to find within a text, and what takes its place. */
@@ -56,6 +57,10 @@ public final class Scrub {
     return new Scrub(addresses, List.of());
   }
 
+  public boolean matchesWhole(String text) {
+    return patterns.stream().anyMatch(pattern -> pattern.matcher(text).matches());
+  }
+
   /** Whether it would change a text in which no hash stands. */
   public boolean findsIn(String text) {
     return parts(text, Set.of()).stream().anyMatch(part -> part.kind != Kind.MASKED_ALREADY);
@@ -66,8 +71,10 @@ public final class Scrub {
    * hash}.
    *
    * @param masks what masks have made, of which hashes are to stay as they are
+   * @param replaced hears of each address and match
    */
-  public String apply(String text, Supplier<MaskKey> key, Set<String> masks) {
+  public String apply(
+      String text, Supplier<MaskKey> key, Set<String> masks, Consumer<String> replaced) {
     List<Part> parts = parts(text, masks);
     if (parts.isEmpty()) {
       return text;
@@ -76,6 +83,9 @@ public final class Scrub {
     int done = 0;
     for (Part part : parts) {
       String found = text.substring(part.start, part.end);
+      if (part.kind != Kind.MASKED_ALREADY) {
+        replaced.accept(found);
+      }
       result
           .append(text, done, part.start)
           .append(

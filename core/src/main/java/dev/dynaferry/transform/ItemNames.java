@@ -33,7 +33,8 @@ public record ItemNames(Transformer transformer, List<String> tableKey) {
                   each ->
                       !transform.sets(each.getKey())
                           && (transform.hides(each.getKey())
-                              || trace.originals().areIn(each.getValue())));
+                              || trace.isGivenAwayBy(
+                                  each.getValue(), transformer.transform().scrub)));
           return Item.wrap(key);
         });
   }
@@ -48,7 +49,7 @@ public record ItemNames(Transformer transformer, List<String> tableKey) {
                     transform.hides(transform.renamed(each.getKey()))
                         || (each.getValue() instanceof Value.Text text
                             && transform.scrub.findsIn(text.text()))
-                        || trace.originals().areIn(each.getValue()))
+                        || trace.isGivenAwayBy(each.getValue(), transformer.transform().scrub))
             .map(Map.Entry::getKey)
             .toList();
     Item shown = hidden.isEmpty() ? key : key.without(hidden).with(maskedKey.get());

@@ -76,11 +76,10 @@ public final class LeakRule {
    * @throws InvalidRecord if it is to be rejected
    */
   public Leaks check(Item shaped, Transform transform, MaskTrace trace, Supplier<String> name) {
-    Originals originals = trace.originals();
-    if (originals.isEmpty()) {
+    if (trace.originals().isEmpty() && transform.scrub.isEmpty()) {
       return Leaks.NONE;
     }
-    Search search = new Search(transform, originals);
+    Search search = new Search(transform, trace);
     search.entries(shaped.attributes());
     if (search.found.isEmpty()) {
       return Leaks.NONE;
@@ -96,23 +95,23 @@ public final class LeakRule {
   /** One walk through an item. */
   private final class Search {
     private final Transform transform;
-    private final Originals originals;
+    private final MaskTrace trace;
     private final List<Object> steps = new ArrayList<>();
     private final Set<String> found = new LinkedHashSet<>();
 
     /** How many steps lead to the first name that a message must not quote, if there is one. */
     private int quotable = Integer.MAX_VALUE;
 
-    Search(Transform transform, Originals originals) {
+    Search(Transform transform, MaskTrace trace) {
       this.transform = transform;
-      this.originals = originals;
+      this.trace = trace;
     }
 
     void entries(Map<String, Value> entries) {
       int before = quotable;
       entries.forEach(
           (name, value) -> {
-            boolean leaks = originals.areIn(name);
+            boolean leaks = trace.originals().areIn(name);
             // An address that is a map's key may be masked in another item.
             quotable = leaks || name.indexOf('@') > 0 ? Math.min(before, steps.size()) : before;
             step(name, value, leaks);
@@ -130,7 +129,7 @@ public final class LeakRule {
         for (int i = 0; i < list.elements().size(); i++) {
           step(i, list.elements().get(i), false);
         }
-      } else if (originals.areIn(value)) {
+      } else if (trace.isGivenAwayBy(value, transform.scrub)) {
         note();
       }
       steps.remove(steps.size() - 1);

@@ -15,7 +15,7 @@ public record Leaks(List<String> paths, ItemErrors items) {
   public static final Leaks NONE = new Leaks(List.of(), ItemErrors.NONE);
   static final int PATHS_SHOWN = 10;
   static final String ADVICE =
-      "Mask or remove that too, or use scrub: --scrub email masks addresses wherever they are, and --scrub PATTERN any other text";
+      "Mask or remove that too, or use scrub: --scrub email masks addresses wherever they are, and --scrub PATTERN any other text, but neither changes a number or binary";
 
   /** Those of one item, given what a message calls it. */
   static Leaks of(String item, Collection<String> paths) {

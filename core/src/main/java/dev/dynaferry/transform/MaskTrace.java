@@ -1,6 +1,7 @@
 package dev.dynaferry.transform;
 
 import dev.dynaferry.expression.Scope;
+import dev.dynaferry.expression.Scrub;
 import dev.dynaferry.item.Value;
 import java.util.Collections;
 import java.util.HashSet;
@@ -8,12 +9,16 @@ import java.util.IdentityHashMap;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** What the masks of {@code set} have read and made in one item. */
+/**
+ * What the masks of {@code set} have read and made in one item, and what {@code scrub} has
+ * replaced.
+ */
 public final class MaskTrace implements Scope.MaskListener {
   /** By identity, so that a value which is read for each element of a list is searched once. */
   private final Set<Value> read = Collections.newSetFromMap(new IdentityHashMap<>(4));
 
   private final Set<String> made = new HashSet<>();
+  private final ScrubMatches matches = new ScrubMatches();
   private @Nullable Originals originals;
   private int uses;
 
@@ -27,6 +32,15 @@ public final class MaskTrace implements Scope.MaskListener {
   /** Adds a value from which a mask's operand is worked out. */
   void add(Value original) {
     read.add(original);
+  }
+
+  void scrubbed(String match) {
+    matches.add(match);
+  }
+
+  /** Whether a value holds what the item's transform, which has ended, was to hide. */
+  boolean isGivenAwayBy(Value value, Scrub scrub) {
+    return originals().areIn(value) || matches.remainIn(value, scrub);
   }
 
   /** How often a mask has been applied. */

@@ -8,19 +8,23 @@ import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.regex.Pattern;
 
 /**
  * Values that masks hide, to be recognised in others: whole or between characters that are no
- * letters or digits, and in any case. A search takes time in step with the length of its text,
- * however many originals there are.
+ * letters or digits, and in any case. A phone number or the like is also known by its digits alone.
+ * A search takes time in step with the length of its text, however many originals there are.
  */
 final class Originals {
   /** A shorter text turns up by chance. */
-  private static final int SHORTEST = 6;
+  static final int SHORTEST = 6;
 
   /** Of a longer text only this much is looked for, which bounds the work at each word. */
   private static final int LONGEST = 256;
 
+  private static final int LONGEST_NUMBER = 60;
+  private static final String IN_NUMBERS = "0123456789 +-./()";
+  private static final Pattern NO_DIGIT = Pattern.compile("\\D+");
   private static final int FILTER_BITS = 1024;
 
   private final Set<String> texts = new HashSet<>();
@@ -35,6 +39,9 @@ final class Originals {
   void add(Value value) {
     if (value instanceof Value.Text text) {
       add(text.text());
+      String digits = digitsOf(text.text());
+      add(digits);
+      add(withoutZerosInFront(digits));
     } else if (value instanceof Value.Num number) {
       add(number.digits());
     } else {
@@ -53,14 +60,32 @@ final class Originals {
     }
   }
 
+  /** Those of a text like {@code +1 (555) 010-1234}; none for a text with anything else in it. */
+  private static String digitsOf(String text) {
+    return text.length() <= LONGEST_NUMBER
+            && text.chars().allMatch(sign -> IN_NUMBERS.indexOf(sign) >= 0)
+        ? NO_DIGIT.matcher(text).replaceAll("")
+        : "";
+  }
+
+  private static String withoutZerosInFront(String digits) {
+    return digits.startsWith("0") ? withoutZerosInFront(digits.substring(1)) : digits;
+  }
+
   boolean isEmpty() {
     return texts.isEmpty();
   }
 
   /** Whether one is in a text, a number's digits, binary that holds text, or a set of those. */
   boolean areIn(Value value) {
+    if (isEmpty()) {
+      return false;
+    }
     if (value instanceof Value.Text text) {
-      return areIn(text.text());
+      String digits = digitsOf(text.text());
+      return areIn(text.text())
+          || texts.contains(digits)
+          || texts.contains(withoutZerosInFront(digits));
     }
     if (value instanceof Value.Num number) {
       return areIn(number.digits());

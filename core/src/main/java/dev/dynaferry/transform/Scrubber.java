@@ -9,7 +9,6 @@ import dev.dynaferry.item.InvalidRecord;
 import dev.dynaferry.item.Type;
 import dev.dynaferry.item.Value;
 import java.util.List;
-import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Supplier;
@@ -18,9 +17,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Applies {@code scrub} to every text of one item.
  *
- * @param masks what {@code set} has made in that item, which stays
+ * @param trace has what {@code set} has made in that item, which stays, and hears what is replaced
  */
-record Scrubber(Scrub scrub, Supplier<MaskKey> key, Set<String> masks) {
+record Scrubber(Scrub scrub, Supplier<MaskKey> key, MaskTrace trace) {
   /**
    * Only addresses are replaced in the names of attributes. A pattern could match that of an
    * index's key, whose items would then silently leave the index.
@@ -36,7 +35,7 @@ record Scrubber(Scrub scrub, Supplier<MaskKey> key, Set<String> masks) {
     SortedMap<String, Value> scrubbed = new TreeMap<>();
     entries.forEach(
         (old, value) -> {
-          String name = ofNames.apply(old, key, masks);
+          String name = ofNames.apply(old, key, trace.made(), trace::scrubbed);
           if (scrubbed.put(name, value(value, requireNonNullElse(attribute, name))) != null) {
             throw new InvalidRecord(
                 attribute == null
@@ -51,7 +50,7 @@ record Scrubber(Scrub scrub, Supplier<MaskKey> key, Set<String> masks) {
 
   private Value value(Value value, String attribute) {
     if (value instanceof Value.Text text) {
-      return new Value.Text(scrub.apply(text.text(), key, masks));
+      return new Value.Text(scrub.apply(text.text(), key, trace.made(), trace::scrubbed));
     }
     if (value instanceof Value.MapOf map) {
       return new Value.MapOf(entries(map.entries(), scrub, attribute));

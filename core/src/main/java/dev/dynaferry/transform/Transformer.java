@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /**
@@ -147,6 +148,11 @@ public record Transformer(Transform transform, Scope scope) {
         // What it had read until then is in the trace.
       }
     }
+    try {
+      scrubbed(new TreeMap<>(read.attributes()), trace);
+    } catch (InvalidRecord e) {
+      // Likewise.
+    }
     return trace;
   }
 
@@ -214,8 +220,7 @@ public record Transformer(Transform transform, Scope scope) {
   }
 
   private Item scrubbed(SortedMap<String, Value> attributes, MaskTrace trace) {
-    return Item.wrap(
-        new Scrubber(transform.scrub, scope.maskKey(), trace.made()).attributes(attributes));
+    return Item.wrap(new Scrubber(transform.scrub, scope.maskKey(), trace).attributes(attributes));
   }
 
   /** Every value is worked out from the item as it was. */

@@ -84,7 +84,7 @@ class ScrubTest {
   }
 
   private static String scrubbed(String text, String... entries) {
-    return Scrub.of(List.of(entries)).apply(text, () -> KEY, Set.of());
+    return Scrub.of(List.of(entries)).apply(text, () -> KEY, Set.of(), replaced -> {});
   }
 
   private static String filledIn(String expected) {

@@ -1,5 +1,6 @@
 package dev.dynaferry.transform;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
@@ -74,6 +75,10 @@ class LeakRuleTest {
           v = hash(v)                              ; 'v': {'street': 'secret'}, 'a': 'secret'
           v = hash(v)                              ; 'v': 5550101, 'a': 'TEL#5550101'
           v = hash(v)                              ; 'v': '5550101', 'a': 5550101
+          v = mask(v, 2)                           ; 'v': '+1 (555) 010-1234', 'a': 15550101234
+          v = hash(v)                              ; 'v': '07700 900123', 'a': <<1, 7700900123>>
+          v = hash(v)                              ; 'v': '07700-900123', 'a': 'TEL#07700900123'
+          v = hash(v)                              ; 'v': 5550101234, 'a': '(555) 010-1234'
           """)
   void takesWhateverAMaskReadsForAnOriginal(String set, String attributes) {
     assertThatThrownBy(() -> check(item("{" + attributes + "}"), set))
@@ -91,6 +96,8 @@ class LeakRuleTest {
           v = hash(v), a = 'KEY#' || v               ; 'v': 'secret'
           v = hash(v), a[*].b = a[*].b               ; 'v': 'secret', 'a': [{'b': ['secret']}]
           v = CASE WHEN k = 1 THEN hash(v) ELSE v END ; 'v': 'secret', 'a': 'secret', 'k': 2
+          v = hash(v)                                ; 'v': '000-0101', 'a': 101, 'b': 1000101
+          v = hash(v)                                ; 'v': 'A-555-0101', 'a': 5550101
           v = upper(v)                               ; 'v': 'secret', 'a': 'secret'
           """)
   void letsPassWhatIsShortPartOfAWordSetOrNotMasked(String set, String attributes) {
@@ -104,6 +111,40 @@ class LeakRuleTest {
             .with(Item.of(Map.of("a", new Value.Binary("\0secret\0".getBytes(UTF_8)))));
 
     assertThatThrownBy(() -> check(item, MASK)).hasMessageContaining("leak:a");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = ';',
+      quoteCharacter = '`',
+      textBlock =
+          """
+          \\d{3}-\\d{4} ; 'v': 'TEL#555-0101', 'a': 5550101        ; true
+          \\d{3}-\\d{4} ; 'v': 'TEL#555-0101', 'a': 5550102        ; false
+          \\d{10}      ; 'a': <<1, 5550101234>>                   ; true
+          \\d{10}      ; 'a': 1767225600000                       ; false
+          \\d+         ; 'a': 12345                               ; false
+          """)
+  void stopsAtANumberThatScrubWouldHaveHiddenAsText(
+      String pattern, String attributes, boolean leaks) {
+    Item item = item("{" + attributes + "}");
+
+    assertThat(leaksOf(item, scrubbing(pattern)).paths())
+        .isEqualTo(leaks ? List.of("a") : List.of());
+    assertThat(leaksOf(item, scrubbing(pattern), "leak:a").any()).isFalse();
+  }
+
+  @Test
+  void stopsAtBinaryThatHoldsWhatScrubHides() {
+    Item item =
+        Item.of(
+            Map.of(
+                "v", new Value.Text("ada@tea.example"),
+                "copy", new Value.Binary("\u00ff\u00feada@tea.example".getBytes(ISO_8859_1)),
+                "noise", new Value.Binary("\u00ff\u00fex@y.zz".getBytes(ISO_8859_1)),
+                "text", new Value.Binary("To: bob@tea.example".getBytes(UTF_8))));
+
+    assertThat(leaksOf(item, scrubbing("email")).paths()).containsExactly("copy", "text");
   }
 
   @Test
@@ -164,11 +205,19 @@ class LeakRuleTest {
   }
 
   private static void check(Item item, String set, String... accepted) {
-    Transform transform = transform(set);
+    leaksOf(item, transform(set), accepted).refuse();
+  }
+
+  private static Leaks leaksOf(Item item, Transform transform, String... accepted) {
     MaskTrace trace = new MaskTrace();
-    new LeakRule(List.of(accepted), LeakRule.Action.STOP)
-        .check(new Transformer(transform, SCOPE).shape(item, trace), transform, trace, () -> "item")
-        .refuse();
+    return new LeakRule(List.of(accepted), LeakRule.Action.STOP)
+        .check(
+            new Transformer(transform, SCOPE).shape(item, trace), transform, trace, () -> "item");
+  }
+
+  private static Transform scrubbing(String entry) {
+    return Transform.of(
+        new TransformSettings(Map.of(), null, List.of(), List.of(), List.of(), List.of(entry)));
   }
 
   private static Transform transform(String set) {
