@@ -1,7 +1,9 @@
 package dev.dynaferry.plan;
 
+import dev.dynaferry.base.ShellWords;
 import dev.dynaferry.config.Stop;
 import dev.dynaferry.item.InvalidRecord;
+import dev.dynaferry.item.Item;
 import dev.dynaferry.item.Type;
 import dev.dynaferry.item.Value;
 import dev.dynaferry.plan.ValueFindings.Kind;
@@ -12,10 +14,12 @@ import dev.dynaferry.source.OpenTypes;
 import dev.dynaferry.source.ReadOptions;
 import dev.dynaferry.source.file.common.Conversions;
 import dev.dynaferry.source.file.common.SuggestedFlags;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -45,17 +49,10 @@ public record ValueChecks(
 
   /** A key that finds an item is sound. Any other is judged by the sample. */
   void checkKey(Write record, boolean findsItem, ValueFindings findings) {
-    OpenTypes open = record.openTypes();
-    if (open == null || !checksNew(open)) {
-      return;
-    }
-    for (String name : options.key().names()) {
-      Value value = record.key().get(name);
-      if (value == null || takesAsTyped(name)) {
-        continue;
-      }
-      String cell = open.cells().getOrDefault(name, OpenTypes.Cell.AS_DISPLAYED).written(value);
-      Damage.Sign sign = findsItem ? null : Damage.sign(cell, value.type(), null, sampleOf(name));
+    for (Identifier each : identifiers(record, record.key(), options.key().names())) {
+      String name = each.name();
+      String cell = each.cell();
+      Damage.Sign sign = findsItem ? null : signOf(each);
       if (sign == Damage.Sign.ZEROED_DIGITS) {
         findings.add(
             Kind.ZEROED_KEY,
@@ -67,6 +64,51 @@ public record ValueChecks(
         findings.add(Kind.LONG_KEY, name, "");
       }
     }
+  }
+
+  /** For a record that has matched no item: how one of its match columns looks damaged. */
+  public Optional<String> damageInMatchColumns(Write record) {
+    for (Identifier each : identifiers(record, record.item(), options.matchColumns())) {
+      Damage.Sign sign = signOf(each);
+      if (sign != null
+          && (sign != Damage.Sign.ZEROED_DIGITS
+              || Damage.zeroedDigits(each.cell()) >= ValueFindings.ZEROED_DIGITS_TO_STOP)) {
+        return Optional.of(
+            "%s %s. Mend it, or take it as typed with --accept %s"
+                .formatted(
+                    InvalidRecord.quote(each.cell()),
+                    sign.description,
+                    ShellWords.quoted(Stop.damage(each.name()))));
+      }
+    }
+    return Optional.empty();
+  }
+
+  /** A cell by which a record finds its item. */
+  private record Identifier(String name, String cell, Type type) {}
+
+  /** Those that the sample can judge, and that are not to be taken as typed. */
+  private List<Identifier> identifiers(Write record, Item values, List<String> names) {
+    OpenTypes open = record.openTypes();
+    if (open == null || !checksNew(open)) {
+      return List.of();
+    }
+    List<Identifier> found = new ArrayList<>();
+    for (String name : names) {
+      Value value = values.get(name);
+      if (value != null && !takesAsTyped(name)) {
+        found.add(
+            new Identifier(
+                name,
+                open.cells().getOrDefault(name, OpenTypes.Cell.AS_DISPLAYED).written(value),
+                value.type()));
+      }
+    }
+    return found;
+  }
+
+  private Damage.@Nullable Sign signOf(Identifier identifier) {
+    return Damage.sign(identifier.cell(), identifier.type(), null, sampleOf(identifier.name()));
   }
 
   /**
@@ -93,7 +135,9 @@ public record ValueChecks(
           read == null ? null : Damage.sign(cell, read.type(), stored, sampleOf(name));
       if (sign != null && sign != Damage.Sign.ZEROED_DIGITS) {
         findings.add(
-            sign == Damage.Sign.OTHER_DATE ? Kind.DAMAGED : Kind.SUSPECT,
+            sign == Damage.Sign.OTHER_DATE || sign == Damage.Sign.CODE_AS_DATE
+                ? Kind.DAMAGED
+                : Kind.SUSPECT,
             name,
             words(record, cell, sign));
       }

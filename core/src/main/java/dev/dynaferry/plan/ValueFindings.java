@@ -19,7 +19,7 @@ public record ValueFindings(Map<Kind, Map<String, Finding>> found) {
   private static final int MOST_ATTRIBUTES = 100;
 
   /** By chance, one load in 10,000 has so many zeros at the ends of all its long keys. */
-  private static final int ZEROED_DIGITS_TO_STOP = 4;
+  static final int ZEROED_DIGITS_TO_STOP = 4;
 
   enum Kind {
     /** A new value is text only because the stored one is. */

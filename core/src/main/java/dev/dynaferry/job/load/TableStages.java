@@ -130,7 +130,13 @@ final class TableStages {
         CompactStage.addRounds(stages, "compact-candidates", scan.states().map(ItemSink::files));
     var records =
         CompactStage.addRounds(stages, "compact-unmatched", read.map(RecordIntake.Result::toMatch));
-    return stages.add("match", new MatchStage(target.matchColumns(), records, keys));
+    return stages.add(
+        "match",
+        new MatchStage(
+            target.matchColumns(),
+            records,
+            keys,
+            survey.map(found -> Optional.ofNullable(spec.valueChecks(found)))));
   }
 
   /** Reads every item, unless {@code wanted} is empty. */

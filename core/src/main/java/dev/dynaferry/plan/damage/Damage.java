@@ -55,6 +55,7 @@ public final class Damage {
     LOST_ZEROS("lacks the zeros in front that stored values have, as after a spreadsheet"),
     ZEROED_DIGITS("has only zeros after its 15th digit, as after a spreadsheet"),
     UNGUARDED("lacks the mark of text that stored values have, which is removed from a cell"),
+    CODE_AS_DATE("is a date, as a spreadsheet makes of stored values like 1-2"),
     OTHER_DATE("is a date in another spelling than the stored ones, as after a spreadsheet");
 
     /** Completes a sentence about the cell. */
@@ -87,6 +88,7 @@ public final class Damage {
     boolean wasNumber = !markedAsText || cell.contains("E+");
     if ((isBoolean && cell.equalsIgnoreCase(old))
         || (TextGuards.looksGuarded(old) && TextGuards.remove(old, false).equals(written))
+        || MonthAndNumber.isShownFor(cell, old)
         || (wasNumber && isSameNumber(withPoint(cell), old))) {
       return Match.PLAINLY;
     }
@@ -194,9 +196,17 @@ public final class Damage {
     boolean isOtherDate =
         own.date() != null
             ? !own.date().isAmong(dates)
-            : mustBeDate && LIKELY_SERIAL.matcher(cell).matches();
-    return type == Type.S && !dates.isEmpty() && isOtherDate
-        ? Sign.OTHER_DATE
+            : own.kind() == Kind.DAY_AND_MONTH
+                ? !peers.contains(own)
+                : mustBeDate && LIKELY_SERIAL.matcher(cell).matches();
+    if (type == Type.S && isOtherDate && !dates.isEmpty()) {
+      return Sign.OTHER_DATE;
+    }
+    boolean wasCode =
+        (own.kind() == Kind.DATE || own.kind() == Kind.DAY_AND_MONTH)
+            && peers.stream().anyMatch(peer -> peer.kind() == Kind.CODE);
+    return type == Type.S && isOtherDate && wasCode
+        ? Sign.CODE_AS_DATE
         : signOfNumber(cell, own, type == Type.S, peers);
   }
 

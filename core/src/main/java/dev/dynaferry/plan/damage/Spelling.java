@@ -36,6 +36,10 @@ public record Spelling(int family, Kind kind, int digits, WrittenDate.@Nullable 
     /** Text that has what marks a cell as text, such as the apostrophe of {@code '0012}. */
     GUARDED,
     DATE,
+    /** What a spreadsheet would take for a date, such as {@code 1-2}. */
+    CODE,
+    /** A date without its year, as a spreadsheet shows it: {@code 2-Jan}. */
+    DAY_AND_MONTH,
     OTHER
   }
 
@@ -74,6 +78,10 @@ public record Spelling(int family, Kind kind, int digits, WrittenDate.@Nullable 
     WrittenDate date = WrittenDate.parse(part);
     if (date != null) {
       return new Spelling(family, Kind.DATE, 0, date.style());
+    }
+    if (!MonthAndNumber.readings(part).isEmpty()) {
+      return new Spelling(
+          family, MonthAndNumber.isShown(part) ? Kind.DAY_AND_MONTH : Kind.CODE, 0, null);
     }
     Kind kind =
         numeric && FRACTION.matcher(part).matches()

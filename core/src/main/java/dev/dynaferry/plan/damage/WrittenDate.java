@@ -243,7 +243,7 @@ record WrittenDate(
       LocalTime time,
       @Nullable Habit order,
       List<Reading> readings) {
-    int monthNumber = isWord(month) ? MONTHS.getOrDefault(month, 0) : number(month);
+    int monthNumber = isWord(month) ? monthNamed(month) : number(month);
     if (isWord(year)
         || isWord(day)
         || year.length() % 2 != 0
@@ -257,6 +257,11 @@ record WrittenDate(
         readings.add(new Reading(yearMonth.atDay(number(day)).atTime(time), order));
       }
     }
+  }
+
+  /** 0 if the word names none. */
+  static int monthNamed(String word) {
+    return MONTHS.getOrDefault(word, 0);
   }
 
   private static boolean isWord(String part) {

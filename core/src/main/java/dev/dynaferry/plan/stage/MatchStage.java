@@ -17,8 +17,10 @@ import dev.dynaferry.item.Item;
 import dev.dynaferry.item.ItemLimits;
 import dev.dynaferry.item.Operation;
 import dev.dynaferry.plan.StagedWrite;
+import dev.dynaferry.plan.ValueChecks;
 import dev.dynaferry.sink.table.Write;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,7 +32,8 @@ import org.jspecify.annotations.Nullable;
 public record MatchStage(
     List<String> columns,
     StageResult<List<SortedSequence>> unmatched,
-    StageResult<List<SortedSequence>> storedKeys)
+    StageResult<List<SortedSequence>> storedKeys,
+    StageResult<Optional<ValueChecks>> checks)
     implements Stage<MatchStage.Task> {
   record Task(
       RangeSlice slice, List<SortedFile> files, List<String> rejectFiles, List<String> reasons) {}
@@ -64,6 +67,7 @@ public record MatchStage(
   public Next<Task> step(Task task, Step step) {
     RunView view = step.view();
     RangeWalk walk = task.slice().open(view);
+    Optional<ValueChecks> judge = checks.of(view);
     Merge records = walk.input(0);
     Merge candidates = walk.input(1);
     Sorter sorter = new Sorter(view, task.files(), 2);
@@ -73,7 +77,7 @@ public record MatchStage(
       do {
         values = walk.nextKey();
         if (values != null) {
-          matchAll(values, records, candidates, sorter, rejects, step);
+          matchAll(values, judge, records, candidates, sorter, rejects, step);
         }
       } while (values != null && !step.timeIsUp());
       step.count(Counts.ofRejected(rejects.count()));
@@ -87,6 +91,7 @@ public record MatchStage(
   /** Matches the records with these values. */
   private void matchAll(
       SortEntry values,
+      Optional<ValueChecks> judge,
       Merge records,
       Merge candidates,
       Sorter sorter,
@@ -101,6 +106,15 @@ public record MatchStage(
     for (SortEntry record; (record = records.nextOf(values)) != null; step.progress(1)) {
       Write write = StagedWrite.decode(record);
 
+      String damage =
+          key == null ? judge.flatMap(all -> all.damageInMatchColumns(write)).orElse(null) : null;
+      if (damage != null) {
+        rejects.add(
+            write.reject(
+                "no item has these values of %s, and %s".formatted(columns, damage),
+                step.view().host().now()));
+        continue;
+      }
       if (key == null && write.operation() == Operation.DELETE) {
         step.count(Counts.ofUnchanged(1));
         continue;

@@ -103,6 +103,38 @@ class RoundTripTest extends JobsOnFakes {
   }
 
   @Test
+  void aRangeThatBecameADateStaysAndAChangedOneStopsTheLoad() {
+    seed("{'id':'a','ages':'1-2'}", "{'id':'b','ages':'5-6'}");
+
+    succeeded(load(UPDATE, csv("id,ages,n", "a,2-Jan,1", "b,05-Jun,2")));
+
+    assertHolds("{'id':'a','ages':'1-2','n':1}", "{'id':'b','ages':'5-6','n':2}");
+    assertStops(UPDATE, csv("id,ages", "a,4-Mar"), "4-Mar", "--accept damage:ages");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"UPDATE", "DELETE"})
+  void aDamagedMatchColumnThatFindsNoItemIsRejectedAsSuch(String operation) {
+    seed("{'id':'a','zip':'00501'}", "{'id':'b','zip':'10115'}");
+    String settings = "match_columns: [zip], operation: " + operation;
+
+    RunReport report = load(settings, csv("zip,n", "501,1", "10115,1"));
+
+    assertThat(report.exitCode()).isEqualTo(3);
+    assertThat(stored())
+        .contains(item("{'id':'a','zip':'00501'}"))
+        .doesNotContain(item("{'id':'b','zip':'10115'}"));
+    assertThat(rejects())
+        .singleElement()
+        .asString()
+        .contains("lacks the zeros", "--accept damage:zip");
+    load(settings + ", accept: ['damage:zip']", csv("zip,n", "501,1"));
+    assertThat(rejects())
+        .filteredOn(reject -> reject.toString().contains("lacks the zeros"))
+        .hasSize(1);
+  }
+
+  @Test
   void aTypeThatIsNamedAppliesToTheStoredValue() {
     seed("{'id':'a','barcode':4006381333931,'zip':'00501'}");
 
