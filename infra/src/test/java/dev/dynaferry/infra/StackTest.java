@@ -10,16 +10,22 @@ import dev.dynaferry.config.deploy.Access;
 import io.github.cdklabs.cdknag.AwsSolutionsChecks;
 import io.github.cdklabs.cdknag.NagPackSuppression;
 import io.github.cdklabs.cdknag.NagSuppressions;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import software.amazon.awscdk.App;
 import software.amazon.awscdk.Aspects;
 import software.amazon.awscdk.Stack;
@@ -197,6 +203,26 @@ class StackTest {
     assertThat(objects("ReplicaTargetWriter", "s3:DeleteObject")).isEmpty();
     assertThat(objects("ReplicaTargetLoader", "s3:GetObjectVersion"))
         .containsExactly("inbox/replica/*");
+  }
+
+  /** Commands use a bucket through the same code as the functions, and so need the same actions. */
+  @ParameterizedTest
+  @CsvSource({"Read input, inbox/replica/*", "Export to a prefix, _staging/replica/*"})
+  void thePermissionsPageGivesCommandsWhatALoaderHasOnFiles(String row, String keys)
+      throws IOException {
+    String line =
+        Files.readAllLines(Path.of("../docs/permissions.md")).stream()
+            .filter(each -> each.startsWith("| " + row))
+            .findFirst()
+            .orElseThrow();
+
+    assertThat(Pattern.compile("s3:\\w+").matcher(line).results().map(MatchResult::group))
+        .containsExactlyInAnyOrderElementsOf(
+            grants("ReplicaTargetLoader", "s3:").stream()
+                .filter(grant -> grant.endsWith("/" + keys) || !grant.contains("/"))
+                .map(grant -> grant.split(" ", 2)[0])
+                .distinct()
+                .toList());
   }
 
   @Test
