@@ -3,7 +3,10 @@ package dev.dynaferry.config;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.dynaferry.base.Lists;
+import dev.dynaferry.config.syntax.ConfigNode;
+import dev.dynaferry.config.syntax.Setting;
 import dev.dynaferry.config.syntax.SettingRecords;
+import dev.dynaferry.config.syntax.SettingValues;
 import dev.dynaferry.item.Type;
 import java.util.List;
 import java.util.Map;
@@ -30,6 +33,26 @@ public record ReadSettings(
 
   /** The keys of a config that only say how files are read. */
   public static final List<String> FILE_KEYS = SettingRecords.ownKeys(ReadSettings.class);
+
+  /** The settings of those keys. */
+  private static List<Setting<?>> ofFiles() {
+    return Settings.target().stream().filter(setting -> FILE_KEYS.contains(setting.key())).toList();
+  }
+
+  /** Reads the flags for {@link #FILE_KEYS}, and refuses any other. */
+  public static ReadSettings fromFlags(Map<String, List<String>> flags) {
+    return Settings.read(ofFiles(), ReadSettings::read, Map.of(), flags);
+  }
+
+  /** The same for the keys themselves. Throws {@code BadValue}. */
+  public static ReadSettings fromKeys(Map<String, ConfigNode> keys) {
+    return SettingValues.nested(new ConfigNode.Mapping(keys), ofFiles(), ReadSettings::read);
+  }
+
+  private static ReadSettings read(SettingValues entry) {
+    return SettingRecords.read(
+        ReadSettings.class, entry, Map.of("transform", () -> TransformSettings.NONE));
+  }
 
   /** The runs of earlier releases lack some of these. */
   public ReadSettings {

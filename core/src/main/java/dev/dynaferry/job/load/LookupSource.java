@@ -3,6 +3,7 @@ package dev.dynaferry.job.load;
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.base.ShellWords;
 import dev.dynaferry.base.Suggestions;
+import dev.dynaferry.config.ReadSettings;
 import dev.dynaferry.engine.DeleteFilesStage;
 import dev.dynaferry.engine.RunView;
 import dev.dynaferry.engine.StageList;
@@ -34,8 +35,22 @@ import java.util.function.UnaryOperator;
  * @param name what {@code lookup()} calls it
  * @param from a {@link FileInput} or a {@link TableInput}
  * @param by the column that holds each row's key
+ * @param read how its files are read
  */
-public record LookupSource(String name, LoadInput from, String by) {
+public record LookupSource(String name, LoadInput from, String by, ReadSettings read) {
+  /** Refuses settings that would have no effect. */
+  public LookupSource {
+    if (from.sourceTable().isPresent() && !read.equals(ReadSettings.NONE)) {
+      throw Failure.badInput(
+          "Cannot use the lookup %s: it is a table, and so takes no settings for reading files",
+          InvalidRecord.quote(name));
+    }
+  }
+
+  public LookupSource(String name, LoadInput from, String by) {
+    this(name, from, by, ReadSettings.NONE);
+  }
+
   /** Refuses a load that reads a lookup which it does not have, or that can have none. */
   public static void check(LoadSpec spec) {
     List<String> defined = spec.lookups().stream().map(LookupSource::name).toList();
@@ -104,6 +119,7 @@ public record LookupSource(String name, LoadInput from, String by) {
         by,
         Transform.of(spec.transform()).lookupColumns(name),
         input,
+        read,
         spec.target().accept());
   }
 
@@ -114,6 +130,6 @@ public record LookupSource(String name, LoadInput from, String by) {
   }
 
   LookupSource withFilesMoved(UnaryOperator<InputFiles> move) {
-    return new LookupSource(name, from.withFilesMoved(move), by);
+    return new LookupSource(name, from.withFilesMoved(move), by, read);
   }
 }

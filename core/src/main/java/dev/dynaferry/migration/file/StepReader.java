@@ -2,7 +2,9 @@ package dev.dynaferry.migration.file;
 
 import dev.dynaferry.base.Digests;
 import dev.dynaferry.base.Json;
+import dev.dynaferry.base.Lists;
 import dev.dynaferry.config.Pacing;
+import dev.dynaferry.config.ReadSettings;
 import dev.dynaferry.config.Settings;
 import dev.dynaferry.config.TableHandling;
 import dev.dynaferry.config.TargetConfig;
@@ -173,7 +175,11 @@ final class StepReader {
         file.value(
                 "the lookup " + name,
                 definition,
-                any -> lookup(name, file.known(definition, List.of(FROM, BY))))
+                any ->
+                    lookup(
+                        name,
+                        file.known(
+                            definition, Lists.join(List.of(FROM, BY), ReadSettings.FILE_KEYS))))
             .ifPresent(used::add);
       }
     }
@@ -189,6 +195,9 @@ final class StepReader {
     String source = Values.text(from);
     String label = StepKind.LOOKUPS + " " + name + " by " + Values.text(by);
     covered.put(label, source);
+    Map<String, ConfigNode> reading = new LinkedHashMap<>(parts);
+    reading.keySet().retainAll(ReadSettings.FILE_KEYS);
+    reading.forEach((key, value) -> covered.put(label + " " + key, plain(value)));
     return new LookupSource(
         name,
         source.startsWith(TABLE_PREFIX)
@@ -197,7 +206,8 @@ final class StepReader {
                     Connection.OWN, TableNames.check(source.substring(TABLE_PREFIX.length()))),
                 null)
             : new FileInput(files(label, source)),
-        Values.text(by));
+        Values.text(by),
+        ReadSettings.fromKeys(reading));
   }
 
   /** Without quotes, line breaks or the order of keys. A list of one is its element. */

@@ -39,9 +39,16 @@ import org.jspecify.annotations.Nullable;
  * @param accepted the reasons of the stops that are lifted
  */
 public record Lookup(
-    String name, String by, List<String> columns, Connector input, List<String> accepted) {
+    String name,
+    String by,
+    List<String> columns,
+    Connector input,
+    ReadSettings read,
+    List<String> accepted) {
   /** How a spreadsheet writes a long number, of which it keeps only the first digits. */
   private static final Pattern ROUNDED = Pattern.compile("\\d([.,]\\d+)?E\\+\\d\\d");
+
+  private static final Pattern SPACE_AT_AN_END = Pattern.compile("\\A\\h|\\h\\z");
 
   /** The key's column, and the others that are kept. */
   public List<String> allColumns() {
@@ -88,10 +95,13 @@ public record Lookup(
       throw new InvalidRecord(
           "its key must be text, a number or binary, but has type " + key.type());
     }
-    if (key instanceof Value.Text text
-        && ROUNDED.matcher(text.text()).matches()
-        && mayBeDamaged()) {
-      throw damage("a spreadsheet seems to have rounded its key to an exponent. Mend the file");
+    if (key instanceof Value.Text text && mayBeDamaged()) {
+      if (ROUNDED.matcher(text.text()).matches()) {
+        throw damage("a spreadsheet seems to have rounded its key to an exponent. Mend the file");
+      }
+      if (SPACE_AT_AN_END.matcher(text.text()).find()) {
+        throw damage("its key has a space before or after it. Mend the file");
+      }
     }
     return new SortEntry(0, LookupKeys.of(key), order, record.only(columns).json());
   }
@@ -121,8 +131,7 @@ public record Lookup(
 
   /** A key's cell is read as text, so that it keeps its spelling. */
   Connector.Context context(Connector.Facts facts) {
-    ReadSettings settings =
-        ReadSettings.NONE.with(TransformSettings.NONE.withOnlyColumns(allColumns()));
+    ReadSettings settings = read.with(TransformSettings.NONE.withOnlyColumns(allColumns()));
     KeySchema key = new KeySchema(new KeyAttribute(by, Type.S), null);
     return new Connector.Context(
         facts, new ReadOptions(settings, key, List.of(), Map.of()), List.of(), false);
@@ -137,6 +146,12 @@ public record Lookup(
     return new InvalidRecord(
         "%s, or take its keys as they are with --accept %s",
         problem, ShellWords.quoted(Stop.damage(by)));
+  }
+
+  /** The readers' messages suggest flags, as if for a load's own input. */
+  String whereFlagsGo() {
+    return "A lookup's flags for reading go within its quotes: --lookup \"%s=FILE by %s --FLAG VALUE\". In a migration, their keys go beside from and by."
+        .formatted(name, by);
   }
 
   Failure refusal(String sentences) {

@@ -26,10 +26,6 @@ import org.jspecify.annotations.Nullable;
  * @param keeps false to measure them only
  */
 record LookupSink(Lookup lookup, boolean keeps) implements Sink<LookupSink.Staged> {
-  /** The readers' messages suggest settings, which are those of a load's own input. */
-  static final String NO_SETTINGS =
-      "The settings for reading files do not apply to a lookup. Mend the file instead: its header names the columns, and can give one a type, as in zip (S).";
-
   /**
    * What has been read.
    *
@@ -140,7 +136,8 @@ record LookupSink(Lookup lookup, boolean keeps) implements Sink<LookupSink.Stage
       public Failure explain(Failure failure) {
         return failure.kind() == Failure.Kind.BAD_INPUT && size.excess().isEmpty()
             ? lookup.refusal(
-                failure.getMessage() + (lookup.input().needsTypes() ? "\n" + NO_SETTINGS : ""))
+                failure.getMessage()
+                    + (lookup.input().needsTypes() ? "\n" + lookup.whereFlagsGo() : ""))
             : failure;
       }
 

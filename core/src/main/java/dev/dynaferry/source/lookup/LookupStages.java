@@ -95,7 +95,14 @@ public record LookupStages(StageList stages, boolean quotesKeys) {
 
   private static void requireReadable(Lookup lookup, ItemErrors invalid) {
     if (invalid.count() > 0) {
-      throw lookup.refusal(rows(invalid.count()) + " cannot be read" + invalid.listed());
+      String listed = invalid.listed();
+      throw lookup.refusal(
+          rows(invalid.count())
+              + " cannot be read"
+              + listed
+              + (listed.contains("--") && !listed.contains("--accept")
+                  ? "\n" + lookup.whereFlagsGo()
+                  : ""));
     }
   }
 
@@ -132,7 +139,7 @@ public record LookupStages(StageList stages, boolean quotesKeys) {
                     start
                         + ": "
                         + warning
-                        + (warning.contains("--") ? ". " + LookupSink.NO_SETTINGS : ""))
+                        + (warning.contains("--") ? ". " + lookup.whereFlagsGo() : ""))
             .toList(),
         found.keyless() == 0
             ? List.of()

@@ -1,5 +1,6 @@
 package dev.dynaferry.job.load;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -8,6 +9,7 @@ import dev.dynaferry.base.Failure;
 import dev.dynaferry.base.Lists;
 import dev.dynaferry.config.ConfigRules;
 import dev.dynaferry.config.Pacing;
+import dev.dynaferry.config.ReadSettings;
 import dev.dynaferry.contract.StoredText;
 import dev.dynaferry.engine.run.RunPaths;
 import dev.dynaferry.engine.run.RunReport;
@@ -40,6 +42,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Predicate;
 import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.BeforeEach;
@@ -245,6 +248,57 @@ class LookupTest extends JobsOnFakes {
   }
 
   @Test
+  void aFileIsReadWithTheLookupsOwnSettings() throws IOException {
+    Path file =
+        Files.write(
+            folder.resolve("tiers.csv"),
+            "ada;gr\u00fcn;1,500;7\nbob;n/a;2,250;8\n".getBytes(ISO_8859_1));
+    ReadSettings read =
+        ReadSettings.fromFlags(
+            Map.of(
+                "--header",
+                List.of("customer,tier,off,zip"),
+                "--encoding",
+                List.of("windows-1252"),
+                "--decimal-separator",
+                List.of(","),
+                "--missing",
+                List.of("n/a"),
+                "--column",
+                List.of("zip:S")));
+
+    succeeded(
+        run(
+            updating(
+                "set: [\"tier = lookup('tiers', customer, 'tier'), off = lookup('tiers', customer, 'off'), zip = lookup('tiers', customer, 'zip')\"]",
+                new LookupSource(
+                    "tiers",
+                    new FileInput(Inputs.discover(List.of(file.toString()), stores)),
+                    "customer",
+                    read))));
+
+    assertThat(stored())
+        .containsExactlyInAnyOrderElementsOf(
+            items(
+                "{'id':1,'customer':'ada','tier':'gr\u00fcn','off':1.5,'zip':'7'}",
+                "{'id':2,'customer':'bob','tier':'old','off':2.25,'zip':'8'}",
+                "{'id':3}"));
+    assertThatThrownBy(
+            () -> new LookupSource("tiers", fromTable(items("{'n':1}")).from(), "n", read))
+        .hasMessageContaining("it is a table");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {" ada", "ada ", "ada\u00a0"})
+  void aKeyWithASpaceBesideItIsNotSilentlyMissed(String key) {
+    LookupSource tiers = csv("customer,tier", key + ",gold");
+
+    assertThat(refusal(updating(SET_TIER, tiers)))
+        .contains("line 2", "space", "--accept damage:customer");
+    succeeded(run(updating(SET_TIER + ", accept: ['damage:customer']", tiers)));
+  }
+
+  @Test
   void anUnknownLookupOrColumnStopsTheRun() {
     assertThat(refusal(updating(SET_TIER)))
         .contains("no such lookup", "--lookup 'tiers=FILE by COLUMN'");
@@ -255,7 +309,7 @@ class LookupTest extends JobsOnFakes {
     assertThat(refusal(updating(SET_TIER, csv("customer,tiere", "ada,gold"))))
         .contains("has the column", "did you mean tiere?");
     assertThat(refusal(updating(SET_TIER, csv("client,tier", "ada,gold"))))
-        .contains("Cannot use the lookup", "[customer]", "do not apply to a lookup");
+        .contains("Cannot use the lookup", "[customer]", "by customer --FLAG VALUE");
     assertThat(refusal(updating(SET_TIER, fromFile("tiers.jsonl", "{'costumer':'ada','tier':1}"))))
         .contains("did you mean costumer?");
   }

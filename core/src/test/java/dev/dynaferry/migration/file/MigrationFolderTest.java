@@ -121,4 +121,16 @@ class MigrationFolderTest {
     write("rows.csv", "id\nb\n");
     assertThat(checksumOf(migration)).isNotEqualTo(first);
   }
+
+  @Test
+  void aLookupTakesTheKeysForReadingFilesAndTheChecksumCoversThem() throws IOException {
+    write("rows.csv", "a\n");
+    String migration =
+        "{lookups: {rows: {from: rows.csv, by: id%s}}, steps: [delete: {where: \"lookup('rows', id)\"}]}";
+
+    assertThat(checksumOf(migration.formatted(", header: [id]")))
+        .isNotEqualTo(checksumOf(migration.formatted("")));
+    assertThatThrownBy(() -> checksumOf(migration.formatted(", quoting: odd")))
+        .hasMessageContainingAll("the lookup rows", "quoting", "backslash");
+  }
 }

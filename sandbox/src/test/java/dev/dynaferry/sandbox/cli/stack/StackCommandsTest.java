@@ -85,9 +85,9 @@ class StackCommandsTest extends OnOneStack {
     fill("CliSource", items("{'id':'s','customer':7,'tier':'gold'}"));
     fill("CliStaging", items("{'id':'old'}"));
     write("in.csv", "id,customer\na,7\nb,8\n");
-    write("names.csv", "customer,name\n7,Ada\n8,Bob\n");
+    write("names.csv", "7,Ada\n8,Bob\n");
 
-    run("load in.csv --target staging --yes --lookup `tiers=dynamodb:CliSource by customer` --lookup `names=names.csv by customer`"
+    run("load in.csv --target staging --yes --lookup `tiers=dynamodb:CliSource by customer` --lookup `names=names.csv by customer --header 'customer, name'`"
             + " --set `tier = lookup('tiers', customer, 'tier'), name = lookup('names', customer, 'name')`"
             + STACK)
         .exits(0);
