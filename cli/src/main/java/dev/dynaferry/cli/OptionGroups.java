@@ -30,7 +30,7 @@ final class OptionGroups {
       List.of(
           new Group("Reshaping items", "--rename --remove --only-columns --scrub --lookup"),
           new Group(
-              "Reading files",
+              "Files and their columns",
               "--column --missing --decimal-separator --quoting --encoding --header --sheet"),
           new Group(
               "The source table",
@@ -39,7 +39,7 @@ final class OptionGroups {
           new Group("Scanning", "--tables --scan-kwargs --infer-schema-sample-size"),
           new Group(
               "Snapshots and replicas",
-              "--unique-keys --latest-by --changes --keep-snapshots --send-to"),
+              "--split-by --unique-keys --latest-by --changes --keep-snapshots --send-to"),
           new Group("Matching records to items", "--match-columns --version-attribute"),
           new Group(
               "Plans and safeguards",

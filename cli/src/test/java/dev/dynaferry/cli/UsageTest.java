@@ -155,7 +155,8 @@ class UsageTest {
             "--dry-run",
             "--yes");
     assertThat(help)
-        .containsSubsequence("Reading files:", "--sheet", "Speed:", "Connection:", "--region");
+        .containsSubsequence(
+            "Files and their columns:", "--sheet", "Speed:", "Connection:", "--region");
   }
 
   @Test

@@ -83,23 +83,14 @@ public record SealBackupStage(
     DroppedTable dropped = survey.dropped();
     TableSettings settings =
         dropped == null ? table.settings() : dropped.completing(table.settings());
-    List<DataFile> files = dataFiles.of(view);
     Manifest manifest =
-        new Manifest(
-            Manifest.FORMAT_VERSION,
+        Manifest.ofBackup(
             view.run().id(),
-            0,
             view.run().created(),
-            Format.DYNAMODB_JSON,
-            files.stream().mapToLong(DataFile::items).sum(),
-            files,
+            dataFiles.of(view),
             table.name(),
             requireNonNull(survey.existing()).definition(),
-            settings,
-            null,
-            null,
-            null,
-            null);
+            settings);
     String path = folder(view).path(Manifest.FILE);
     view.store().put(path, manifest.bytes());
     step.report(Report.BACKUP, view.store().locate(path));

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.dynaferry.base.Amount;
 import dev.dynaferry.config.schedule.Crontab;
 import dev.dynaferry.config.syntax.SettingRecords;
+import dev.dynaferry.item.Type;
 import dev.dynaferry.table.Alarms;
 import dev.dynaferry.table.Connection;
 import dev.dynaferry.table.ScanOptions;
@@ -18,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param table null exactly when {@code tables} is not empty
  * @param maxDeletes null where it is not set
  * @param uniqueKeys empty for the primary key
+ * @param columns the types to which some columns are pinned
  * @param keepSnapshots null to keep all
  */
 public record DatasetConfig(
@@ -35,6 +37,8 @@ public record DatasetConfig(
     String scheduleInterval,
     String timezone,
     Format format,
+    @Nullable String splitBy,
+    Map<String, Type> columns,
     boolean changes,
     @Nullable String sendTo,
     boolean follow,
@@ -53,6 +57,7 @@ public record DatasetConfig(
     // Earlier releases' runs have none of these.
     transform = requireNonNullElse(transform, TransformSettings.NONE);
     holdOnAlarm = requireNonNullElse(holdOnAlarm, List.of());
+    columns = requireNonNullElse(columns, Map.of());
     accept = requireNonNullElse(accept, List.of());
   }
 

@@ -5,12 +5,15 @@ import dev.dynaferry.base.Lists;
 import dev.dynaferry.config.schedule.Crontab;
 import dev.dynaferry.config.syntax.BadValue;
 import dev.dynaferry.config.syntax.ConfigNode;
+import dev.dynaferry.config.syntax.Flag;
 import dev.dynaferry.config.syntax.FlagValues;
 import dev.dynaferry.config.syntax.Setting;
 import dev.dynaferry.config.syntax.SettingList;
 import dev.dynaferry.config.syntax.SettingRecords;
 import dev.dynaferry.config.syntax.SettingValues;
 import dev.dynaferry.config.syntax.Values;
+import dev.dynaferry.expression.Expression;
+import dev.dynaferry.item.Type;
 import dev.dynaferry.table.ScanOptions;
 import java.util.List;
 import java.util.Map;
@@ -100,6 +103,25 @@ final class DatasetSettings {
               "parquet",
               "`parquet`, `dynamodb-json`, `jsonl` or `csv`.",
               Values.oneOf(List.of(Format.values()), Format::label)));
+  static final Setting<String> SPLIT_BY =
+      DEFINED.define(
+          Setting.of(
+              "split_by",
+              "EXPRESSION",
+              "",
+              "Gives each item's kind, as text: `split_part(SK, '#', 1)`. Each kind gets files and columns of its own.",
+              node -> TransformSettings.checked(node, DatasetSettings::checkSplit)));
+  static final Setting<Map<String, Type>> COLUMNS =
+      DEFINED.define(
+          Setting.keyed(
+                  "columns",
+                  "inferred",
+                  "Pins the types of Parquet columns: `{total: N}`. A value of another type is kept in `_exact`.",
+                  node -> Values.map(node, Values.oneOf(Type.values())))
+              .withFlag(
+                  new Flag(
+                      "--column", "NAME:TYPE", "Pins the type of a Parquet column: total:N.", true),
+                  (earlier, text) -> FlagValues.pair(earlier, text, ':', "total:N")));
   static final Setting<Boolean> CHANGES =
       DEFINED.define(
           Setting.of(
@@ -190,6 +212,9 @@ final class DatasetSettings {
     if (dataset.follow()) {
       checkFollowable(dataset, entry);
     }
+    if (!dataset.columns().isEmpty() && dataset.format() != Format.PARQUET) {
+      entry.problem(COLUMNS, "is for parquet, but the format is " + dataset.format().label());
+    }
     return dataset;
   }
 
@@ -212,6 +237,22 @@ final class DatasetSettings {
       entry.problem(
           FOLLOW,
           "cannot be used with now(), since no stream tells when its value changes; use a fixed time");
+    }
+  }
+
+  /** An item's part must follow from the item alone, as it is published. */
+  private static void checkSplit(String text) {
+    Expression kind = Expression.parse(text);
+    if (!kind.readsItem()) {
+      throw new BadValue(
+          "reads no attribute, so all items would be in one part. A name goes in double quotes, if any");
+    }
+    if (kind.masks() || kind.readsClock() || !kind.lookups().isEmpty()) {
+      throw new BadValue(
+          "cannot use a mask, now() or lookup(); give an attribute that value with set, and split by it");
+    }
+    if (kind.type().filter(type -> type != Type.S).isPresent()) {
+      throw new BadValue("must give text; put to_string() around it");
     }
   }
 

@@ -231,7 +231,7 @@ public record TransformSettings(
     return entries.stream().distinct().toList();
   }
 
-  private static String checked(ConfigNode node, Consumer<String> parser) {
+  static String checked(ConfigNode node, Consumer<String> parser) {
     if (!(node instanceof ConfigNode.Scalar scalar)) {
       throw new BadValue(
           "must be text. In YAML, put quotes around an expression that holds a colon, or starts with a bracket");

@@ -363,6 +363,12 @@ public final class Report {
       field("manifest", TEXT, "The snapshot's manifest", EVENTS, ROW);
   public static final ReportField<String> FILE =
       field("file", TEXT, "The one file that was written in place of a snapshot", ROW);
+  public static final ReportField<Map<String, Long>> PARTS =
+      field(
+          "parts",
+          new TypeReference<>() {},
+          "With `split_by`: the items in each [part](analytics.md#parts), by its name",
+          ROW);
   public static final ReportField<ChangeCounts> CHANGES =
       field(
           "changes",

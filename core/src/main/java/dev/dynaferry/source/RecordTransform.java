@@ -100,6 +100,19 @@ public record RecordTransform(
         new Transformer(new Transform(settings, identifying), scope), Use.OUTPUT, null, key);
   }
 
+  /** The reject of an item that has been transformed, and yet cannot be published. */
+  public static InputRecord.Invalid unpublished(
+      InputRecord transformed, KeySchema key, String reason) {
+    Item ownKey = transformed.item().only(key.names());
+    return new InputRecord.Invalid(
+        reason,
+        (transformed.position() + " item " + ownKey).strip(),
+        LEFT_OUT,
+        null,
+        false,
+        ownKey);
+  }
+
   /** A search for slips in this transform, which goes on from earlier findings. */
   public SlipSearch search(SlipSearch.Findings earlier) {
     return new SlipSearch(transformer, checked, tableKey, earlier);

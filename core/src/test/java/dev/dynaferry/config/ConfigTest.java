@@ -106,6 +106,8 @@ public class ConfigTest {
                 "@once",
                 "UTC",
                 Format.PARQUET,
+                null,
+                Map.of(),
                 false,
                 null,
                 false,

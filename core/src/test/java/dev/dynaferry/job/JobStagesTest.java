@@ -113,6 +113,7 @@ class JobStagesTest {
     diffWith("JSON", json, "CSV", csv);
     diffWith("CSV", csv, "JSON", json);
     export("export", null, null);
+    export("export in parts", Map.of("table", "Source", "split_by", "kind"), null, null);
     export("export to one file", "items.csv", null);
     export("export to a replica", null, target("operation: fme_db_operation"));
     export("export to a target that truncates", null, truncating);
@@ -165,15 +166,13 @@ class JobStagesTest {
   }
 
   private void export(String job, String file, TargetConfig target) {
+    export(job, Map.of("table", "Source"), file, target);
+  }
+
+  private void export(String job, Map<String, ?> dataset, String file, TargetConfig target) {
     ExportSpec spec =
         new ExportSpec(
-            DatasetConfig.of(Map.of("table", "Source")),
-            "Source",
-            "s3://bucket",
-            file,
-            target,
-            false,
-            false);
+            DatasetConfig.of(dataset), "Source", "s3://bucket", file, target, false, false);
     SendTarget route = new SendTarget(bucket, new LocalQueue(), LoadSpec.HERE, true);
     note(
         job,

@@ -2,7 +2,6 @@ package dev.dynaferry.handler;
 
 import static dev.dynaferry.aws.client.AwsErrors.hasCode;
 import static dev.dynaferry.aws.client.AwsErrors.unless;
-import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
@@ -11,18 +10,24 @@ import dev.dynaferry.aws.client.JsonClient;
 import dev.dynaferry.base.Digests;
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.base.Json;
-import dev.dynaferry.format.Manifest;
 import dev.dynaferry.format.schema.HiveTypes;
-import dev.dynaferry.format.schema.Schema;
+import dev.dynaferry.job.load.input.Content;
 import dev.dynaferry.sink.snapshot.Catalog;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps one Glue table for each dataset, which Athena queries. */
+/**
+ * Keeps one Glue table for each dataset, or each part, which Athena queries. A table that is
+ * another's, or not Dynaferry's, is never touched: the name then gets a suffix.
+ */
 public record GlueCatalog(JsonClient glue, String database) implements Catalog {
   private static final String DATASET = "dynaferry.dataset";
+  private static final String PART = "dynaferry.part";
+  private static final String EMPTY = "dynaferry.empty";
   private static final String RUN = "dynaferry.run";
   private static final String TIME = "dynaferry.time";
   private static final String HIVE_PARQUET = "org.apache.hadoop.hive.ql.io.parquet.";
@@ -36,18 +41,10 @@ public record GlueCatalog(JsonClient glue, String database) implements Catalog {
     return safe.substring(0, Math.min(safe.length(), MAX_NAME_LENGTH - 1 - DIGEST_LENGTH));
   }
 
-  /**
-   * {@inheritDoc}
-   *
-   * <p>A table that is another dataset's, or not Dynaferry's, is never touched: the name then gets
-   * a suffix. A table that already shows a later snapshot is left as it is.
-   */
   @Override
-  public void point(String name, String dataLocation, Manifest manifest) {
-    String usual = tableName(name);
-    for (String table :
-        List.of(usual, usual + "_" + Digests.hex(name).substring(0, DIGEST_LENGTH))) {
-      ObjectNode input = describe(table, name, dataLocation, manifest);
+  public void point(Name name, Content content) {
+    for (String table : candidates(name)) {
+      ObjectNode input = describe(table, name, content);
       JsonNode existing = find(table);
       if (existing == null) {
         if (create(table, input)) {
@@ -59,16 +56,62 @@ public record GlueCatalog(JsonClient glue, String database) implements Catalog {
         throw new Failure(
             Failure.Kind.UNAVAILABLE, "Cannot create " + label(table) + ": it came and went");
       }
-      if (name.equals(existing.path("Parameters").path(DATASET).textValue())) {
-        String shown = existing.path("Parameters").path(TIME).textValue();
-        if (shown == null || !Instant.parse(shown).isAfter(manifest.time())) {
-          update(table, input, existing.path("VersionId").textValue());
+      if (isOf(name, existing)) {
+        if (!showsLaterThan(content.time(), existing)) {
+          update(table, input, existing);
         }
         return;
       }
     }
     throw Failure.failed(
-        "Cannot create %s: another table has that name; rename it or the dataset", label(usual));
+        "Cannot create %s: another table has that name; rename it or the dataset",
+        label(candidates(name).get(0)));
+  }
+
+  @Override
+  public void empty(Name name, String location, Instant time) {
+    findOwn(name)
+        .filter(
+            existing -> !showsLaterThan(time, existing) && !existing.path("Parameters").has(EMPTY))
+        .ifPresent(
+            existing -> {
+              ObjectNode input = inputOf(existing);
+              input.withObjectProperty("Parameters").put(TIME, time.toString()).put(EMPTY, "true");
+              input.withObjectProperty("StorageDescriptor").put("Location", location);
+              update(input.path("Name").asText(), input, existing);
+            });
+  }
+
+  /** The usual name, and the one for when that is taken. */
+  private static List<String> candidates(Name name) {
+    String whole = name.part().isEmpty() ? name.dataset() : name.dataset() + ":" + name.part();
+    return List.of(
+        tableName(whole), tableName(whole) + "_" + Digests.hex(whole).substring(0, DIGEST_LENGTH));
+  }
+
+  private static boolean isOf(Name name, JsonNode table) {
+    JsonNode parameters = table.path("Parameters");
+    return name.dataset().equals(parameters.path(DATASET).textValue())
+        && name.part().equals(parameters.path(PART).asText(""));
+  }
+
+  private static boolean showsLaterThan(Instant time, JsonNode table) {
+    String shown = table.path("Parameters").path(TIME).textValue();
+    return shown != null && Instant.parse(shown).isAfter(time);
+  }
+
+  private Optional<JsonNode> findOwn(Name name) {
+    return candidates(name).stream()
+        .flatMap(table -> Stream.ofNullable(find(table)))
+        .filter(existing -> isOf(name, existing))
+        .findFirst();
+  }
+
+  /** What UpdateTable takes of a table that GetTable has given. */
+  private static ObjectNode inputOf(JsonNode table) {
+    return table
+        .<ObjectNode>deepCopy()
+        .retain("Name", "TableType", "Parameters", "PartitionKeys", "StorageDescriptor");
   }
 
   private @Nullable JsonNode find(String table) {
@@ -86,7 +129,8 @@ public record GlueCatalog(JsonClient glue, String database) implements Catalog {
   }
 
   /** Archived versions count against a quota, which a frequent schedule would use up. */
-  private void update(String table, ObjectNode input, @Nullable String version) {
+  private void update(String table, ObjectNode input, JsonNode existing) {
+    String version = existing.path("VersionId").textValue();
     ObjectNode request = Json.object().put("SkipArchive", true).set("TableInput", input);
     if (version != null) {
       request.put("VersionId", version);
@@ -102,22 +146,23 @@ public record GlueCatalog(JsonClient glue, String database) implements Catalog {
     return "Glue table " + database + "." + table;
   }
 
-  private static ObjectNode describe(
-      String table, String name, String location, Manifest manifest) {
-    Schema schema = Json.fromTree(requireNonNull(manifest.schema()), Schema.class);
+  private static ObjectNode describe(String table, Name name, Content content) {
     ObjectNode input = Json.object().put("Name", table).put("TableType", "EXTERNAL_TABLE");
     input.putArray("PartitionKeys");
     input
         .putObject("Parameters")
         .put("EXTERNAL", "TRUE")
         .put("classification", "parquet")
-        .put(DATASET, name)
-        .put(RUN, manifest.run())
-        .put(TIME, manifest.time().toString());
+        .put(DATASET, name.dataset())
+        .put(RUN, content.run())
+        .put(TIME, content.time().toString());
+    if (!name.part().isEmpty()) {
+      input.withObjectProperty("Parameters").put(PART, name.part());
+    }
     ObjectNode storage =
         input
             .putObject("StorageDescriptor")
-            .put("Location", location.endsWith("/") ? location : location + "/")
+            .put("Location", content.location())
             .put("InputFormat", HIVE_PARQUET + "MapredParquetInputFormat")
             .put("OutputFormat", HIVE_PARQUET + "MapredParquetOutputFormat");
     storage
@@ -126,7 +171,7 @@ public record GlueCatalog(JsonClient glue, String database) implements Catalog {
         .putObject("Parameters")
         .put("serialization.format", "1");
     ArrayNode columns = storage.putArray("Columns");
-    HiveTypes.of(schema, MAX_TYPE_LENGTH)
+    HiveTypes.of(content.schema(), MAX_TYPE_LENGTH)
         .forEach((column, type) -> columns.addObject().put("Name", column).put("Type", type));
     return input;
   }

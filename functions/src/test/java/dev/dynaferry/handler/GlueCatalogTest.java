@@ -12,7 +12,6 @@ import dev.dynaferry.aws.client.JsonService;
 import dev.dynaferry.aws.http.ProxySettings;
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.base.Json;
-import dev.dynaferry.format.Manifest;
 import dev.dynaferry.format.schema.Schema;
 import dev.dynaferry.format.schema.Shape;
 import dev.dynaferry.item.Item;
@@ -80,7 +79,7 @@ class GlueCatalogTest {
 
   @Test
   void createsAParquetTableWithTheSnapshotsColumns() {
-    catalog.point("shop-eu/Orders.v2", "s3://bucket/1/data", manifest(1));
+    point("shop-eu/Orders.v2", "", "s3://bucket/1/data/", 1);
 
     JsonNode storage = tables.get("shop_eu_orders_v2").path("StorageDescriptor");
     assertThat(storage.path("Location").asText()).isEqualTo("s3://bucket/1/data/");
@@ -94,7 +93,7 @@ class GlueCatalogTest {
   /** The SDK drops a name that Glue does not know when it reads the table, and so sends less. */
   @Test
   void sendsWhatTheSdksClientWouldSend() {
-    catalog.point("orders", "s3://bucket/1/", manifest(1));
+    point("orders", "", "s3://bucket/1/", 1);
     var table = client.getTable(ask -> ask.databaseName("dynaferry").name("orders")).table();
     Consumer<TableInput.Builder> input =
         copy ->
@@ -104,7 +103,7 @@ class GlueCatalogTest {
                 .partitionKeys(table.partitionKeys())
                 .storageDescriptor(table.storageDescriptor());
     client.createTable(ask -> ask.databaseName("dynaferry").tableInput(input));
-    catalog.point("orders", "s3://bucket/1/", manifest(1));
+    point("orders", "", "s3://bucket/1/", 1);
     client.getTable(ask -> ask.databaseName("dynaferry").name("orders"));
     client.updateTable(
         ask -> ask.databaseName("dynaferry").tableInput(input).versionId("7").skipArchive(true));
@@ -117,28 +116,52 @@ class GlueCatalogTest {
 
   @Test
   void movesOnlyForwardsAndArchivesNothing() {
-    catalog.point("orders", "s3://bucket/1/", manifest(1));
-    catalog.point("orders", "s3://bucket/3/", manifest(3));
+    point("orders", "", "s3://bucket/1/", 1);
+    point("orders", "", "s3://bucket/3/", 3);
     assertThat(bodies.get(bodies.size() - 1).path("SkipArchive").asBoolean()).isTrue();
-    catalog.point("orders", "s3://bucket/2/", manifest(2));
+    point("orders", "", "s3://bucket/2/", 2);
 
     assertThat(locations()).containsExactly("s3://bucket/3/");
   }
 
   @Test
   void namesThatLookAlikeGetTablesOfTheirOwn() {
-    catalog.point("all/Orders", "s3://bucket/a/", manifest(1));
-    catalog.point("all/orders", "s3://bucket/b/", manifest(1));
-    catalog.point("all/orders", "s3://bucket/c/", manifest(2));
+    point("all/Orders", "", "s3://bucket/a/", 1);
+    point("all/orders", "", "s3://bucket/b/", 1);
+    point("all/orders", "", "s3://bucket/c/", 2);
 
     assertThat(locations()).containsExactlyInAnyOrder("s3://bucket/a/", "s3://bucket/c/");
+  }
+
+  @Test
+  void aPartNeverTakesTheTableOfADatasetOrOfAnotherPart() {
+    point("shop_order_line", "", "s3://bucket/a/", 1);
+    point("shop", "order_line", "s3://bucket/b/", 1);
+    point("shop_order", "line", "s3://bucket/c/", 1);
+    point("shop", "_other", "s3://bucket/d/", 1);
+
+    assertThat(tables).hasSize(4).containsKeys("shop_order_line", "shop__other");
+  }
+
+  @Test
+  void emptiesOnlyATableOfItsOwnAndFillsItAgain() {
+    tables.put("shop_order", Json.object().put("Name", "shop_order"));
+    point("shop", "order", "s3://bucket/1/", 1);
+
+    catalog.empty(new Catalog.Name("shop", "order"), "s3://bucket/none/", Instant.ofEpochSecond(2));
+    catalog.empty(new Catalog.Name("shop", "never"), "s3://bucket/none/", Instant.ofEpochSecond(2));
+    point("shop", "order", "s3://bucket/1/", 1);
+    assertThat(locations()).containsExactlyInAnyOrder("", "s3://bucket/none/");
+
+    point("shop", "order", "s3://bucket/3/", 3);
+    assertThat(locations()).containsExactlyInAnyOrder("", "s3://bucket/3/");
   }
 
   @Test
   void aCreateThatLostToItsOwnRetrySucceeds() {
     createError = "AlreadyExistsException";
 
-    catalog.point("orders", "s3://bucket/1/", manifest(1));
+    point("orders", "", "s3://bucket/1/", 1);
 
     assertThat(tables).containsOnlyKeys("orders");
   }
@@ -147,7 +170,7 @@ class GlueCatalogTest {
   void namesTheMissingPermission() {
     createError = "AccessDeniedException";
 
-    assertThatThrownBy(() -> catalog.point("orders", "s3://bucket/1/", manifest(1)))
+    assertThatThrownBy(() -> point("orders", "", "s3://bucket/1/", 1))
         .isInstanceOf(Failure.class)
         .hasMessageContainingAll("Cannot create Glue table dynaferry.orders", "glue:CreateTable");
   }
@@ -156,15 +179,13 @@ class GlueCatalogTest {
     return tables.values().stream().map(table -> table.at("/StorageDescriptor/Location").asText());
   }
 
-  private static Manifest manifest(int sequence) {
+  private void point(String dataset, String part, String location, int sequence) {
     Shape shape = new Shape();
     shape.add(Item.parse("{\"userId\":{\"N\":\"1\"},\"tags\":{\"SS\":[\"a\"]}}"));
     Schema schema = Schema.of(new KeySchema(new KeyAttribute("userId", Type.N), null), shape, null);
-    ObjectNode manifest =
-        Json.object()
-            .put("run", "run-" + sequence)
-            .put("time", Instant.ofEpochSecond(sequence).toString());
-    return Json.fromTree(manifest.set("schema", Json.tree(schema)), Manifest.class);
+    catalog.point(
+        new Catalog.Name(dataset, part),
+        new Catalog.Content("run-" + sequence, Instant.ofEpochSecond(sequence), schema, location));
   }
 
   private void answer(HttpExchange exchange) throws IOException {

@@ -14,7 +14,7 @@ final class StageNames {
     return switch (stage) {
       case "scan" -> "Scanning";
       case "sample" -> "Sampling";
-      case "convert", "merge" -> "Writing files";
+      case "convert", "merge", "split" -> "Writing files";
       case "send", "send-earlier" -> "Sending";
       case "scan-replica" -> "Scanning the replica";
 

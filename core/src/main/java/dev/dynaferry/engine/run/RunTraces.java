@@ -125,6 +125,7 @@ public record RunTraces(FileStore store, Run run) {
         settings.forEach(RunTraces::clear);
       }
     }
+    spec.findParents("split_by").forEach(dataset -> ((ObjectNode) dataset).remove("split_by"));
     for (JsonNode scan : spec.findValues("scan")) {
       if (scan instanceof ObjectNode options) {
         options.remove("values");

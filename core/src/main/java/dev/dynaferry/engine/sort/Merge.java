@@ -33,10 +33,29 @@ public final class Merge {
       List<SortedSequence> sequences,
       HashRange range,
       @Nullable SortEntry after) {
+    this(store, sequences, range, after, chunkBytes(tuning, sequences.size()));
+  }
+
+  /**
+   * Opens a range of one file, of which it fetches no more at a time than the range is likely to
+   * hold.
+   */
+  public static Merge ofShare(
+      FileStore store, Tuning tuning, SortedFile file, HashRange range, double share) {
+    int chunkBytes = (int) Math.min(chunkBytes(tuning, 1), MIN_CHUNK_BYTES + file.size() * share);
+    return new Merge(store, SortedSequence.each(List.of(file)), range, null, chunkBytes);
+  }
+
+  private Merge(
+      FileStore store,
+      List<SortedSequence> sequences,
+      HashRange range,
+      @Nullable SortEntry after,
+      int chunkBytes) {
     this.store = store;
     this.range = after == null ? range : new HashRange(after.hash(), range.to());
     this.after = after;
-    this.chunkBytes = chunkBytes(tuning, sequences.size());
+    this.chunkBytes = chunkBytes;
     for (SortedSequence sequence : SortedSequence.within(sequences, this.range)) {
       offerNext(new OpenSequence(sequence.files().iterator()));
     }

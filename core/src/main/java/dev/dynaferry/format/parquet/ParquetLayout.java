@@ -32,7 +32,7 @@ public final class ParquetLayout {
 
   public static MessageType of(Schema schema) {
     List<Type> fields = fields(schema.columns());
-    fields.add(text(Schema.EXACT));
+    fields.add(numbered(text(Schema.EXACT), schema.exactId()));
     return new MessageType("item", fields);
   }
 
@@ -47,6 +47,9 @@ public final class ParquetLayout {
     List<SchemaElement> elements = new ArrayList<>(List.of(element));
     if (!(type instanceof MessageType)) {
       element.setRepetition_type(FieldRepetitionType.valueOf(type.getRepetition().name()));
+    }
+    if (type.getId() != null) {
+      element.setField_id(type.getId().intValue());
     }
     if (type.isPrimitive()) {
       element.setType(physical(type.asPrimitiveType()));
@@ -82,7 +85,8 @@ public final class ParquetLayout {
 
   private static List<Type> fields(List<Column> columns) {
     List<Type> fields = new ArrayList<>();
-    columns.forEach(column -> fields.add(field(column.name(), column.type())));
+    columns.forEach(
+        column -> fields.add(numbered(field(column.name(), column.type()), column.id())));
     return fields;
   }
 
@@ -100,7 +104,7 @@ public final class ParquetLayout {
           Types.optionalGroup().addFields(fields(type.fields()).toArray(Type[]::new)).named(name);
       case LIST ->
           Types.optionalList()
-              .element(field("element", requireNonNull(type.element())))
+              .element(numbered(field("element", requireNonNull(type.element())), type.elementId()))
               .named(name);
       case STRING, NUMBER_TEXT, JSON, MIXED, EMPTY_MAP, UNKNOWN -> text(name);
     };
@@ -110,5 +114,9 @@ public final class ParquetLayout {
     return Types.optional(PrimitiveTypeName.BINARY)
         .as(LogicalTypeAnnotation.stringType())
         .named(name);
+  }
+
+  private static Type numbered(Type field, int id) {
+    return id == 0 ? field : field.withId(id);
   }
 }

@@ -86,8 +86,11 @@ final class Shredder {
 
     Struct(List<Column> columns, Iterator<ColumnWriter> writers, int listDepth) {
       SortedMap<String, Node> sorted = new TreeMap<>();
-      columns.forEach(
-          column -> sorted.put(column.attribute(), node(column.type(), writers, listDepth)));
+      for (Column column : columns) {
+        Node node = node(column.type(), writers, listDepth);
+        sorted.put(
+            column.attribute(), column.pin() == null ? node : new Pinned(column.pin(), node));
+      }
       names = sorted.keySet().toArray(String[]::new);
       fields = sorted.values().toArray(Node[]::new);
     }
@@ -130,6 +133,23 @@ final class Shredder {
       for (Node field : fields) {
         field.writeNull(repetition, definition);
       }
+    }
+  }
+
+  /** A column that takes no value of another type, though it could show one as text. */
+  private record Pinned(Type pin, Node column) implements Node {
+    @Override
+    public boolean write(Value value, int repetition, int definition) {
+      if (value.type() == pin) {
+        return column.write(value, repetition, definition);
+      }
+      writeNull(repetition, definition);
+      return false;
+    }
+
+    @Override
+    public void writeNull(int repetition, int definition) {
+      column.writeNull(repetition, definition);
     }
   }
 

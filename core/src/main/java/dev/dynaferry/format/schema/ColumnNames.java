@@ -3,6 +3,7 @@ package dev.dynaferry.format.schema;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.dynaferry.item.Type;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -33,7 +34,11 @@ enum ColumnNames {
   }
 
   /** The key's columns, then the previous ones under their old names, then new ones by name. */
-  List<Column> columns(Map<String, ValueShape> shapes, List<String> key, List<Column> previous) {
+  List<Column> columns(
+      Map<String, ValueShape> shapes,
+      List<String> key,
+      List<Column> previous,
+      Map<String, Type> pins) {
     Set<String> attributes = new LinkedHashSet<>(key);
     Map<String, String> names = new HashMap<>();
     Map<String, ColumnType> previousTypes = new HashMap<>();
@@ -61,7 +66,7 @@ enum ColumnNames {
       String name = names.computeIfAbsent(attribute, unnamed -> rename(unnamed, taken));
       ValueShape shape = requireNonNull(shapes.get(attribute));
       ColumnType type = ColumnType.of(shape, previousTypes.get(attribute));
-      columns.add(new Column(name, attribute, shape.count, type));
+      columns.add(new Column(name, attribute, shape.count, type, 0, pins.get(attribute)));
     }
     return columns;
   }

@@ -8,6 +8,7 @@ import com.fasterxml.jackson.annotation.JsonValue;
 import dev.dynaferry.item.Type;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -15,11 +16,13 @@ import org.jspecify.annotations.Nullable;
 /**
  * How the values at one path are stored.
  *
- * @param dynamodbTypes the types seen there, in this snapshot or an earlier one
+ * @param dynamodbTypes the types seen there, in this snapshot or, if it has no value, an earlier
+ *     one
  * @param integerDigits of numbers: the most digits seen before the point
  * @param scale of numbers: the most digits seen after the point
  * @param fields of a struct
  * @param element of a list
+ * @param elementId of a list: the {@linkplain FieldIds field id} of its element, or 0
  */
 public record ColumnType(
     Kind kind,
@@ -27,7 +30,8 @@ public record ColumnType(
     @JsonInclude(JsonInclude.Include.NON_DEFAULT) int integerDigits,
     @JsonInclude(JsonInclude.Include.NON_DEFAULT) int scale,
     @JsonInclude(JsonInclude.Include.NON_EMPTY) List<Column> fields,
-    @Nullable ColumnType element) {
+    @Nullable ColumnType element,
+    @JsonInclude(JsonInclude.Include.NON_DEFAULT) int elementId) {
   public static final int DECIMAL_PRECISION = 38;
 
   /** The kinds of column. Those from {@code STRING} on are all stored as text. */
@@ -49,6 +53,10 @@ public record ColumnType(
     EMPTY_MAP,
     /** No value but NULL so far. */
     UNKNOWN;
+
+    public boolean isText() {
+      return compareTo(STRING) >= 0;
+    }
 
     @JsonValue
     public String label() {
@@ -92,14 +100,15 @@ public record ColumnType(
           ColumnNames.NESTED.columns(
               requireNonNull(shape.fields),
               List.of(),
-              previous == null ? List.of() : previous.fields);
+              previous == null ? List.of() : previous.fields,
+              Map.of());
     } else if (kind == Kind.LIST) {
       element =
           of(
               requireNonNullElse(shape.element, new ValueShape()),
               previous == null ? null : previous.element);
     }
-    return new ColumnType(kind, types, shape.integerDigits, shape.scale, fields, element);
+    return new ColumnType(kind, types, shape.integerDigits, shape.scale, fields, element, 0);
   }
 
   private static Kind kindOf(ValueShape shape, List<Type> types) {
@@ -124,21 +133,34 @@ public record ColumnType(
     };
   }
 
-  /** A shape of no values that has this type, so that merging with it can only widen the type. */
-  ValueShape toShape() {
+  /**
+   * A shape of no values that has this type, so that merging with it can only widen the type. Where
+   * the values {@code seen} now have other DynamoDB types, it leaves the choice to them.
+   */
+  ValueShape toShape(@Nullable ValueShape seen) {
     ValueShape shape = new ValueShape();
     dynamodbTypes.forEach(type -> shape.addTypes(ValueShape.bit(type)));
+    if (seen != null
+        && seen.valueTypes() != 0
+        && shape.valueTypes() != 0
+        && seen.valueTypes() != shape.valueTypes()) {
+      return new ValueShape();
+    }
     shape.opaque |= kind == Kind.JSON;
     shape.integerDigits = integerDigits;
     shape.scale = scale;
     shape.beyondInt64 = kind == Kind.DECIMAL || kind == Kind.NUMBER_TEXT;
     if (element != null && !element.dynamodbTypes.isEmpty()) {
-      shape.element = element.toShape();
+      shape.element = element.toShape(seen == null ? null : seen.element);
     }
     if (!fields.isEmpty()) {
+      Map<String, ValueShape> within = seen == null || seen.fields == null ? Map.of() : seen.fields;
       shape.fields =
           fields.stream()
-              .collect(Collectors.toMap(Column::attribute, field -> field.type().toShape()));
+              .collect(
+                  Collectors.toMap(
+                      Column::attribute,
+                      field -> field.type().toShape(within.get(field.attribute()))));
     }
     return shape;
   }

@@ -3,11 +3,13 @@ package dev.dynaferry.format.schema;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonPropertyOrder;
 import dev.dynaferry.item.Item;
+import dev.dynaferry.item.Type;
 import dev.dynaferry.item.Value;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.TreeSet;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,13 +39,29 @@ public final class Shape {
   private @Nullable TreeSet<String> ranking;
 
   public void add(Item item) {
+    add(item, Map.of(), () -> "");
+  }
+
+  /**
+   * Takes in an item.
+   *
+   * @param pins the types of some attributes. Values of others are only counted.
+   * @param key names the item, in case it is the first to have some type in some place
+   */
+  public void add(Item item, Map<String, Type> pins, Supplier<String> key) {
     items++;
     boolean wasFull = tooManyNames;
     boolean grew = false;
     for (Map.Entry<String, Value> entry : item.attributes().entrySet()) {
       ValueShape attribute = attribute(entry.getKey());
-      if (attribute != null) {
-        grew |= attribute.add(entry.getValue());
+      if (attribute == null) {
+        continue;
+      }
+      Type type = entry.getValue().type();
+      if (type == Type.NULL || pins.getOrDefault(entry.getKey(), type) == type) {
+        grew |= attribute.add(entry.getValue(), key);
+      } else {
+        attribute.sight(type, key);
       }
     }
     if (grew || wasFull != tooManyNames) {
@@ -69,6 +87,11 @@ public final class Shape {
   /** How many items it summarises. */
   public long items() {
     return items;
+  }
+
+  /** How many attributes, fields and list elements it describes. */
+  public int paths() {
+    return attributes.values().stream().mapToInt(ValueShape::paths).sum();
   }
 
   Map<String, ValueShape> attributes() {

@@ -2,14 +2,17 @@ package dev.dynaferry.format.schema;
 
 import com.fasterxml.jackson.annotation.JsonAutoDetect;
 import com.fasterxml.jackson.annotation.JsonAutoDetect.Visibility;
+import com.fasterxml.jackson.annotation.JsonFormat;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonPropertyOrder;
 import dev.dynaferry.item.Type;
 import dev.dynaferry.item.Value;
 import java.util.Collection;
+import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -48,6 +51,18 @@ public final class ValueShape {
 
   @Nullable ValueShape element;
 
+  /** Each type but NULL, also one that a pin keeps out of the column. */
+  EnumMap<Type, Sighting> sightings = new EnumMap<>(Type.class);
+
+  /** How many values have had one type, and the key of an item with one, if keys were given. */
+  @JsonAutoDetect(fieldVisibility = Visibility.ANY)
+  @JsonFormat(shape = JsonFormat.Shape.ARRAY)
+  @JsonPropertyOrder({"count", "key"})
+  static final class Sighting {
+    long count;
+    String key = "";
+  }
+
   /** Checkpoints store these bits. */
   static int bit(Type type) {
     return 1
@@ -66,8 +81,8 @@ public final class ValueShape {
   }
 
   /** Takes in a value, and says whether the shape grew in a way that calls for {@link #prune}. */
-  boolean add(Value value) {
-    count++;
+  boolean add(Value value, Supplier<String> key) {
+    sight(value.type(), key);
     boolean grew = addTypes(bit(value.type()));
     if (opaque) {
       return grew;
@@ -75,13 +90,27 @@ public final class ValueShape {
     if (value instanceof Value.Num number) {
       addNumber(number.digits());
     } else if (value instanceof Value.MapOf map) {
-      grew |= addEntries(map.entries());
+      grew |= addEntries(map.entries(), key);
     } else if (value instanceof Value.ListOf list) {
-      grew |= addElements(list.elements());
+      grew |= addElements(list.elements(), key);
     } else if (value instanceof Value.SetOf set) {
-      grew |= addElements(set.members());
+      grew |= addElements(set.members(), key);
     }
     return grew;
+  }
+
+  /** Counts a value, without letting it shape the column. */
+  void sight(Type type, Supplier<String> key) {
+    count++;
+    if (type != Type.NULL) {
+      Sighting sighting = sightings.get(type);
+      if (sighting == null) {
+        sighting = new Sighting();
+        sighting.key = key.get();
+        sightings.put(type, sighting);
+      }
+      sighting.count++;
+    }
   }
 
   boolean addTypes(int more) {
@@ -96,7 +125,20 @@ public final class ValueShape {
   }
 
   boolean isMixed() {
-    return Integer.bitCount(types & ~bit(Type.NULL)) > 1;
+    return Integer.bitCount(valueTypes()) > 1;
+  }
+
+  /** The bits of the types other than NULL. */
+  int valueTypes() {
+    return types & ~bit(Type.NULL);
+  }
+
+  /** How many paths it describes, with its own. */
+  int paths() {
+    int paths = 1 + (element == null ? 0 : element.paths());
+    return fields == null
+        ? paths
+        : paths + fields.values().stream().mapToInt(ValueShape::paths).sum();
   }
 
   private void addNumber(String digits) {
@@ -116,22 +158,22 @@ public final class ValueShape {
             || (digits.length() == limit.length() && digits.compareTo(limit) <= 0));
   }
 
-  private boolean addEntries(Map<String, Value> entries) {
+  private boolean addEntries(Map<String, Value> entries, Supplier<String> key) {
     boolean grew = false;
     for (Map.Entry<String, Value> entry : entries.entrySet()) {
       ValueShape field = field(entry.getKey());
       if (field == null) {
         return true;
       }
-      grew |= field.add(entry.getValue());
+      grew |= field.add(entry.getValue(), key);
     }
     return grew;
   }
 
-  private boolean addElements(List<Value> values) {
+  private boolean addElements(List<Value> values, Supplier<String> key) {
     boolean grew = false;
     for (int i = 0; i < values.size(); i++) {
-      grew |= element().add(values.get(i));
+      grew |= element().add(values.get(i), key);
     }
     return grew;
   }
@@ -163,6 +205,12 @@ public final class ValueShape {
   /** Takes in another shape, and shares nothing with it afterwards. */
   ValueShape merge(ValueShape other) {
     count += other.count;
+    other.sightings.forEach(
+        (type, theirs) -> {
+          Sighting own = sightings.computeIfAbsent(type, absent -> new Sighting());
+          own.key = own.count == 0 ? theirs.key : own.key;
+          own.count += theirs.count;
+        });
     addTypes(other.types);
     if (opaque || other.opaque) {
       makeOpaque();

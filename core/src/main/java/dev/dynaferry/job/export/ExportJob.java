@@ -40,6 +40,7 @@ import dev.dynaferry.sink.snapshot.RowSink;
 import dev.dynaferry.sink.snapshot.SchemaChoice;
 import dev.dynaferry.sink.snapshot.SnapshotContents;
 import dev.dynaferry.sink.snapshot.SnapshotFolder;
+import dev.dynaferry.sink.snapshot.SplitStage;
 import dev.dynaferry.source.Connector;
 import dev.dynaferry.source.MaskKeyStage;
 import dev.dynaferry.source.ReadStage;
@@ -52,6 +53,7 @@ import dev.dynaferry.store.Stores;
 import dev.dynaferry.table.Tables;
 import dev.dynaferry.transform.LeakRule;
 import dev.dynaferry.transform.NameRule;
+import dev.dynaferry.transform.SplitBy;
 import dev.dynaferry.transform.Transform;
 import java.util.List;
 import java.util.Optional;
@@ -162,19 +164,24 @@ public final class ExportJob {
                     || check != MergeStage.KeyCheck.NONE);
     StageResult<RowIdentity> rows =
         found.map(seen -> RowIdentity.of(seen.definition().key(), dataset.uniqueKeys()));
+    SplitBy split = snapshots.splitOf(dataset);
     RowSink sink =
         new RowSink(
             spec.table(),
             rows,
             merges,
-            dataset.scan().projectionExpression() != null || !dataset.transform().isEmpty());
+            dataset.scan().projectionExpression() != null || !dataset.transform().isEmpty(),
+            split,
+            dataset.columns());
     Scanned scan = scan(found, sink, repairs);
     var scanned = scan.rows();
     var schema =
         stages.act(
             "schema",
             SchemaChoice.class,
-            step -> SchemaChoice.of(found.of(step.view()), scanned.of(step.view()), snapshots));
+            step ->
+                SchemaChoice.of(
+                    dataset, found.of(step.view()), scanned.of(step.view()), snapshots, step));
     StageResult<RangeFiles.Layout> layout =
         run ->
             new RangeFiles.Layout(
@@ -182,11 +189,11 @@ public final class ExportJob {
     StageResult<List<SortedFile>> staged = scanned.map(RowSink::files);
     var convert =
         new ConvertStage(
-            run -> merges.of(run) ? Optional.empty() : Optional.of(staged.of(run)),
+            run -> merges.of(run) || split != null ? Optional.empty() : Optional.of(staged.of(run)),
             snapshots::of,
             dataset.format(),
-            schema.map(SchemaChoice::schema));
-    var data = stages.add("convert", convert).files();
+            schema.map(choice -> requireNonNull(choice.schema())));
+    var whole = stages.add("convert", convert).files();
     StageResult<Optional<ChangeIndex>> previous =
         run ->
             Optional.ofNullable(found.of(run).previousRun())
@@ -204,17 +211,26 @@ public final class ExportJob {
                 layout,
                 previous,
                 keyCheck,
-                scan.rejected()));
+                scan.rejected(),
+                split));
     stages.add(
         "check-keys",
         new DistinctKeysStage(CompactStage.addRounds(stages, "compact-keys", merge.keys())));
+    StageResult<List<SortedFile>> byPart =
+        run -> merges.of(run) ? merge.rows().of(run) : staged.of(run);
+    var data =
+        split == null
+            ? whole
+            : stages
+                .add("split", new SplitStage(byPart, snapshots::of, dataset.format(), schema))
+                .files();
     return new Output(
         run ->
             new PublishStage.Written(
                 data.of(run),
                 merge.ranges().of(run),
                 layout.of(run),
-                schema.of(run).drift(),
+                schema.of(run),
                 previous.of(run).isPresent() ? found.of(run).previousRun() : null,
                 scan.isWhole().of(run)),
         sorted,

@@ -5,9 +5,12 @@ import dev.dynaferry.engine.RunView;
 import dev.dynaferry.engine.StageResult;
 import dev.dynaferry.engine.Step;
 import dev.dynaferry.engine.run.Counts;
+import dev.dynaferry.item.InvalidRecord;
+import dev.dynaferry.item.KeySchema;
 import dev.dynaferry.plan.stage.RejectSpool;
 import dev.dynaferry.sink.snapshot.RowSink;
 import dev.dynaferry.source.InputRecord;
+import dev.dynaferry.source.RecordTransform;
 import dev.dynaferry.source.Reject;
 import dev.dynaferry.source.RejectedKeys;
 import dev.dynaferry.source.Sink;
@@ -39,7 +42,7 @@ record RejectingSink(RowSink rows, StageResult<Tolerance> tolerances)
     void check(List<Staged> tasks) {
       ItemErrors errors =
           tasks.stream().map(Staged::errors).reduce(ItemErrors.NONE, ItemErrors::plus);
-      boolean noneLeft = tasks.stream().allMatch(task -> task.rows().shape().items() == 0);
+      boolean noneLeft = tasks.stream().allMatch(task -> task.rows().shapes().items() == 0);
       if (errors.count() > (noneLeft ? maxRejects : limit())) {
         String rule =
             repairs && !noneLeft
@@ -70,17 +73,26 @@ record RejectingSink(RowSink rows, StageResult<Tolerance> tolerances)
     RunView run = step.view();
     Tolerance tolerance = tolerances.of(run);
     RejectSpool rejects = new RejectSpool(run, earlier.rejectFiles());
-    RejectedKeys.Spool keys = new RejectedKeys.Spool(rows.identities().of(run).key());
+    KeySchema key = rows.identities().of(run).key();
+    RejectedKeys.Spool keys = new RejectedKeys.Spool(key);
     Receiver<RowSink.Staged> others = rows.open(earlier.rows(), step);
     return new Receiver<>() {
       private ItemErrors errors = earlier.errors();
 
       @Override
       public void add(InputRecord record) {
-        if (!(record instanceof InputRecord.Invalid invalid)) {
-          others.add(record);
+        if (record instanceof InputRecord.Invalid invalid) {
+          reject(invalid);
           return;
         }
+        try {
+          others.add(record);
+        } catch (InvalidRecord e) {
+          reject(RecordTransform.unpublished(record, key, e.getMessage()));
+        }
+      }
+
+      private void reject(InputRecord.Invalid invalid) {
         errors = errors.and("transform", () -> invalid.position() + ": " + invalid.reason());
         if (errors.count() <= tolerance.limit()) {
           rejects.add(Reject.of(invalid, run.host().now()));

@@ -1,17 +1,62 @@
 package dev.dynaferry.sink.snapshot;
 
+import dev.dynaferry.base.Json;
 import dev.dynaferry.format.Manifest;
+import dev.dynaferry.format.schema.Schema;
+import java.time.Instant;
 
-/** Where query engines look for a dataset's newest snapshot. */
+/**
+ * Where query engines look for a dataset's tables. Each call is safe to repeat, and none touches a
+ * table that is not Dynaferry's, or that already shows a later snapshot.
+ */
 public interface Catalog {
   /** No catalog, as on a laptop. */
-  Catalog NONE = (name, dataLocation, manifest) -> {};
+  Catalog NONE =
+      new Catalog() {
+        @Override
+        public void point(Name name, Content content) {}
+
+        @Override
+        public void empty(Name name, String location, Instant time) {}
+      };
 
   /**
-   * Creates or updates a table for a Parquet snapshot. Safe to repeat.
+   * Whose table it is.
    *
-   * @param name the dataset's name, or {@code DATASET/TABLE} for one of several tables
-   * @param dataLocation the folder that holds exactly the snapshot's data files
+   * @param dataset its name, or {@code DATASET/TABLE} for one of several tables
+   * @param part empty for snapshots that are not in parts
    */
-  void point(String name, String dataLocation, Manifest manifest);
+  record Name(String dataset, String part) {}
+
+  /**
+   * What a table shows of a Parquet snapshot.
+   *
+   * @param location the folder that holds exactly the table's data files
+   */
+  record Content(String run, Instant time, Schema schema, String location) {}
+
+  /** Creates or updates a table. */
+  void point(Name name, Content content);
+
+  /** Points a table at a folder that has no files, if there is such a table. */
+  void empty(Name name, String location, Instant time);
+
+  /**
+   * Shows a snapshot. The tables of earlier ones that it lacks are emptied, so that no item is in
+   * two.
+   */
+  default void show(Manifest manifest, OutputFolder folder) {
+    for (Manifest.Part table : manifest.tables()) {
+      point(
+          new Name(folder.name(), table.name()),
+          new Content(
+              manifest.run(),
+              manifest.time(),
+              Json.fromTree(table.schema(), Schema.class),
+              folder.locate(OutputFolder.dataOf(table.name()))));
+    }
+    for (String part : manifest.formerTables()) {
+      empty(new Name(folder.name(), part), folder.locate("none"), manifest.time());
+    }
+  }
 }

@@ -20,10 +20,11 @@ import java.util.HexFormat;
 import java.util.function.Function;
 import org.apache.commons.io.IOUtils;
 import org.apache.commons.io.output.CountingOutputStream;
+import org.jspecify.annotations.Nullable;
 
 /**
- * A file of a snapshot being written. Every try at a part has the same records, and the first to
- * finish stands, so a folder holds exactly its manifest's files.
+ * A file of a snapshot being written. Every try at it has the same records, and the first to finish
+ * stands, so a folder holds exactly its manifest's files.
  */
 public final class DataFileWriter implements AutoCloseable {
   private final FileStore store;
@@ -33,7 +34,8 @@ public final class DataFileWriter implements AutoCloseable {
   private final Upload upload;
   private final MessageDigest digest = Digests.sha256();
   private final CountingOutputStream counted;
-  private final ItemWriter writer;
+  private final Function<OutputStream, ItemWriter> writers;
+  private @Nullable ItemWriter writer;
   private long items;
 
   DataFileWriter(
@@ -48,22 +50,32 @@ public final class DataFileWriter implements AutoCloseable {
     this.replaces = replaces;
     this.upload = store.upload(path);
     this.counted = new CountingOutputStream(new DigestOutputStream(upload, digest));
-    this.writer = writers.apply(counted);
+    this.writers = writers;
+  }
+
+  /**
+   * It starts when it is needed, so that a file which is left empty and unfinished costs nothing.
+   */
+  private ItemWriter writer() {
+    if (writer == null) {
+      writer = writers.apply(counted);
+    }
+    return writer;
   }
 
   public void write(Item item) {
-    writer.write(item);
+    writer().write(item);
     items++;
   }
 
   /** Adds a line to a changes file. */
   public void write(Change change) {
-    ((GzipLines) writer).write(change);
+    ((GzipLines) writer()).write(change);
     items++;
   }
 
   public DataFile finish() {
-    writer.close();
+    writer().close();
     if (replaces) {
       upload.put();
     } else if (!upload.create()) {

@@ -8,6 +8,7 @@ import dev.dynaferry.engine.Step;
 import dev.dynaferry.format.Manifest;
 import dev.dynaferry.format.Provenance;
 import dev.dynaferry.item.InvalidRecord;
+import dev.dynaferry.item.KeyAttribute;
 import dev.dynaferry.source.Connector;
 import dev.dynaferry.source.table.TableScan;
 import dev.dynaferry.table.TableDefinition;
@@ -43,6 +44,13 @@ public record ExportSurvey(
     TableDefinition definition = Transform.of(dataset.transform()).applyTo(state.definition());
     Transform transform = new Transform(dataset.transform(), definition.key().names());
     LeakRule.checkSettings(transform, dataset.accept());
+    for (KeyAttribute key : definition.key().attributes()) {
+      if (dataset.columns().getOrDefault(key.name(), key.type()) != key.type()) {
+        throw Failure.badInput(
+            "Cannot pin the type of %s: it is part of the key, and always has type %s",
+            InvalidRecord.quote(key.name()), key.type());
+      }
+    }
     // A single file has no manifest to record it in.
     Provenance provenance =
         Provenances.of(

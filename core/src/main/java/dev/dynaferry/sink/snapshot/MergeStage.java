@@ -15,22 +15,26 @@ import dev.dynaferry.engine.sort.SortedSequence;
 import dev.dynaferry.engine.sort.Sorter;
 import dev.dynaferry.item.Item;
 import dev.dynaferry.source.RejectedKeys;
+import dev.dynaferry.transform.SplitBy;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps each row's latest item, compares it with the last run's, and writes the files.
  *
  * @param items empty to skip the stage
+ * @param split if set, the rows are staged again for a {@link SplitStage}
  */
 public record MergeStage(
     StageResult<Optional<List<SortedSequence>>> items,
     StageResult<RangeFiles.Layout> layouts,
     StageResult<Optional<ChangeIndex>> previousIndex,
     StageResult<KeyCheck> keyChecks,
-    StageResult<RejectedKeys> rejectedKeys)
+    StageResult<RejectedKeys> rejectedKeys,
+    @Nullable SplitBy split)
     implements Stage<MergeStage.Task> {
   private static final int STAGED = 0;
   private static final int PREVIOUS = 1;
@@ -50,6 +54,7 @@ public record MergeStage(
    *
    * @param left those ranges of the staged items, and of the previous snapshot's index
    * @param keys those of its rows, if they are to be compared
+   * @param rows its rows, if they are to be split
    */
   record Task(
       int next,
@@ -57,10 +62,15 @@ public record MergeStage(
       int ranges,
       RangeSlice left,
       List<RangeFiles.Result> results,
-      List<SortedFile> keys) {}
+      List<SortedFile> keys,
+      List<SortedFile> rows) {}
 
   public StageResult<List<RangeFiles.Result>> ranges() {
     return gather(Task::results);
+  }
+
+  public StageResult<List<SortedFile>> rows() {
+    return gather(Task::rows);
   }
 
   /** For a {@link DistinctKeysStage}. */
@@ -93,6 +103,7 @@ public record MergeStage(
               ranges,
               RangeSlice.of(range, List.of(staged, previous)),
               List.of(),
+              List.of(),
               List.of()));
     }
     return tasks;
@@ -104,6 +115,7 @@ public record MergeStage(
     RangeFiles.Layout layout = layouts.of(view);
     // The merges and the data files need most of the memory.
     Sorter keys = new Sorter(view, task.keys(), 4);
+    Sorter rows = new Sorter(view, task.rows(), 2);
     RangeWalk walk =
         task.left()
             .open(view.tuning(), input -> input == STAGED ? view.store() : layout.output().store());
@@ -113,13 +125,13 @@ public record MergeStage(
     do {
       try (RangeFiles files = new RangeFiles(layout, rejected, view, next, task.ranges())) {
         long endHash = HashRange.parts(next, next + 1, task.ranges()).to();
-        mergeRange(walk, endHash, files, keys, layout, step);
+        mergeRange(walk, endHash, files, keys, rows, layout, step);
         results.add(files.finish());
       }
     } while (++next < task.end() && !step.timeIsUp());
     RangeSlice left = task.left().from(HashRange.parts(next, task.end(), task.ranges()).from());
     return new Next<>(
-        new Task(next, task.end(), task.ranges(), left, results, keys.finish()),
+        new Task(next, task.end(), task.ranges(), left, results, keys.finish(), rows.finish()),
         next == task.end());
   }
 
@@ -136,6 +148,7 @@ public record MergeStage(
       long endHash,
       RangeFiles files,
       Sorter keys,
+      Sorter rows,
       RangeFiles.Layout layout,
       Step step) {
     Comparator<Item> recency = layout.identity().recency(layout.contents().latestBy());
@@ -155,6 +168,9 @@ public record MergeStage(
       }
       if (latest != null && check == KeyCheck.BETWEEN_ROWS) {
         stageKey(latest, layout.identity().key().names(), keys);
+      }
+      if (latest != null && split != null) {
+        rows.add(SplitStage.entry(split.valueOf(latest), latest));
       }
       files.add(row, latest, walk.input(PREVIOUS).nextOf(row));
     }

@@ -1,6 +1,5 @@
 package dev.dynaferry.sink.snapshot;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.base.Json;
 import dev.dynaferry.base.Lists;
@@ -17,9 +16,10 @@ import dev.dynaferry.report.ChangeCounts;
 import dev.dynaferry.report.Report;
 import dev.dynaferry.store.FileStore;
 import dev.dynaferry.store.SharedFile;
-import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -42,7 +42,7 @@ public record PublishStage(
       List<DataFile> data,
       List<RangeFiles.Result> ranges,
       RangeFiles.Layout layout,
-      JsonNode drift,
+      SchemaChoice schemas,
       @Nullable String since,
       boolean rejectedNone) {}
 
@@ -87,8 +87,13 @@ public record PublishStage(
       step.report(
           Report.CHANGES, new ChangeCounts(changes.added(), changes.changed(), changes.removed()));
     }
+    if (manifest.parts() != null) {
+      Map<String, Long> counts = new TreeMap<>();
+      manifest.parts().forEach(part -> counts.put(part.name(), part.itemCount()));
+      step.report(Report.PARTS, counts);
+    }
     if (manifest.format() == Format.PARQUET) {
-      catalog.point(view.run().name(), output.store().locate(output.path("data")) + "/", manifest);
+      catalog.show(manifest, output);
     }
     return finished(run);
   }
@@ -131,22 +136,49 @@ public record PublishStage(
         Lists.join(
             written.data(),
             written.ranges().stream().flatMap(range -> Stream.ofNullable(range.data())).toList());
-    SnapshotContents contents = written.layout().contents();
+    SchemaChoice schemas = written.schemas();
+    List<Manifest.Part> parts =
+        schemas.parts() == null
+            ? null
+            : withFiles(schemas.parts(), data, written.layout().output());
+    Map<String, String> formerParts = new TreeMap<>(schemas.takenNames());
+    if (parts != null) {
+      parts.forEach(part -> formerParts.remove(part.name()));
+      data = parts.stream().flatMap(part -> part.files().stream()).toList();
+    }
     return new Manifest(
-        Manifest.FORMAT_VERSION,
+        parts == null ? Manifest.FORMAT_VERSION : Manifest.VERSION_WITH_PARTS,
         view.run().id(),
         found.previousSequence() + 1,
         view.run().created(),
-        contents.format(),
-        data.stream().mapToLong(DataFile::items).sum(),
+        written.layout().contents().format(),
+        DataFile.items(data),
         data,
         table,
         found.definition(),
         null,
-        Json.tree(written.layout().schema()),
-        written.drift(),
+        schemas.schema() == null ? null : Json.tree(schemas.schema()),
+        schemas.drift(),
         changes,
-        written.rejectedNone() ? found.provenance() : found.provenance().asFiltered());
+        written.rejectedNone() ? found.provenance() : found.provenance().asFiltered(),
+        found.previousRun(),
+        parts,
+        formerParts,
+        schemas.lastFieldId());
+  }
+
+  /** A part has no files, and is left out, if all of its items were duplicates of others. */
+  private static List<Manifest.Part> withFiles(
+      List<Manifest.Part> parts, List<DataFile> data, OutputFolder output) {
+    return parts.stream()
+        .map(
+            part -> {
+              List<DataFile> own = output.filesOf(part.name(), data);
+              return new Manifest.Part(
+                  part.name(), part.value(), DataFile.items(own), part.schema(), part.drift(), own);
+            })
+        .filter(part -> !part.files().isEmpty())
+        .toList();
   }
 
   private static Manifest.Changes changes(Written written) {
@@ -158,9 +190,7 @@ public record PublishStage(
         ranges.stream().mapToLong(RangeFiles.Result::removed).sum(),
         ranges.stream()
             .flatMap(range -> range.changes().stream())
-            .sorted(
-                Comparator.comparingInt((DataFile file) -> file.path().length())
-                    .thenComparing(DataFile::path))
+            .sorted(DataFile.BY_NUMBER)
             .toList());
   }
 

@@ -33,14 +33,21 @@ public final class RangeFiles implements AutoCloseable {
       long changed,
       long removed) {}
 
-  /** What the files of all ranges have in common. */
+  /**
+   * What the files of all ranges have in common.
+   *
+   * @param schema null for a snapshot in parts, whose data files a {@link SplitStage} writes
+   */
   public record Layout(
-      OutputFolder output, SnapshotContents contents, Schema schema, RowIdentity identity) {}
+      OutputFolder output,
+      SnapshotContents contents,
+      @Nullable Schema schema,
+      RowIdentity identity) {}
 
   private final SnapshotContents contents;
   private final OutputFolder output;
   private final Tuning tuning;
-  private final Schema schema;
+  private final @Nullable Schema schema;
   private final RowIdentity identity;
   private final RejectedKeys rejected;
   private final int range;
@@ -72,7 +79,7 @@ public final class RangeFiles implements AutoCloseable {
   /** Takes a row that has an item now, or had an index entry before, or both. */
   void add(SortEntry row, @Nullable Item item, @Nullable SortEntry indexed) {
     IndexEntry before = indexed == null ? null : IndexEntry.of(indexed);
-    if (item != null) {
+    if (item != null && schema != null) {
       data().write(item);
     }
     if (before != null && before.isOfRejectedItem(rejected, item, identity.key())) {
@@ -107,7 +114,7 @@ public final class RangeFiles implements AutoCloseable {
 
   Result finish() {
     // Even an empty table has one file, which shows its columns.
-    DataFile dataFile = data != null || range == 0 ? data().finish() : null;
+    DataFile dataFile = data != null || (range == 0 && schema != null) ? data().finish() : null;
     return new Result(
         dataFile,
         changes.values().stream().map(DataFileWriter::finish).toList(),
@@ -125,7 +132,7 @@ public final class RangeFiles implements AutoCloseable {
 
   private DataFileWriter data() {
     if (data == null) {
-      data = output.data(range, contents.format(), schema, tuning);
+      data = output.data(range, contents.format(), requireNonNull(schema), tuning);
     }
     return data;
   }

@@ -1,8 +1,10 @@
 package dev.dynaferry.sink.snapshot;
 
+import dev.dynaferry.config.DatasetConfig;
 import dev.dynaferry.engine.RunView;
 import dev.dynaferry.format.Manifest;
 import dev.dynaferry.store.FileStore;
+import dev.dynaferry.transform.SplitBy;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -21,6 +23,11 @@ public record SnapshotFolder(FileStore store, String name, @Nullable String file
 
   public OutputFolder of(RunView run) {
     return of(run.run().id());
+  }
+
+  /** Null unless its snapshots are in parts, which a single file never is. */
+  public @Nullable SplitBy splitOf(DatasetConfig dataset) {
+    return file != null || dataset.splitBy() == null ? null : new SplitBy(dataset.splitBy());
   }
 
   String latestPath() {

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 /** Finds the files that a load's sources stand for. */
 public final class Inputs {
   private static final Pattern SNAPSHOT_PART =
-      Pattern.compile(".*/(runs|backups)/[^/]+/(data|changes)/part-\\d+\\.[^/]+");
+      Pattern.compile(".*/(runs|backups)/[^/]+/(data(/[^/]+)?|changes)/part-\\d+\\.[^/]+");
   private static final Pattern UNFINISHED_EXPORT =
       Pattern.compile(".*/" + NativeExport.EXPORTS_FOLDER + "/(data/[^/]+|[^/]+/_started)");
 
@@ -131,12 +131,23 @@ public final class Inputs {
     }
   }
 
-  /** Follows the manifest that stands beside a folder of data or changes. */
+  /**
+   * Follows the manifest that stands beside a folder of data or changes, or above one of a part.
+   */
   private boolean addPartOfManifest(InputFolder parent, String name) {
-    if (!name.equals("data") && !name.equals("changes")) {
-      return false;
-    }
     try {
+      InputFolder run = parent.name().equals("data") ? parent.parent() : null;
+      Optional<SnapshotInput> split =
+          run == null
+              ? Optional.empty()
+              : SnapshotInput.read(run, Manifest.FILE).filter(found -> found.hasPart(name));
+      if (split.isPresent()) {
+        add(split.get(), split.get().part(name));
+        return true;
+      }
+      if (!name.equals("data") && !name.equals("changes")) {
+        return false;
+      }
       Optional<SnapshotInput> snapshot = SnapshotInput.read(parent, Manifest.FILE);
       if (snapshot.isPresent()) {
         add(snapshot.get(), name.equals("data") ? snapshot.get().data() : snapshot.get().changes());

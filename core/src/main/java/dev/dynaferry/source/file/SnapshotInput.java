@@ -15,6 +15,7 @@ import dev.dynaferry.source.file.common.InputFile.Compression;
 import dev.dynaferry.source.file.common.InputFile.Kind;
 import dev.dynaferry.source.file.common.SnapshotOrigin;
 import dev.dynaferry.store.FileInfo;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -42,6 +43,10 @@ record SnapshotInput(InputFolder folder, String manifestName, Manifest manifest)
       if (!tree.hasNonNull("format")
           || !tree.path("table").hasNonNull("key")
           || !listsFiles(tree)
+          || !tree.path("parts")
+              .valueStream()
+              .allMatch(
+                  part -> part.hasNonNull("name") && part.hasNonNull("schema") && listsFiles(part))
           || (tree.hasNonNull("changes") && !listsFiles(tree.path("changes")))) {
         throw Failure.badInput("Cannot read " + location + ": the manifest is incomplete");
       }
@@ -61,19 +66,48 @@ record SnapshotInput(InputFolder folder, String manifestName, Manifest manifest)
 
   List<InputFile> data() {
     ManifestFile listed = new ManifestFile(folder, manifestName);
-    long items = manifest.files().stream().mapToLong(DataFile::items).sum();
+    long items = DataFile.items(manifest.files());
     if (items != manifest.itemCount()) {
       throw listed.failure(
           "its files hold " + items + " items, but its item_count is " + manifest.itemCount());
     }
+    return data(manifest.files(), SnapshotOrigin.of(manifest));
+  }
+
+  boolean hasPart(String name) {
+    return manifest.tables().stream().anyMatch(part -> part.name().equals(name));
+  }
+
+  /** The files of one part, which are only some of the table's items. */
+  List<InputFile> part(String name) {
+    return data(
+        manifest.tables().stream()
+            .filter(part -> part.name().equals(name))
+            .flatMap(part -> part.files().stream())
+            .toList(),
+        SnapshotOrigin.of(manifest).asFiltered());
+  }
+
+  private List<InputFile> data(List<DataFile> files, SnapshotOrigin origin) {
+    ManifestFile listed = new ManifestFile(folder, manifestName);
     Kind kind =
         switch (manifest.format()) {
           case PARQUET -> Kind.PARQUET;
           case CSV -> Kind.CSV;
           case DYNAMODB_JSON, JSONL -> Kind.JSON;
         };
-    Map<String, Type> types = manifest.format().isLossless() ? Map.of() : schemaTypes();
-    return manifest.files().stream().map(file -> input(listed, file, kind, true, types)).toList();
+    Map<String, Map<String, Type>> types = new HashMap<>();
+    if (!manifest.format().isLossless()) {
+      for (Manifest.Part part : manifest.tables()) {
+        Map<String, Type> own = typesIn(part.schema());
+        part.files().forEach(file -> types.put(file.path(), own));
+      }
+    }
+    return files.stream()
+        .map(
+            file ->
+                input(listed, file, kind, true, types.getOrDefault(file.path(), Map.of()), origin))
+        .toList();
   }
 
   List<InputFile> changes() {
@@ -83,26 +117,28 @@ record SnapshotInput(InputFolder folder, String manifestName, Manifest manifest)
       throw listed.failure("this snapshot has no changes. Set changes on its dataset");
     }
     return changes.files().stream()
-        .map(file -> input(listed, file, Kind.JSON, false, Map.of()))
+        .map(file -> input(listed, file, Kind.JSON, false, Map.of(), SnapshotOrigin.of(manifest)))
         .toList();
   }
 
   /** The attributes that have one type, apart from NULL. */
-  private Map<String, Type> schemaTypes() {
+  private Map<String, Type> typesIn(JsonNode schema) {
     Map<String, Type> types = new TreeMap<>();
-    JsonNode schema = manifest.schema();
-    if (schema != null) {
-      for (Column column : Json.read(Json.bytes(schema), Schema.class, manifestName).columns()) {
-        if (column.type().dynamodbTypes().stream().filter(type -> type != Type.NULL).count() == 1) {
-          types.put(column.attribute(), column.type().valueType());
-        }
+    for (Column column : Json.read(Json.bytes(schema), Schema.class, manifestName).columns()) {
+      if (column.type().dynamodbTypes().stream().filter(type -> type != Type.NULL).count() == 1) {
+        types.put(column.attribute(), column.type().valueType());
       }
     }
     return types;
   }
 
   private InputFile input(
-      ManifestFile listed, DataFile file, Kind kind, boolean tableData, Map<String, Type> types) {
+      ManifestFile listed,
+      DataFile file,
+      Kind kind,
+      boolean tableData,
+      Map<String, Type> types,
+      SnapshotOrigin origin) {
     Matcher run = RUN_FOLDER.matcher(file.path());
     if (!run.lookingAt()) {
       throw listed.outside(file.path());
@@ -123,7 +159,6 @@ record SnapshotInput(InputFolder folder, String manifestName, Manifest manifest)
         kind,
         inRun.endsWith(".gz") ? Compression.GZIP : Compression.NONE,
         tableData,
-        new InputFile.Expected(
-            "SHA-256", file.sha256(), file.items(), types, SnapshotOrigin.of(manifest)));
+        new InputFile.Expected("SHA-256", file.sha256(), file.items(), types, origin));
   }
 }

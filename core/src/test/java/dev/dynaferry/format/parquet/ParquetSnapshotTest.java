@@ -236,7 +236,7 @@ class ParquetSnapshotTest {
     Path file =
         parquet(
             folder.resolve("later.parquet"),
-            new Schema(2, schema(SAMPLE).columns(), false),
+            new Schema(2, schema(SAMPLE).columns(), false, 0),
             SAMPLE);
 
     assertThatThrownBy(() -> open(file, 0))

@@ -29,8 +29,6 @@ class SchemaTest {
           1E37                 | 0.1                  | string (number)
           1E-38                | 0                    | decimal(38,38)
           1E-39                | 0                    | string (number)
-          true                 | 'yes'                | string (mixed)
-          [1]                  | ['a']                | list<string (mixed)>
           []                   | [null,1]             | list<int64>
           {}                   | {}                   | string (empty map)
           {}                   | {'a':1}              | struct
@@ -47,6 +45,24 @@ class SchemaTest {
                 after(schema(items(other)), one)))
         .extracting(schema -> schema.columns().get(1).type().describe())
         .containsOnly(type);
+  }
+
+  @Test
+  void aColumnIsMixedOnlyWhileItsValuesAre() {
+    Schema mixed = schema(items("{'v':true,'l':[1]}", "{'v':'yes','l':['a']}"));
+    Schema mended = after(mixed, "{'v':true,'l':[1]}");
+
+    assertThat(List.of(mixed, after(mixed, "{}"), mended, after(mended, "{'v':1,'l':['a']}")))
+        .extracting(
+            schema ->
+                schema.columns().get(1).type().describe()
+                    + " "
+                    + schema.columns().get(2).type().describe())
+        .containsExactly(
+            "list<string (mixed)> string (mixed)",
+            "list<string (mixed)> string (mixed)",
+            "list<int64> boolean",
+            "list<string> int64");
   }
 
   @Test
@@ -106,7 +122,7 @@ class SchemaTest {
     assertThat(Json.text(second.driftFrom(first)).replace('"', '\''))
         .isEqualTo(
             "{'added':['l[].b','new'],'no_longer_seen':['old'],'widened':["
-                + "{'attribute':'l[].a','from':'int64','to':'string (mixed)'},"
+                + "{'attribute':'l[].a','from':'int64','to':'string'},"
                 + "{'attribute':'n','from':'int64','to':'decimal(38,1)'}]}");
     Drift none = new Drift(List.of(), List.of(), List.of());
     assertThat(after(second, later).driftFrom(second)).isEqualTo(none);

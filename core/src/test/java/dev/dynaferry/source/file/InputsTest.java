@@ -97,7 +97,11 @@ class InputsTest {
             Json.tree(schema),
             null,
             new Manifest.Changes(null, 0, 0, 1, List.of(changed)),
-            null);
+            null,
+            null,
+            null,
+            Map.of(),
+            0);
     write(folder.resolve("orders/latest.json"), Json.bytes(manifest));
     write(folder.resolve("orders/runs/r1/manifest.json"), Json.bytes(manifest));
     write(folder.resolve("orders").resolve(changed.path()), changes);

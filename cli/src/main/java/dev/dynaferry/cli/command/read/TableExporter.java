@@ -57,9 +57,11 @@ record TableExporter(Session session, boolean dryRun) {
     if (destination.isStandardOutput()) {
       session.console().reserveOutput();
     }
-    if (destination.file() != null && (flags.has("--changes") || flags.has("--keep-snapshots"))) {
-      throw Failure.badInput(
-          "Cannot use --changes or --keep-snapshots with one file: they need snapshots. Give --to a folder");
+    for (String flag : List.of("--changes", "--keep-snapshots", "--split-by")) {
+      if (destination.file() != null && flags.has(flag)) {
+        throw Failure.badInput(
+            "Cannot use %s with one file: it needs snapshots. Give --to a folder", flag);
+      }
     }
     return destination;
   }

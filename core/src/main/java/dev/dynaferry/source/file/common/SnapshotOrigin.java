@@ -20,4 +20,10 @@ public record SnapshotOrigin(
     return new SnapshotOrigin(
         manifest.provenance(), manifest.timeToLive(), manifest.provenance() == null && !isBackup);
   }
+
+  /** That of only some of its items. */
+  public SnapshotOrigin asFiltered() {
+    return new SnapshotOrigin(
+        provenance == null ? null : provenance.asFiltered(), timeToLive, mayRepeatKeys);
+  }
 }
