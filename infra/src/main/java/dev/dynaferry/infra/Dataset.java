@@ -42,7 +42,7 @@ public final class Dataset extends Construct {
     this.shared = shared;
     this.name = config.name();
     Target target = shared.admit(config);
-    Queues tasks = Queues.forTasks(this);
+    Queues tasks = Queues.forTasks(this, shared.props().key());
     String database = config.format() == Format.PARQUET ? shared.glueDatabase() : null;
     Deployment deployment =
         new Deployment(

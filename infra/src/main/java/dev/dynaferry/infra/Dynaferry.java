@@ -1,6 +1,8 @@
 package dev.dynaferry.infra;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.Objects.requireNonNullElseGet;
 
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.config.ConfigRules;
@@ -24,6 +26,7 @@ import software.amazon.awscdk.services.iam.Role;
 import software.amazon.awscdk.services.iam.ServicePrincipal;
 import software.amazon.awscdk.services.lambda.Code;
 import software.amazon.awscdk.services.s3.IBucket;
+import software.amazon.awscdk.services.secretsmanager.ISecret;
 import software.amazon.awscdk.services.secretsmanager.Secret;
 import software.amazon.awscdk.services.secretsmanager.SecretStringGenerator;
 import software.amazon.awscdk.services.sqs.Queue;
@@ -35,17 +38,23 @@ import software.constructs.Construct;
  * the alarms. A stack has one.
  */
 public final class Dynaferry extends Construct {
+  /**
+   * For what cannot be made again. It stays when it leaves the template or the stack is deleted,
+   * but not when the deployment that created it is rolled back.
+   */
+  static final RemovalPolicy LASTING = RemovalPolicy.RETAIN_ON_UPDATE_OR_DELETE;
+
+  private final DynaferryProps props;
   private final IBucket bucket;
   private final Code code = LambdaAsset.code();
   private final Monitoring monitoring;
   private final Queue missedEvents;
   private final Role schedulerRole;
-  private final Secret maskKey;
-  private final @Nullable String databaseName;
+  private final ISecret maskKey;
   private final List<DatasetConfig> datasets = new ArrayList<>();
   private final List<TargetConfig> targets = new ArrayList<>();
   private final Map<String, Target> targetsByName = new HashMap<>();
-  private @Nullable CfnDatabase database;
+  private @Nullable String database;
 
   public Dynaferry(Construct scope, String id) {
     this(scope, id, DynaferryProps.DEFAULTS);
@@ -53,8 +62,9 @@ public final class Dynaferry extends Construct {
 
   public Dynaferry(Construct scope, String id, DynaferryProps props) {
     super(scope, id);
-    bucket = props.bucket() == null ? Storage.create(this) : Storage.adopt(props.bucket());
-    databaseName = props.glueDatabase();
+    this.props = props;
+    bucket =
+        props.bucket() == null ? Storage.create(this, props.key()) : Storage.adopt(props.bucket());
     monitoring = new Monitoring(this, "Monitoring", props.alarmTopic());
     missedEvents =
         Queue.Builder.create(this, "MissedEvents")
@@ -94,19 +104,29 @@ public final class Dynaferry extends Construct {
                             Map.of("aws:SourceAccount", Stack.of(this).getAccount()))))
             .build();
     Grants.allow(schedulerRole, "sqs:SendMessage", missedEvents.getQueueArn());
-    maskKey =
-        Secret.Builder.create(this, "MaskKey")
-            .description(
-                "Dynaferry: the key of hash() and fake_email(). Another one changes every mask")
-            .generateSecretString(
-                SecretStringGenerator.builder().passwordLength(64).excludePunctuation(true).build())
-            .removalPolicy(RemovalPolicy.RETAIN)
-            .build();
+    maskKey = requireNonNullElseGet(props.maskSecret(), this::createMaskKey);
     output("Bucket", bucket.getBucketName(), "Holds snapshots, backups, rejects and inboxes");
+    output("MaskSecret", maskKey.getSecretArn(), "Holds the key of masks");
+  }
+
+  private Secret createMaskKey() {
+    return Secret.Builder.create(this, "MaskKey")
+        .description(
+            "Dynaferry: the key of hash() and fake_email(). Another one changes every mask")
+        // CloudFormation generates another text when these change.
+        .generateSecretString(
+            SecretStringGenerator.builder().passwordLength(64).excludePunctuation(true).build())
+        .encryptionKey(props.key())
+        .removalPolicy(LASTING)
+        .build();
   }
 
   public IBucket bucket() {
     return bucket;
+  }
+
+  DynaferryProps props() {
+    return props;
   }
 
   Code code() {
@@ -130,36 +150,46 @@ public final class Dynaferry extends Construct {
     return schedulerRole;
   }
 
-  /** The Glue database's name. The database is created for the first dataset that asks. */
+  /** The Glue database's name. Unless it exists, it is created for the first caller. */
   String glueDatabase() {
     if (database == null) {
-      Stack stack = Stack.of(this);
-      if (databaseName == null && Token.isUnresolved(stack.getStackName())) {
-        throw Failure.badInput(
-            "Cannot name the Glue database: a nested stack has no name yet; set glueDatabase");
-      }
-      String name =
-          requireNonNullElse(
-              databaseName, stack.getStackName().toLowerCase(Locale.ROOT).replace('-', '_'));
       database =
-          CfnDatabase.Builder.create(this, "Database")
-              .catalogId(stack.getAccount())
-              .databaseInput(CfnDatabase.DatabaseInputProperty.builder().name(name).build())
-              .build();
+          props.glueDatabaseExists() ? requireNonNull(props.glueDatabase()) : createDatabase();
+      output("GlueDatabase", database, "Holds the tables of Parquet snapshots");
     }
-    return database.getRef();
+    return database;
+  }
+
+  private String createDatabase() {
+    Stack stack = Stack.of(this);
+    if (props.glueDatabase() == null && Token.isUnresolved(stack.getStackName())) {
+      throw Failure.badInput(
+          "Cannot name the Glue database: a nested stack has no name yet; set glueDatabase");
+    }
+    String name =
+        requireNonNullElse(
+            props.glueDatabase(), stack.getStackName().toLowerCase(Locale.ROOT).replace('-', '_'));
+    CfnDatabase created =
+        CfnDatabase.Builder.create(this, "Database")
+            .catalogId(stack.getAccount())
+            .databaseInput(CfnDatabase.DatabaseInputProperty.builder().name(name).build())
+            .build();
+    created.applyRemovalPolicy(LASTING);
+    return created.getRef();
   }
 
   /** Checks a new dataset against the others, and returns the target that it sends to. */
   @Nullable Target admit(DatasetConfig dataset) {
     datasets.add(dataset);
     ConfigRules.checkDeployable(datasets, targets);
+    SettingsInWords.addTo(Stack.of(this), dataset.name(), dataset);
     return targetsByName.get(dataset.sendTo());
   }
 
   void admit(TargetConfig config, Target target) {
     targets.add(config);
     ConfigRules.checkDeployable(datasets, targets);
+    SettingsInWords.addTo(Stack.of(this), config.name(), config);
     targetsByName.put(config.name(), target);
   }
 

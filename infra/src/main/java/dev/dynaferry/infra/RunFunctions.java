@@ -9,10 +9,10 @@ import dev.dynaferry.config.deploy.Deployment;
 import dev.dynaferry.store.StorageLayout;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import software.amazon.awscdk.CfnResource;
 import software.amazon.awscdk.Duration;
-import software.amazon.awscdk.RemovalPolicy;
 import software.amazon.awscdk.Stack;
 import software.amazon.awscdk.services.iam.Role;
 import software.amazon.awscdk.services.iam.ServicePrincipal;
@@ -21,7 +21,6 @@ import software.amazon.awscdk.services.lambda.Function;
 import software.amazon.awscdk.services.lambda.RecursiveLoop;
 import software.amazon.awscdk.services.lambda.Runtime;
 import software.amazon.awscdk.services.logs.LogGroup;
-import software.amazon.awscdk.services.logs.RetentionDays;
 import software.amazon.awscdk.services.scheduler.CfnSchedule;
 import software.constructs.Construct;
 
@@ -48,11 +47,9 @@ final class RunFunctions {
     this.tasks = tasks;
     this.environment = new TreeMap<>(deployment.toEnvironment());
     environment.put(Deployment.MASK_SECRET, shared.maskKeyArn());
-    this.logs =
-        LogGroup.Builder.create(scope, "Logs")
-            .retention(RetentionDays.THREE_MONTHS)
-            .removalPolicy(RemovalPolicy.DESTROY)
-            .build();
+    this.logs = LogGroup.Builder.create(scope, "Logs").removalPolicy(Dynaferry.LASTING).build();
+    ((CfnResource) requireNonNull(logs.getNode().getDefaultChild()))
+        .addPropertyOverride("RetentionInDays", shared.props().logRetentionDays());
   }
 
   Worker planner() {
@@ -119,7 +116,10 @@ final class RunFunctions {
             .build();
     ((CfnResource) requireNonNull(function.getNode().getDefaultChild()))
         .addMetadata("SamResourceId", Names.pascalCase(name) + kind.label);
-    return new Worker(function, grants);
+    Worker worker = new Worker(function, grants);
+    Optional.ofNullable(shared.props().key()).ifPresent(worker::useKey);
+    Optional.ofNullable(shared.props().vpc()).ifPresent(worker::runIn);
+    return worker;
   }
 
   void schedule(String id, Worker planner, String expression, String timezone, String input) {

@@ -4,8 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.store.StorageLayout;
+import org.jspecify.annotations.Nullable;
 import software.amazon.awscdk.Duration;
-import software.amazon.awscdk.RemovalPolicy;
+import software.amazon.awscdk.services.kms.IKey;
 import software.amazon.awscdk.services.s3.BlockPublicAccess;
 import software.amazon.awscdk.services.s3.Bucket;
 import software.amazon.awscdk.services.s3.BucketEncryption;
@@ -18,14 +19,17 @@ import software.constructs.Construct;
 final class Storage {
   private Storage() {}
 
-  static IBucket create(Construct scope) {
+  static IBucket create(Construct scope, @Nullable IKey key) {
     Bucket bucket =
         Bucket.Builder.create(scope, "Bucket")
             .versioned(true)
-            .encryption(BucketEncryption.S3_MANAGED)
+            .encryption(key == null ? BucketEncryption.S3_MANAGED : BucketEncryption.KMS)
+            .encryptionKey(key)
+            // Without it, each checkpoint would be a paid call to KMS.
+            .bucketKeyEnabled(key == null ? null : Boolean.TRUE)
             .blockPublicAccess(BlockPublicAccess.BLOCK_ALL)
             .enforceSsl(true)
-            .removalPolicy(RemovalPolicy.RETAIN)
+            .removalPolicy(Dynaferry.LASTING)
             .build();
     expireWorkingFiles(bucket);
     bucket.addLifecycleRule(

@@ -58,8 +58,8 @@ public final class Target extends Construct {
     this.shared = shared;
     this.config = config;
     layout = new StorageLayout(config.name());
-    tasks = Queues.forTasks(this);
-    records = config.hasQueue() ? Queues.forRecords(this) : null;
+    tasks = Queues.forTasks(this, shared.props().key());
+    records = config.hasQueue() ? Queues.forRecords(this, shared.props().key()) : null;
     Deployment deployment =
         new Deployment(
             Stack.of(this).getStackName(),

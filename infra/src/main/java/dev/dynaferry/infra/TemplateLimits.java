@@ -13,7 +13,7 @@ import java.nio.file.Path;
 final class TemplateLimits {
   private static final int MAX_RESOURCES = 500;
   private static final int MAX_OUTPUTS = 200;
-  private static final int MAX_BYTES = 1_000_000;
+  static final int MAX_BYTES = 1_000_000;
 
   /** Each dataset or target has more resources than this. */
   private static final int RESOURCES_PER_ENTRY = 10;
@@ -43,7 +43,7 @@ final class TemplateLimits {
       throw Failure.badInput(
           "Cannot deploy %s: it comes to %s %s, and one CloudFormation stack cannot hold "
               + "more than %s. Read similar tables with one dataset's `tables`, or split the file "
-              + "and deploy each part with -c config=FILE -c stack=NAME",
+              + "into configs that each name their own stack",
           source, count, what, limit);
     }
   }

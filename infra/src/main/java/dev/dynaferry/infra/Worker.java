@@ -1,5 +1,11 @@
 package dev.dynaferry.infra;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.dynaferry.config.StackConfig;
+import java.util.List;
+import software.amazon.awscdk.services.kms.IKey;
+import software.amazon.awscdk.services.lambda.CfnFunction;
 import software.amazon.awscdk.services.lambda.EventSourceMapping;
 import software.amazon.awscdk.services.lambda.Function;
 import software.amazon.awscdk.services.sqs.IQueue;
@@ -42,5 +48,29 @@ record Worker(Function function, Grants grants) {
         .maxConcurrency(concurrency)
         .reportBatchItemFailures(true)
         .build();
+  }
+
+  /** Lets it use the queues and the secret that this key encrypts. */
+  void useKey(IKey key) {
+    grants.allow(List.of("kms:Decrypt", "kms:GenerateDataKey"), List.of(key.getKeyArn()));
+  }
+
+  /** Lambda makes the network interfaces under the function's role, and asks for all resources. */
+  void runIn(StackConfig.Vpc vpc) {
+    grants.allow(
+        List.of(
+            "ec2:CreateNetworkInterface",
+            "ec2:DescribeNetworkInterfaces",
+            "ec2:DescribeSubnets",
+            "ec2:DeleteNetworkInterface",
+            "ec2:AssignPrivateIpAddresses",
+            "ec2:UnassignPrivateIpAddresses"),
+        List.of("*"));
+    ((CfnFunction) requireNonNull(function.getNode().getDefaultChild()))
+        .setVpcConfig(
+            CfnFunction.VpcConfigProperty.builder()
+                .subnetIds(vpc.subnets())
+                .securityGroupIds(vpc.securityGroups())
+                .build());
   }
 }

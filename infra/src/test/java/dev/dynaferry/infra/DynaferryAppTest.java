@@ -57,6 +57,8 @@ class DynaferryAppTest {
         .toIterable()
         .containsExactlyInAnyOrder(
             "Bucket",
+            "MaskSecret",
+            "GlueDatabase",
             "OrdersPlanner",
             "OrdersInPlanner",
             "OrdersInQueueUrl",
@@ -173,7 +175,8 @@ class DynaferryAppTest {
     Path config = config(folder, datasets, targets);
     assertThatThrownBy(() -> DynaferryApp.synthesize(config, folder.resolve("out")))
         .isInstanceOf(Failure.class)
-        .hasMessageContainingAll(limit + ", and one CloudFormation stack", "-c stack=NAME");
+        .hasMessageContainingAll(
+            limit + ", and one CloudFormation stack", "each name their own stack");
   }
 
   /** Each dataset has the most resources that one can: two schedules, Parquet and a target. */

@@ -2,7 +2,6 @@ package dev.dynaferry.infra;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.dynaferry.config.Config;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -25,7 +24,7 @@ import software.amazon.awscdk.services.sns.Topic;
  */
 class LogicalIdsTest {
   private static final Path RELEASED = Path.of("src/test/resources/logical-ids/0.1.0");
-  private static final String CONFIG =
+  static final String CONFIG =
       """
       notify: ops@example.com
       datasets:
@@ -49,8 +48,7 @@ class LogicalIdsTest {
 
   @Test
   void aStackFromAConfigKeepsItsResources() throws IOException {
-    assertKeepsResources(
-        DynaferryApp.stack(app, "Dynaferry", Config.parse(CONFIG, "test")), "config.txt");
+    assertKeepsResources(Synthesized.of(CONFIG), "config.txt");
   }
 
   @Test
@@ -83,8 +81,12 @@ class LogicalIdsTest {
 
   private void assertKeepsResources(Stack stack, String list) throws IOException {
     Path template = Path.of(app.synth().getDirectory()).resolve(stack.getTemplateFile());
+    assertKeepsResources(Synthesized.read(template), list);
+  }
+
+  private static void assertKeepsResources(Synthesized stack, String list) throws IOException {
     List<String> idsAndTypes =
-        Synthesized.read(template).template().get("Resources").properties().stream()
+        stack.template().get("Resources").properties().stream()
             .map(resource -> resource.getKey() + " " + resource.getValue().get("Type").asText())
             .toList();
     assertThat(Files.readAllLines(RELEASED.resolve(list))).isNotEmpty().isSubsetOf(idsAndTypes);

@@ -55,7 +55,7 @@ class StackTest {
   @BeforeAll
   static void synthesize(@TempDir Path outdir) {
     App app = App.Builder.create().outdir(outdir.toString()).build();
-    Stack stack = DynaferryApp.stack(app, "Dynaferry", Config.parse(CONFIG, "test"));
+    Stack stack = ConfiguredStack.create(app, "Dynaferry", Config.parse(CONFIG, "test"));
     Aspects.of(stack).add(new AwsSolutionsChecks());
     NagSuppressions.addStackSuppressions(
         stack,
@@ -302,7 +302,7 @@ class StackTest {
                         function
                             .at("/Environment/Variables/JAVA_TOOL_OPTIONS")
                             .asText()
-                            .contains("TieredStopAtLevel=4"),
+                            .contains("-XX:+TieredCompilation -XX:TieredStopAtLevel=4"),
                     Collectors.mapping(
                         function -> function.get("Handler").asText(), Collectors.toSet())));
 
@@ -362,12 +362,6 @@ class StackTest {
                 !rule.has("Prefix")
                     && rule.has("NoncurrentVersionExpiration")
                     && rule.has("AbortIncompleteMultipartUpload"));
-    assertThat(synthesized.all("S3::Bucket").values())
-        .extracting(bucket -> bucket.get("DeletionPolicy").asText())
-        .containsExactly("Retain");
-    assertThat(synthesized.all("SecretsManager::Secret").values())
-        .extracting(secret -> secret.get("DeletionPolicy").asText())
-        .containsExactly("Retain");
   }
 
   @Test

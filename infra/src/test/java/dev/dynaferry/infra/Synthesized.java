@@ -5,15 +5,35 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.dynaferry.config.deploy.Deployment;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import org.apache.commons.io.file.PathUtils;
+import org.apache.commons.io.function.Uncheck;
 
 /** A synthesized template, with questions about its resources. */
 record Synthesized(JsonNode template) {
+  private static final Map<String, Synthesized> BY_CONFIG = new HashMap<>();
+
+  /** The template of a config. That takes seconds, so tests share it and must not change it. */
+  static synchronized Synthesized of(String config) {
+    return BY_CONFIG.computeIfAbsent(config, text -> Uncheck.get(() -> synthesize(text)));
+  }
+
+  private static Synthesized synthesize(String config) throws IOException {
+    Path folder = Files.createTempDirectory("dynaferry-synthesis");
+    try {
+      Path file = Files.writeString(folder.resolve("dynaferry.yaml"), config);
+      return read(DynaferryApp.synthesize(file, folder.resolve("out")));
+    } finally {
+      PathUtils.deleteDirectory(folder);
+    }
+  }
+
   static Synthesized read(Path file) {
     try {
       return new Synthesized(new ObjectMapper().readTree(file.toFile()));
