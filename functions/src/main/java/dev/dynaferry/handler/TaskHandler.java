@@ -20,6 +20,7 @@ public final class TaskHandler extends FunctionHandler
 
   public TaskHandler() {
     this(coldStart(WarmUp.S3, WarmUp.TLS, WarmUp.DYNAMODB, WarmUp.ZSTD), System.out);
+    parts.telemetry.log(CompilerLevel.addTo(parts.telemetry.line("INFO", "instance started")));
   }
 
   public TaskHandler(Map<String, String> environment, PrintStream log) {
