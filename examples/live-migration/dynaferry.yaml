@@ -1,3 +1,4 @@
+stack: OrdersMove
 datasets:
   - name: old-orders
     table: Orders

@@ -1,3 +1,4 @@
+stack: StagingRefresh
 datasets:
   - name: production-customers
     table: Customers

@@ -7,8 +7,11 @@ import dev.dynaferry.base.Failure;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -89,5 +92,26 @@ class StackConfigTest {
     assertThat(Config.stackNameIn(Files.writeString(file, "table: Orders"))).isEqualTo("Dynaferry");
     Files.writeString(file, "stack: [Shop");
     assertThatThrownBy(() -> Config.stackNameIn(file)).hasMessageContaining("Cannot use " + file);
+  }
+
+  @Test
+  void eachExampleDeploysAStackOfItsOwn() throws IOException {
+    Pattern deploy = Pattern.compile("cdk deploy -c config=(\\S+)(?: -c stack=(\\S+))?");
+    List<String> stacks =
+        new ArrayList<>(List.of(Config.stackNameIn(Path.of("../dynaferry.yaml"))));
+    try (Stream<Path> files = Files.walk(Path.of("../examples"))) {
+      for (Path page : files.filter(file -> file.endsWith("README.md")).toList()) {
+        deploy
+            .matcher(Files.readString(page))
+            .results()
+            .forEach(
+                command ->
+                    stacks.add(
+                        command.group(2) != null
+                            ? command.group(2)
+                            : Config.stackNameIn(Path.of("..", command.group(1)))));
+      }
+    }
+    assertThat(stacks).hasSizeGreaterThan(3).doesNotHaveDuplicates();
   }
 }

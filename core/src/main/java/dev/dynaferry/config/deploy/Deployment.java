@@ -57,7 +57,7 @@ public record Deployment(
 
   /** Lambda's Java stops at the quick compiler. With less inlining, the other one pays sooner. */
   private static final String OPTIMISING_COMPILER =
-      "-XX:+TieredCompilation -XX:TieredStopAtLevel=4  -XX:FreqInlineSize=50 -XX:MaxInlineLevel=6";
+      "-XX:+TieredCompilation -XX:TieredStopAtLevel=4 -XX:FreqInlineSize=50 -XX:MaxInlineLevel=6";
 
   private static final String STACK = "DYNAFERRY_STACK";
   private static final String BUCKET = "DYNAFERRY_BUCKET";

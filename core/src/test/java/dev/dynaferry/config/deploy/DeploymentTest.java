@@ -175,7 +175,7 @@ class DeploymentTest {
     assertThat(
             Deployment.forTasks(Map.of("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1"))
                 .get("JAVA_TOOL_OPTIONS"))
-        .startsWith("-XX:TieredStopAtLevel=4 ")
+        .startsWith("-XX:+TieredCompilation -XX:TieredStopAtLevel=4 ")
         .endsWith(" -XX:TieredStopAtLevel=1");
   }
 }
