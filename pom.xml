@@ -12,6 +12,7 @@
   <modules>
     <module>core</module>
     <module>aws</module>
+    <module>iceberg</module>
     <module>functions</module>
     <module>infra</module>
     <module>cli</module>

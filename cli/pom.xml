@@ -100,6 +100,12 @@
       </exclusions>
     </dependency>
     <dependency>
+      <!-- Last on the class path, so that its jars stay closed until a table is used. -->
+      <groupId>dev.dynaferry</groupId>
+      <artifactId>dynaferry-iceberg</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>
       <scope>test</scope>

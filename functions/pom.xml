@@ -27,6 +27,11 @@
       <version>3.16.1</version>
     </dependency>
     <dependency>
+      <groupId>dev.dynaferry</groupId>
+      <artifactId>dynaferry-iceberg</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
       <!-- Its client checks the JSON that we write for Glue. At 10 MB, it stays out of the package. -->
       <groupId>software.amazon.awssdk</groupId>
       <artifactId>glue</artifactId>

@@ -20,6 +20,12 @@
       <directoryMode>0755</directoryMode>
     </fileSet>
     <fileSet>
+      <directory>${project.basedir}/../iceberg/target/classes</directory>
+      <outputDirectory>.</outputDirectory>
+      <fileMode>0644</fileMode>
+      <directoryMode>0755</directoryMode>
+    </fileSet>
+    <fileSet>
       <directory>${project.build.outputDirectory}</directory>
       <outputDirectory>.</outputDirectory>
       <fileMode>0644</fileMode>

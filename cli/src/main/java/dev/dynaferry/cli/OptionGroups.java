@@ -39,7 +39,7 @@ final class OptionGroups {
           new Group("Scanning", "--tables --scan-kwargs --infer-schema-sample-size"),
           new Group(
               "Snapshots and replicas",
-              "--split-by --unique-keys --latest-by --changes --keep-snapshots --send-to"),
+              "--split-by --iceberg --unique-keys --latest-by --changes --keep-snapshots --send-to"),
           new Group("Matching records to items", "--match-columns --version-attribute"),
           new Group(
               "Plans and safeguards",

@@ -39,6 +39,7 @@ public record DatasetConfig(
     Format format,
     @Nullable String splitBy,
     Map<String, Type> columns,
+    boolean iceberg,
     boolean changes,
     @Nullable String sendTo,
     boolean follow,

@@ -122,6 +122,14 @@ final class DatasetSettings {
                   new Flag(
                       "--column", "NAME:TYPE", "Pins the type of a Parquet column: total:N.", true),
                   (earlier, text) -> FlagValues.pair(earlier, text, ':', "total:N")));
+  static final Setting<Boolean> ICEBERG =
+      DEFINED.define(
+          Setting.of(
+              "iceberg",
+              "",
+              "false",
+              "Also commit each snapshot, or part, to an Iceberg table, in which any kept snapshot can be queried.",
+              Values::bool));
   static final Setting<Boolean> CHANGES =
       DEFINED.define(
           Setting.of(
@@ -212,8 +220,14 @@ final class DatasetSettings {
     if (dataset.follow()) {
       checkFollowable(dataset, entry);
     }
-    if (!dataset.columns().isEmpty() && dataset.format() != Format.PARQUET) {
-      entry.problem(COLUMNS, "is for parquet, but the format is " + dataset.format().label());
+    if (dataset.format() != Format.PARQUET) {
+      String problem = "is for parquet, but the format is " + dataset.format().label();
+      if (!dataset.columns().isEmpty()) {
+        entry.problem(COLUMNS, problem);
+      }
+      if (dataset.iceberg()) {
+        entry.problem(ICEBERG, problem);
+      }
     }
     return dataset;
   }

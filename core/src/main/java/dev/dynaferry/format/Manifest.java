@@ -32,6 +32,7 @@ import org.jspecify.annotations.Nullable;
  * @param parts null unless the items are split
  * @param formerParts the names that parts of earlier snapshots had, each with a digest of its value
  * @param lastFieldId the greatest field id that this snapshot or an earlier one has used
+ * @param iceberg whether it is to be committed to Iceberg tables
  */
 public record Manifest(
     int formatVersion,
@@ -51,7 +52,8 @@ public record Manifest(
     @Nullable String previous,
     @Nullable List<Part> parts,
     @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, String> formerParts,
-    @JsonInclude(JsonInclude.Include.NON_DEFAULT) int lastFieldId) {
+    @JsonInclude(JsonInclude.Include.NON_DEFAULT) int lastFieldId,
+    @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean iceberg) {
   public static final int FORMAT_VERSION = 1;
 
   /** That of a snapshot in parts, which a reader of version 1 would take for one table. */
@@ -111,7 +113,8 @@ public record Manifest(
         null,
         null,
         Map.of(),
-        0);
+        0,
+        false);
   }
 
   /** The tables that readers see: each part, or else the whole snapshot, under the name "". */

@@ -369,6 +369,12 @@ public final class Report {
           new TypeReference<>() {},
           "With `split_by`: the items in each [part](analytics.md#parts), by its name",
           ROW);
+  public static final ReportField<String> ICEBERG =
+      field(
+          "iceberg",
+          TEXT,
+          "With the setting `iceberg`: the folder of the table, or of its parts' tables",
+          ROW);
   public static final ReportField<ChangeCounts> CHANGES =
       field(
           "changes",

@@ -52,6 +52,7 @@ class ArchitectureTest {
           "sink.table",
           "sink.queue",
           "sink.snapshot",
+          "sink.iceberg",
           "sink.replica",
           "plan.damage",
           "plan.survey",

@@ -109,6 +109,7 @@ public class ConfigTest {
                 null,
                 Map.of(),
                 false,
+                false,
                 null,
                 false,
                 Amount.AUTO,

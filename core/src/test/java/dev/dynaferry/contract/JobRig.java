@@ -35,6 +35,7 @@ import dev.dynaferry.job.export.ExportSpec;
 import dev.dynaferry.job.load.LoadSpec;
 import dev.dynaferry.job.load.RestorePlanner;
 import dev.dynaferry.report.RunStatus;
+import dev.dynaferry.sink.iceberg.IcebergLibrary;
 import dev.dynaferry.sink.queue.QueueWriter;
 import dev.dynaferry.sink.replica.SendTarget;
 import dev.dynaferry.sink.snapshot.Catalog;
@@ -85,6 +86,8 @@ public abstract class JobRig {
   protected Tuning tuning = new Tuning(2, Duration.ofSeconds(20), 32 << 10, 64 << 10, 3, 4, true);
 
   protected FileStore store;
+  protected IcebergLibrary iceberg = IcebergLibrary.ABSENT;
+  protected Catalog catalog = Catalog.NONE;
 
   protected JobRig(Host host, Tables tables, Stores stores) {
     this.host = host;
@@ -207,7 +210,7 @@ public abstract class JobRig {
   protected RunReport export(ExportSpec spec, SendTarget recipient) {
     return run(
         "data",
-        Jobs.stages(new JobServices(tables, stores, MaskKeys.FIXED, Catalog.NONE, recipient)),
+        Jobs.stages(new JobServices(tables, stores, MaskKeys.FIXED, catalog, recipient, iceberg)),
         spec.scheduledRequest(host.uniqueName(), host.now()));
   }
 

@@ -113,7 +113,11 @@ class JobStagesTest {
     diffWith("JSON", json, "CSV", csv);
     diffWith("CSV", csv, "JSON", json);
     export("export", null, null);
-    export("export in parts", Map.of("table", "Source", "split_by", "kind"), null, null);
+    export(
+        "export in parts, to Iceberg",
+        Map.of("table", "Source", "split_by", "kind", "iceberg", true),
+        null,
+        null);
     export("export to one file", "items.csv", null);
     export("export to a replica", null, target("operation: fme_db_operation"));
     export("export to a target that truncates", null, truncating);

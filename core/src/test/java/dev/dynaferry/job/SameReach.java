@@ -2,6 +2,10 @@ package dev.dynaferry.job;
 
 import dev.dynaferry.engine.run.Run;
 import dev.dynaferry.job.prune.Reach;
+import dev.dynaferry.sink.iceberg.IcebergFolder;
+import dev.dynaferry.sink.iceberg.IcebergLibrary;
+import dev.dynaferry.sink.snapshot.Catalog;
+import dev.dynaferry.sink.snapshot.SnapshotFolder;
 import dev.dynaferry.store.FileStore;
 import dev.dynaferry.store.Stores;
 import dev.dynaferry.table.Tables;
@@ -16,5 +20,10 @@ public record SameReach(Tables tables, Stores stores) implements Reach {
   @Override
   public Stores storesOf(FileStore root, Run run) {
     return stores;
+  }
+
+  @Override
+  public IcebergFolder icebergOf(SnapshotFolder snapshots) {
+    return new IcebergFolder(snapshots, IcebergLibrary.ABSENT, () -> Catalog.NONE);
   }
 }

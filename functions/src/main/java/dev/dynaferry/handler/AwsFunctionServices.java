@@ -3,6 +3,7 @@ package dev.dynaferry.handler;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.dynaferry.aws.Aws;
+import dev.dynaferry.aws.catalog.GlueCatalog;
 import dev.dynaferry.aws.client.AwsErrors;
 import dev.dynaferry.aws.client.JsonClient;
 import dev.dynaferry.aws.client.JsonService;

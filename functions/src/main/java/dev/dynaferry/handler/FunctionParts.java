@@ -9,6 +9,7 @@ import dev.dynaferry.config.deploy.Deployment;
 import dev.dynaferry.engine.Engine;
 import dev.dynaferry.engine.EngineServices;
 import dev.dynaferry.engine.Tuning;
+import dev.dynaferry.iceberg.ApacheIceberg;
 import dev.dynaferry.job.JobServices;
 import dev.dynaferry.job.all.Jobs;
 import dev.dynaferry.job.load.Inbox;
@@ -57,7 +58,8 @@ final class FunctionParts {
             services.stores(),
             services::maskKey,
             database == null ? Catalog.NONE : services.catalog(database),
-            sends ? route() : null);
+            sends ? route() : null,
+            new ApacheIceberg());
     return new Engine(deployment.name(), engineServices(), Jobs.stages(reachable));
   }
 

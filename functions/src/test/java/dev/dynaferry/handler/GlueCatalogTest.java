@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import dev.dynaferry.aws.Aws;
+import dev.dynaferry.aws.catalog.GlueCatalog;
 import dev.dynaferry.aws.client.JsonService;
 import dev.dynaferry.aws.http.ProxySettings;
 import dev.dynaferry.base.Failure;
@@ -158,6 +159,37 @@ class GlueCatalogTest {
   }
 
   @Test
+  void itsOwnTableBecomesAnIcebergTableAndAStrangersNever() {
+    JsonNode strangers =
+        Json.tree(
+            Map.of(
+                "Name",
+                "orders",
+                "Parameters",
+                Map.of("table_type", "ICEBERG", "metadata_location", "s3://theirs")));
+    tables.put("orders", strangers);
+    Catalog.Name name = new Catalog.Name("orders", "");
+    point("orders", "", "s3://bucket/1/", 1);
+    String own =
+        tables.keySet().stream().filter(table -> !table.equals("orders")).findAny().orElseThrow();
+    catalog.follow(name, "s3://bucket/iceberg/v0");
+    assertThat(tables.get(own).path("Parameters").has("metadata_location")).isFalse();
+
+    point("orders", "", "s3://bucket/iceberg", 2, "s3://bucket/iceberg/v1");
+    catalog.follow(name, "s3://bucket/iceberg/v2");
+    catalog.empty(name, "s3://bucket/none/", Instant.ofEpochSecond(3));
+
+    assertThat(tables).hasSize(2).containsEntry("orders", strangers);
+    var table = client.getTable(ask -> ask.databaseName("dynaferry").name(own)).table();
+    assertThat(table.parameters())
+        .containsEntry("table_type", "ICEBERG")
+        .containsEntry("metadata_location", "s3://bucket/iceberg/v2")
+        .containsEntry("previous_metadata_location", "s3://bucket/iceberg/v1");
+    assertThat(table.storageDescriptor().location()).isEqualTo("s3://bucket/iceberg");
+    assertThat(table.storageDescriptor().serdeInfo()).isNull();
+  }
+
+  @Test
   void aCreateThatLostToItsOwnRetrySucceeds() {
     createError = "AlreadyExistsException";
 
@@ -180,12 +212,17 @@ class GlueCatalogTest {
   }
 
   private void point(String dataset, String part, String location, int sequence) {
+    point(dataset, part, location, sequence, null);
+  }
+
+  private void point(String dataset, String part, String location, int sequence, String metadata) {
     Shape shape = new Shape();
     shape.add(Item.parse("{\"userId\":{\"N\":\"1\"},\"tags\":{\"SS\":[\"a\"]}}"));
     Schema schema = Schema.of(new KeySchema(new KeyAttribute("userId", Type.N), null), shape, null);
     catalog.point(
         new Catalog.Name(dataset, part),
-        new Catalog.Content("run-" + sequence, Instant.ofEpochSecond(sequence), schema, location));
+        new Catalog.Content(
+            "run-" + sequence, Instant.ofEpochSecond(sequence), schema, location, metadata));
   }
 
   private void answer(HttpExchange exchange) throws IOException {

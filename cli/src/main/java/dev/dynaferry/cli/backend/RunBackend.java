@@ -8,6 +8,7 @@ import dev.dynaferry.config.TargetConfig;
 import dev.dynaferry.engine.run.RunRequest;
 import dev.dynaferry.engine.run.Runs;
 import dev.dynaferry.job.JobSpec;
+import dev.dynaferry.sink.snapshot.Catalog;
 import dev.dynaferry.store.FileStore;
 import java.time.Duration;
 import java.util.List;
@@ -98,5 +99,10 @@ public interface RunBackend {
                     "Cannot find run %s in %s. `dynaferry runs` lists the runs there; "
                         + "--work-dir and --stack look elsewhere",
                     id, root().locate("")));
+  }
+
+  /** Where its runs publish their tables. */
+  default Catalog catalog() {
+    return Catalog.NONE;
   }
 }

@@ -15,6 +15,7 @@ final class StageNames {
       case "scan" -> "Scanning";
       case "sample" -> "Sampling";
       case "convert", "merge", "split" -> "Writing files";
+      case "commit" -> "Committing to Iceberg";
       case "send", "send-earlier" -> "Sending";
       case "scan-replica" -> "Scanning the replica";
 

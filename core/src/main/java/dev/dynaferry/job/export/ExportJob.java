@@ -16,7 +16,6 @@ import dev.dynaferry.engine.run.Runs;
 import dev.dynaferry.engine.sort.CompactStage;
 import dev.dynaferry.engine.sort.SortedFile;
 import dev.dynaferry.engine.sort.SortedSequence;
-import dev.dynaferry.expression.MaskKey;
 import dev.dynaferry.format.Manifest;
 import dev.dynaferry.job.JobServices;
 import dev.dynaferry.job.load.LoadIntent;
@@ -24,6 +23,9 @@ import dev.dynaferry.job.load.LoadSpec;
 import dev.dynaferry.job.load.Starter;
 import dev.dynaferry.plan.stage.KeepRejectsStage;
 import dev.dynaferry.report.Report;
+import dev.dynaferry.sink.iceberg.CommitStage;
+import dev.dynaferry.sink.iceberg.ExpireStage;
+import dev.dynaferry.sink.iceberg.IcebergFolder;
 import dev.dynaferry.sink.replica.Replica;
 import dev.dynaferry.sink.replica.SendTarget;
 import dev.dynaferry.sink.snapshot.Catalog;
@@ -68,22 +70,25 @@ public final class ExportJob {
   private final TableScan source;
   private final Connector input;
   private final SnapshotFolder snapshots;
+  private final IcebergFolder iceberg;
   private final MaskKeyStage masks;
 
-  private ExportJob(Run run, Tables tables, Stores stores, Supplier<MaskKey> keys) {
+  private ExportJob(Run run, Tables tables, Stores stores, JobServices services) {
     this.spec = run.specAs(ExportSpec.class);
     this.dataset = spec.dataset();
     this.source = spec.scan(tables);
     this.input = spec.connector(tables);
     this.snapshots = new SnapshotFolder(stores.open(spec.root()), run.name(), spec.file());
-    this.masks = MaskKeyStage.add(stages, Replica.needsMaskKey(dataset, spec.target()), keys);
+    this.iceberg = new IcebergFolder(snapshots, services.iceberg(), services::catalog);
+    this.masks =
+        MaskKeyStage.add(stages, Replica.needsMaskKey(dataset, spec.target()), services.keys());
   }
 
   public static StageList stages(Run run, JobServices services) {
     Tables tables = services.tables();
     Stores stores = services.stores();
     SendTarget route = services.route();
-    ExportJob job = new ExportJob(run, tables, stores, services.keys());
+    ExportJob job = new ExportJob(run, tables, stores, services);
     TargetConfig target = job.spec.target();
     if (target == null) {
       job.export(services.catalog(), () -> Retention.Readers.NONE);
@@ -153,7 +158,10 @@ public final class ExportJob {
       StageResult<ExportSurvey> found, boolean sends, StageResult<Boolean> repairs) {
     var contents =
         new SnapshotContents(
-            dataset.format(), dataset.latestBy(), dataset.changes() && spec.file() == null);
+            dataset.format(),
+            dataset.latestBy(),
+            dataset.changes() && spec.file() == null,
+            dataset.iceberg());
     StageResult<MergeStage.KeyCheck> keyCheck = found.map(this::keyCheck);
     StageResult<Boolean> merges =
         keyCheck.map(
@@ -319,7 +327,11 @@ public final class ExportJob {
     if (spec.file() == null) {
       Retention retention =
           new Retention(snapshots, found, dataset.keepSnapshots(), sends, readers);
-      stages.add("prune", new DeleteFilesStage(run -> snapshots.store(), retention::obsolete));
+      if (dataset.iceberg()) {
+        stages.add("commit", new CommitStage(iceberg));
+      }
+      var expiry = stages.add("expire", new ExpireStage(iceberg, retention::obsolete));
+      stages.add("prune", new DeleteFilesStage(run -> snapshots.store(), expiry.released()));
     }
     stages.add("clean", DeleteFilesStage.ofStagedFiles());
   }

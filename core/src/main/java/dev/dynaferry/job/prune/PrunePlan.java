@@ -13,6 +13,7 @@ import dev.dynaferry.report.ReportField;
 import dev.dynaferry.store.FileStore;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -33,7 +34,8 @@ public record PrunePlan(
     List<OldRun> runs,
     List<Pile> loose,
     List<Remnant> remnants,
-    Map<FileStore, Set<String>> areas) {
+    Map<FileStore, Set<String>> areas,
+    Reach reach) {
   private static final int RUNS_AT_ONCE = 8;
 
   /**
@@ -78,13 +80,14 @@ public record PrunePlan(
 
   /** A part of this plan. The rest remains, for a reason. */
   private PrunePlan only(List<OldRun> someRuns, List<Pile> someLoose, String reason) {
-    Set<Pile> going = Set.copyOf(new PrunePlan(someRuns, someLoose, remnants, areas).doomed());
+    Set<Pile> going =
+        Set.copyOf(new PrunePlan(someRuns, someLoose, remnants, areas, reach).doomed());
     List<Remnant> rest =
         doomed().stream()
             .filter(pile -> !going.contains(pile))
             .map(pile -> new Remnant(pile, reason))
             .toList();
-    return new PrunePlan(someRuns, someLoose, Lists.join(remnants, rest), areas);
+    return new PrunePlan(someRuns, someLoose, Lists.join(remnants, rest), areas, reach);
   }
 
   /**
@@ -93,6 +96,7 @@ public record PrunePlan(
    * @return what was done, which is without the runs that have been resumed since the survey
    */
   public PrunePlan carryOut(Host host) {
+    expireCommits(host);
     Set<String> pruned = ConcurrentHashMap.newKeySet();
     host.runAll(
         runs.stream()
@@ -112,6 +116,24 @@ public record PrunePlan(
         runs.stream().filter(old -> pruned.contains(old.run().id())).toList(),
         loose,
         "its run was resumed meanwhile");
+  }
+
+  /** First of all, so that no Iceberg table ever lists a deleted file. */
+  private void expireCommits(Host host) {
+    Collection<List<Pile>> byTree =
+        doomed().stream()
+            .filter(pile -> pile.kind() == Pile.Kind.SNAPSHOTS)
+            .collect(Collectors.groupingBy(pile -> pile.store().locate(pile.area())))
+            .values();
+    for (List<Pile> snapshots : byTree) {
+      reach
+          .icebergOf(SnapshotTree.folderOf(snapshots.get(0)))
+          .expire(
+              snapshots.stream()
+                  .flatMap(pile -> Stream.ofNullable(pile.run()))
+                  .collect(Collectors.toSet()),
+              host);
+    }
   }
 
   /** The mark comes first, so that nobody takes a part of the run's files for all of them. */

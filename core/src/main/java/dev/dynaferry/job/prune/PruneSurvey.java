@@ -102,7 +102,7 @@ public final class PruneSurvey {
             .toList();
     survey.listOutputs(entries);
     entries.forEach(survey::decide);
-    return new PrunePlan(survey.runs, survey.loose, survey.remnants, survey.areas);
+    return new PrunePlan(survey.runs, survey.loose, survey.remnants, survey.areas, reach);
   }
 
   /**

@@ -1,6 +1,8 @@
 package dev.dynaferry.job.prune;
 
 import dev.dynaferry.engine.run.Run;
+import dev.dynaferry.sink.iceberg.IcebergFolder;
+import dev.dynaferry.sink.snapshot.SnapshotFolder;
 import dev.dynaferry.store.FileStore;
 import dev.dynaferry.store.Stores;
 import dev.dynaferry.table.Tables;
@@ -12,4 +14,7 @@ public interface Reach {
 
   /** The same, for buckets. */
   Stores storesOf(FileStore root, Run run);
+
+  /** The Iceberg tables that may list some snapshots, with the catalog that points to them. */
+  IcebergFolder icebergOf(SnapshotFolder snapshots);
 }

@@ -3,12 +3,15 @@ package dev.dynaferry.job.prune;
 import dev.dynaferry.base.Lists;
 import dev.dynaferry.format.Manifest;
 import dev.dynaferry.sink.snapshot.ChangeIndex;
+import dev.dynaferry.sink.snapshot.IcebergMark;
 import dev.dynaferry.sink.snapshot.OutputFolder;
+import dev.dynaferry.sink.snapshot.SnapshotFolder;
 import dev.dynaferry.store.FileStore;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -41,17 +44,37 @@ record SnapshotTree(List<Pile> piles, Map<String, String> spared) {
         }
       }
     }
-    String latest =
-        Manifest.find(store, name + "/" + Manifest.LATEST).map(Manifest::run).orElse(newest);
+    Optional<Manifest> current = Manifest.find(store, name + "/" + Manifest.LATEST);
+    if (current.filter(Manifest::iceberg).isPresent()) {
+      String committed =
+          IcebergMark.read(new SnapshotFolder(store, name, null)).map(IcebergMark::run).orElse("");
+      snapshots.stream()
+          .flatMap(snapshot -> Stream.ofNullable(snapshot.run()))
+          .filter(run -> run.compareTo(committed) >= 0 && run.compareTo(current.get().run()) < 0)
+          .forEach(
+              run ->
+                  spared.put(
+                      run,
+                      "the Iceberg tables lack a later snapshot. The dataset's next run commits that"));
+    }
+    String latest = current.map(Manifest::run).orElse(newest);
     if (latest != null) {
       spared.put(latest, "it is the latest snapshot");
     }
     return new SnapshotTree(Lists.join(snapshots, keys), spared);
   }
 
+  /** The tree that a snapshot is in. */
+  static SnapshotFolder folderOf(Pile snapshot) {
+    String area = snapshot.area();
+    return new SnapshotFolder(
+        snapshot.store(), area.substring(0, area.length() - ("/" + SNAPSHOTS).length()), null);
+  }
+
   /** Whether a path within a folder is one that a tree of snapshots has. */
   static boolean hasPath(String inFolder) {
-    return Stream.of(SNAPSHOTS, PRIVATE, Manifest.LATEST).anyMatch(inFolder::startsWith);
+    return Stream.of(SNAPSHOTS, PRIVATE, Manifest.LATEST, IcebergMark.FOLDER + "/")
+        .anyMatch(inFolder::startsWith);
   }
 
   /** Release 0.1.0 kept that record in a snapshot, and later ones keep it beside them. */

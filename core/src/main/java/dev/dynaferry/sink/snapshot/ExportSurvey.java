@@ -64,7 +64,12 @@ public record ExportSurvey(
       return new ExportSurvey(state, definition, provenance, previous.run(), previous.sequence());
     }
     checkAttributes(source, dataset, transform, state, step);
-    return new ExportSurvey(state, definition, provenance, null, 0);
+    return new ExportSurvey(
+        state,
+        definition,
+        provenance,
+        null,
+        IcebergMark.read(snapshots).map(IcebergMark::sequence).orElse(0L));
   }
 
   /** Catches a misspelt attribute, with which a snapshot would keep every duplicate. */

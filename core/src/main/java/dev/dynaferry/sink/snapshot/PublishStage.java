@@ -92,7 +92,7 @@ public record PublishStage(
       manifest.parts().forEach(part -> counts.put(part.name(), part.itemCount()));
       step.report(Report.PARTS, counts);
     }
-    if (manifest.format() == Format.PARQUET) {
+    if (manifest.format() == Format.PARQUET && !manifest.iceberg()) {
       catalog.show(manifest, output);
     }
     return finished(run);
@@ -164,7 +164,8 @@ public record PublishStage(
         found.previousRun(),
         parts,
         formerParts,
-        schemas.lastFieldId());
+        schemas.lastFieldId(),
+        written.layout().contents().iceberg());
   }
 
   /** A part has no files, and is left out, if all of its items were duplicates of others. */

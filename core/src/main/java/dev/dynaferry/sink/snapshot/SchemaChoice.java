@@ -57,7 +57,11 @@ public record SchemaChoice(
         isSplit
             ? PartNames.after(previous, shapes.byValue().keySet())
             : Map.of("", SplitBy.NO_VALUE);
-    FieldIds ids = new FieldIds(previous == null ? 0 : previous.lastFieldId());
+    FieldIds ids =
+        new FieldIds(
+            previous != null && previous.lastFieldId() > 0
+                ? previous.lastFieldId()
+                : IcebergMark.read(snapshots).map(IcebergMark::lastFieldId).orElse(0));
     TypeWarnings warnings = new TypeWarnings(dataset.columns());
     List<Manifest.Part> tables = new ArrayList<>();
     values.forEach(

@@ -8,5 +8,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param latestBy the attribute that picks among the items of one row
  * @param changes whether it keeps an index, and publishes what differs from the one before
+ * @param iceberg whether it is also a commit to Iceberg tables
  */
-public record SnapshotContents(Format format, @Nullable String latestBy, boolean changes) {}
+public record SnapshotContents(
+    Format format, @Nullable String latestBy, boolean changes, boolean iceberg) {}

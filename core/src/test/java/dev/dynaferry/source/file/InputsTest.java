@@ -101,7 +101,8 @@ class InputsTest {
             null,
             null,
             Map.of(),
-            0);
+            0,
+            false);
     write(folder.resolve("orders/latest.json"), Json.bytes(manifest));
     write(folder.resolve("orders/runs/r1/manifest.json"), Json.bytes(manifest));
     write(folder.resolve("orders").resolve(changed.path()), changes);

@@ -24,6 +24,7 @@ import dev.dynaferry.engine.run.Run;
 import dev.dynaferry.engine.run.RunPaths;
 import dev.dynaferry.engine.run.RunReport;
 import dev.dynaferry.engine.run.RunRequest;
+import dev.dynaferry.iceberg.ApacheIceberg;
 import dev.dynaferry.job.JobServices;
 import dev.dynaferry.job.JobSpec;
 import dev.dynaferry.job.all.Jobs;
@@ -211,7 +212,8 @@ public record LocalBackend(WorkFolder folder, AwsContext context, Console consol
   /** Works on a run, and on whatever it sends to a target. */
   private CommandResult runAndDeliver(LocalLane lane, StoredRun run) {
     JobServices services =
-        new JobServices(context.aws(), context.aws(), new LocalMaskKey(folder, console));
+        new JobServices(context.aws(), context.aws(), new LocalMaskKey(folder, console))
+            .with(new ApacheIceberg());
     TargetConfig target = run.job().recipient().orElse(null);
     try {
       if (target == null) {

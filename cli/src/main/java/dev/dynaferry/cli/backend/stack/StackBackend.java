@@ -1,5 +1,7 @@
 package dev.dynaferry.cli.backend.stack;
 
+import dev.dynaferry.aws.catalog.GlueCatalog;
+import dev.dynaferry.aws.client.JsonService;
 import dev.dynaferry.base.Backoff;
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.base.ShellWords;
@@ -19,9 +21,11 @@ import dev.dynaferry.engine.run.RunReport;
 import dev.dynaferry.job.JobSpec;
 import dev.dynaferry.job.load.LoadSpec;
 import dev.dynaferry.report.RunStatus;
+import dev.dynaferry.sink.snapshot.Catalog;
 import dev.dynaferry.store.FileStore;
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Runs in a stack's functions. This process only records them in the root, and follows them. */
@@ -95,6 +99,15 @@ public record StackBackend(StackClient stack, FileStore root, AwsContext context
   @Override
   public CommandResult await(StoredRun run) {
     return follow(run);
+  }
+
+  @Override
+  public Catalog catalog() {
+    return stack.deployments().stream()
+        .flatMap(deployment -> Stream.ofNullable(deployment.glueDatabase()))
+        .findAny()
+        .<Catalog>map(database -> new GlueCatalog(context.aws().client(JsonService.GLUE), database))
+        .orElse(Catalog.NONE);
   }
 
   @Override

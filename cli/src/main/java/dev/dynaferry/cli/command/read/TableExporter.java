@@ -57,7 +57,7 @@ record TableExporter(Session session, boolean dryRun) {
     if (destination.isStandardOutput()) {
       session.console().reserveOutput();
     }
-    for (String flag : List.of("--changes", "--keep-snapshots", "--split-by")) {
+    for (String flag : List.of("--changes", "--keep-snapshots", "--split-by", "--iceberg")) {
       if (destination.file() != null && flags.has(flag)) {
         throw Failure.badInput(
             "Cannot use %s with one file: it needs snapshots. Give --to a folder", flag);

@@ -9,9 +9,12 @@ import dev.dynaferry.cli.command.Session;
 import dev.dynaferry.cli.command.WorkCommand;
 import dev.dynaferry.config.Names;
 import dev.dynaferry.engine.run.Run;
+import dev.dynaferry.iceberg.ApacheIceberg;
 import dev.dynaferry.job.prune.PrunePlan;
 import dev.dynaferry.job.prune.PruneSurvey;
 import dev.dynaferry.job.prune.Reach;
+import dev.dynaferry.sink.iceberg.IcebergFolder;
+import dev.dynaferry.sink.snapshot.SnapshotFolder;
 import dev.dynaferry.store.FileStore;
 import dev.dynaferry.store.Stores;
 import dev.dynaferry.table.Tables;
@@ -69,6 +72,11 @@ public final class PruneCommand extends WorkCommand {
     @Override
     public Stores storesOf(FileStore root, Run run) {
       return awsOf(root, run);
+    }
+
+    @Override
+    public IcebergFolder icebergOf(SnapshotFolder snapshots) {
+      return new IcebergFolder(snapshots, new ApacheIceberg(), backend::catalog);
     }
 
     private Aws awsOf(FileStore root, Run run) {

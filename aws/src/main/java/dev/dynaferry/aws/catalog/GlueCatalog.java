@@ -1,4 +1,4 @@
-package dev.dynaferry.handler;
+package dev.dynaferry.aws.catalog;
 
 import static dev.dynaferry.aws.client.AwsErrors.hasCode;
 import static dev.dynaferry.aws.client.AwsErrors.unless;
@@ -30,6 +30,7 @@ public record GlueCatalog(JsonClient glue, String database) implements Catalog {
   private static final String EMPTY = "dynaferry.empty";
   private static final String RUN = "dynaferry.run";
   private static final String TIME = "dynaferry.time";
+  private static final String METADATA = "metadata_location";
   private static final String HIVE_PARQUET = "org.apache.hadoop.hive.ql.io.parquet.";
   private static final int MAX_NAME_LENGTH = 255;
   private static final int MAX_TYPE_LENGTH = 131_072;
@@ -72,12 +73,28 @@ public record GlueCatalog(JsonClient glue, String database) implements Catalog {
   public void empty(Name name, String location, Instant time) {
     findOwn(name)
         .filter(
-            existing -> !showsLaterThan(time, existing) && !existing.path("Parameters").has(EMPTY))
+            existing ->
+                !showsLaterThan(time, existing)
+                    && Stream.of(EMPTY, METADATA).noneMatch(existing.path("Parameters")::has))
         .ifPresent(
             existing -> {
               ObjectNode input = inputOf(existing);
               input.withObjectProperty("Parameters").put(TIME, time.toString()).put(EMPTY, "true");
               input.withObjectProperty("StorageDescriptor").put("Location", location);
+              update(input.path("Name").asText(), input, existing);
+            });
+  }
+
+  @Override
+  public void follow(Name name, String metadata) {
+    findOwn(name)
+        .filter(
+            existing ->
+                !metadata.equals(existing.path("Parameters").path(METADATA).asText(metadata)))
+        .ifPresent(
+            existing -> {
+              ObjectNode input = inputOf(existing);
+              input.withObjectProperty("Parameters").put(METADATA, metadata);
               update(input.path("Name").asText(), input, existing);
             });
   }
@@ -130,6 +147,11 @@ public record GlueCatalog(JsonClient glue, String database) implements Catalog {
 
   /** Archived versions count against a quota, which a frequent schedule would use up. */
   private void update(String table, ObjectNode input, JsonNode existing) {
+    JsonNode shown = existing.path("Parameters").get(METADATA);
+    ObjectNode parameters = input.withObjectProperty("Parameters");
+    if (shown != null && parameters.has(METADATA) && !shown.equals(parameters.get(METADATA))) {
+      parameters.set("previous_" + METADATA, shown);
+    }
     String version = existing.path("VersionId").textValue();
     ObjectNode request = Json.object().put("SkipArchive", true).set("TableInput", input);
     if (version != null) {
@@ -149,27 +171,28 @@ public record GlueCatalog(JsonClient glue, String database) implements Catalog {
   private static ObjectNode describe(String table, Name name, Content content) {
     ObjectNode input = Json.object().put("Name", table).put("TableType", "EXTERNAL_TABLE");
     input.putArray("PartitionKeys");
-    input
-        .putObject("Parameters")
-        .put("EXTERNAL", "TRUE")
-        .put("classification", "parquet")
-        .put(DATASET, name.dataset())
-        .put(RUN, content.run())
-        .put(TIME, content.time().toString());
-    if (!name.part().isEmpty()) {
-      input.withObjectProperty("Parameters").put(PART, name.part());
-    }
-    ObjectNode storage =
+    ObjectNode parameters =
         input
-            .putObject("StorageDescriptor")
-            .put("Location", content.location())
-            .put("InputFormat", HIVE_PARQUET + "MapredParquetInputFormat")
-            .put("OutputFormat", HIVE_PARQUET + "MapredParquetOutputFormat");
-    storage
-        .putObject("SerdeInfo")
-        .put("SerializationLibrary", HIVE_PARQUET + "serde.ParquetHiveSerDe")
-        .putObject("Parameters")
-        .put("serialization.format", "1");
+            .putObject("Parameters")
+            .put(DATASET, name.dataset())
+            .put(RUN, content.run())
+            .put(TIME, content.time().toString());
+    if (!name.part().isEmpty()) {
+      parameters.put(PART, name.part());
+    }
+    ObjectNode storage = input.putObject("StorageDescriptor").put("Location", content.location());
+    if (content.metadata() != null) {
+      parameters.put("table_type", "ICEBERG").put(METADATA, content.metadata());
+    } else {
+      parameters.put("EXTERNAL", "TRUE").put("classification", "parquet");
+      storage
+          .put("InputFormat", HIVE_PARQUET + "MapredParquetInputFormat")
+          .put("OutputFormat", HIVE_PARQUET + "MapredParquetOutputFormat")
+          .putObject("SerdeInfo")
+          .put("SerializationLibrary", HIVE_PARQUET + "serde.ParquetHiveSerDe")
+          .putObject("Parameters")
+          .put("serialization.format", "1");
+    }
     ArrayNode columns = storage.putArray("Columns");
     HiveTypes.of(content.schema(), MAX_TYPE_LENGTH)
         .forEach((column, type) -> columns.addObject().put("Name", column).put("Type", type));
