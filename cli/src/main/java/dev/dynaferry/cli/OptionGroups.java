@@ -23,7 +23,7 @@ final class OptionGroups {
   private static final Group COMMON =
       new Group(
           "Common options",
-          "--operation --table-handling --partition-key --sort-key --format --where --set"
+          "--operation --table-handling --partition-key --sort-key --format --index --where --set"
               + " --dry-run --yes");
 
   private static final List<Group> BY_SUBJECT =

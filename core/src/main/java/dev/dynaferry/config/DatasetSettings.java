@@ -15,8 +15,10 @@ import dev.dynaferry.config.syntax.Values;
 import dev.dynaferry.expression.Expression;
 import dev.dynaferry.item.Type;
 import dev.dynaferry.table.ScanOptions;
+import dev.dynaferry.table.TableNames;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.regex.Pattern;
 
 /** The settings of a dataset. */
@@ -51,6 +53,14 @@ final class DatasetSettings {
               "Items sampled for the `schema` preview and the first check of `unique_keys`. A"
                   + " snapshot's schema always covers every item.",
               Values.integer(1, Integer.MAX_VALUE)));
+  static final Setting<String> INDEX =
+      DEFINED.define(
+          Setting.of(
+              "index",
+              "NAME",
+              "",
+              "An [index to read](expressions.md#reading-an-index) in place of the table.",
+              Values.matching(TableNames.PATTERN, TableNames.RULE)));
   static final Setting<ScanOptions> SCAN_KWARGS =
       DEFINED.define(
           Setting.keyed(
@@ -213,7 +223,7 @@ final class DatasetSettings {
                 "name", () -> CommonSettings.name(entry, table),
                 "table", () -> table.isEmpty() ? null : table,
                 "connection", () -> CommonSettings.connection(entry),
-                "scan", () -> entry.find(SCAN_KWARGS).orElse(ScanOptions.EVERYTHING),
+                "scan", () -> scan(entry),
                 "keepSnapshots",
                     () ->
                         entry.find(KEEP_SNAPSHOTS).filter(kept -> kept != KEEP_ALL).orElse(null)));
@@ -232,6 +242,16 @@ final class DatasetSettings {
     return dataset;
   }
 
+  private static ScanOptions scan(SettingValues entry) {
+    ScanOptions options = entry.find(SCAN_KWARGS).orElse(ScanOptions.EVERYTHING);
+    Optional<String> index = entry.find(INDEX);
+    if (index.isPresent() && options.indexName() != null) {
+      entry.problem(
+          INDEX, "cannot stand beside IndexName in " + entry.spelling(SCAN_KWARGS) + "; keep one");
+    }
+    return index.map(options::onIndex).orElse(options);
+  }
+
   private static void checkFollowable(DatasetConfig dataset, SettingValues entry) {
     entry.needs(FOLLOW, SEND_TO);
     ScanOptions scan = dataset.scan();
@@ -245,7 +265,7 @@ final class DatasetSettings {
         || scan.indexName() != null) {
       entry.problem(
           FOLLOW,
-          "cannot be used with a filter, a projection or an index in scan_kwargs, which a stream's records would bypass; use where and only_columns");
+          "cannot be used with an index, or a filter or a projection in scan_kwargs, which a stream's records would bypass; use where and only_columns");
     }
     if (dataset.transform().readsClock()) {
       entry.problem(

@@ -29,7 +29,7 @@ final class ScanSettings {
       Setting.keyed(
           "IndexName",
           "",
-          "An index to scan in place of the table.",
+          "The same as the dataset's `index`.",
           Values.matching(TableNames.PATTERN, TableNames.RULE));
   private static final Setting<String> FILTER =
       Setting.keyed(

@@ -11,7 +11,6 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -136,43 +135,6 @@ public final class Expression {
     return root instanceof Node.Apply apply
         ? Optional.ofNullable(apply.builtin().gives())
         : Optional.empty();
-  }
-
-  /**
-   * The values of which an attribute must have one for this to be true; empty if it leaves that
-   * open.
-   */
-  public Optional<Set<Value>> valuesOf(String attribute) {
-    return Optional.ofNullable(valuesOf(new Node.Read(AttributePath.of(attribute)), root));
-  }
-
-  private static @Nullable Set<Value> valuesOf(Node attribute, Node node) {
-    if (!(node instanceof Node.Apply apply)) {
-      return null;
-    }
-    List<Node> operands = apply.operands();
-    String operator = apply.builtin().name();
-    if (operator.equals("AND") || operator.equals("OR")) {
-      Set<Value> left = valuesOf(attribute, operands.get(0));
-      Set<Value> right = valuesOf(attribute, operands.get(1));
-      if (left != null && right != null && operator.equals("OR")) {
-        left.addAll(right);
-        return left;
-      }
-      return operator.equals("OR") ? null : left != null ? left : right;
-    }
-    boolean fixes =
-        operator.equals("=")
-            ? operands.contains(attribute)
-            : operator.equals("IN") && operands.get(0).equals(attribute);
-    List<Value> values =
-        operands.stream()
-            .flatMap(
-                each ->
-                    Stream.ofNullable(
-                        each instanceof Node.Literal literal ? literal.value() : null))
-            .toList();
-    return fixes && values.size() == operands.size() - 1 ? new LinkedHashSet<>(values) : null;
   }
 
   private static Set<AttributePath> reads(Node within) {

@@ -20,6 +20,8 @@ final class TextFunctions {
   /** Counted repeats are compiled as copies, and matching can recurse once for each piece. */
   private static final int MOST_PIECES = 4096;
 
+  private static final String LIKE_FLAGS = "(?s)";
+
   private TextFunctions() {}
 
   /** Throws {@link IllegalArgumentException}, with the reason, if the pattern cannot be used. */
@@ -68,7 +70,7 @@ final class TextFunctions {
    * @throws IllegalArgumentException with the reason, if the pattern cannot be used
    */
   static com.google.re2j.Pattern like(String pattern, String escape) {
-    StringBuilder regex = new StringBuilder("(?s)");
+    StringBuilder regex = new StringBuilder(LIKE_FLAGS);
     boolean escaped = false;
     for (int character : pattern.codePoints().toArray()) {
       String sign = Character.toString(character);
@@ -86,6 +88,17 @@ final class TextFunctions {
       throw new IllegalArgumentException("the pattern ends with its ESCAPE character");
     }
     return com.google.re2j.Pattern.compile(regex.toString());
+  }
+
+  /** The text before the first wildcard in a regex that {@link #like} has made. */
+  static String startOfLike(com.google.re2j.Pattern like) {
+    String regex = like.pattern();
+    StringBuilder start = new StringBuilder();
+    for (int at = LIKE_FLAGS.length(); at < regex.length() && regex.charAt(at) != '.'; at++) {
+      at += regex.charAt(at) == '\\' ? 1 : 0;
+      start.append(regex.charAt(at));
+    }
+    return start.toString();
   }
 
   static Value substring(Operands all) {

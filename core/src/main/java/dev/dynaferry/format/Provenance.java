@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * expression, since those may be as secret as the items.
  *
  * @param filtered whether items may have been left out
+ * @param index the one that was read in place of the table
  * @param projected whether only some named attributes were kept
  * @param set the paths that were given other values
  * @param removed the paths that were left out
@@ -22,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 public record Provenance(
     String tableArn,
     boolean filtered,
+    @Nullable String index,
     boolean projected,
     List<String> set,
     List<String> removed,
@@ -42,7 +44,7 @@ public record Provenance(
   public record TimeToLive(@Nullable String attribute) {}
 
   public Provenance asFiltered() {
-    return new Provenance(tableArn, true, projected, set, removed, scrubbed, timeToLive);
+    return new Provenance(tableArn, true, index, projected, set, removed, scrubbed, timeToLive);
   }
 
   public boolean isWhole() {
@@ -52,7 +54,7 @@ public record Provenance(
   /** How it differs from its table, for a message: "filtered; email set". */
   public String differences() {
     return Stream.of(
-            filtered ? "filtered" : "",
+            index != null ? "from the index " + index : filtered ? "filtered" : "",
             projected ? "only some attributes" : "",
             set.isEmpty() ? "" : String.join(", ", set) + " set",
             removed.isEmpty() ? "" : String.join(", ", removed) + " removed",

@@ -43,7 +43,11 @@ public record WorkAhead(List<TableScan> scans, @Nullable Copy copy) {
 
   /** A pass whose time is yet to be worked out, since that can take calls of CloudWatch. */
   private record Work(
-      Table table, Direction direction, TableState source, double units, @Nullable Budget budget) {
+      Table table,
+      Direction direction,
+      TableState.Size source,
+      double units,
+      @Nullable Budget budget) {
     Pass at(ToDoubleFunction<Budget> rate) {
       double perSecond =
           budget == null
@@ -54,8 +58,8 @@ public record WorkAhead(List<TableScan> scans, @Nullable Copy copy) {
       return new Pass(
           table.name(),
           direction,
-          source.itemCount(),
-          source.sizeBytes(),
+          source.items(),
+          source.bytes(),
           units,
           Duration.ofSeconds((long) (units / perSecond)));
     }
@@ -69,16 +73,17 @@ public record WorkAhead(List<TableScan> scans, @Nullable Copy copy) {
           TableLookup.find(scan.table())
               .filter(found -> scan.partitions(found).isEmpty())
               .orElse(null);
-      if (state != null && state.sizeBytes() > 0) {
+      if (state != null && state.sizeFor(scan.options()).bytes() > 0) {
+        TableState.Size size = state.sizeFor(scan.options());
         all.add(
             new Work(
                 scan.table(),
                 Direction.READ,
-                state,
-                CapacityUnits.toRead(state.sizeBytes(), scan.options().consistentRead()),
+                size,
+                CapacityUnits.toRead(size.bytes(), scan.options().consistentRead()),
                 scan.budgetFor(Budget.Work.SCAN, state)));
         if (copy != null && copy.from().equals(scan)) {
-          all.add(writes(copy, state));
+          all.add(writes(copy, size));
         }
       }
     }
@@ -94,13 +99,13 @@ public record WorkAhead(List<TableScan> scans, @Nullable Copy copy) {
         : List.of();
   }
 
-  private static Work writes(Copy copy, TableState source) {
-    long items = Math.max(1, source.itemCount());
+  private static Work writes(Copy copy, TableState.Size source) {
+    long items = Math.max(1, source.items());
     return new Work(
         copy.to(),
         Direction.WRITE,
         source,
-        items * CapacityUnits.toWrite(source.sizeBytes() / items),
+        items * CapacityUnits.toWrite(source.bytes() / items),
         TableLookup.find(copy.to())
             .map(
                 state ->

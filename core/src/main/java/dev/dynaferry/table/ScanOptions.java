@@ -27,6 +27,19 @@ public record ScanOptions(
   public static final ScanOptions CONSISTENT =
       new ScanOptions(null, null, null, Map.of(), null, null, true, null, null);
 
+  public ScanOptions onIndex(String name) {
+    return new ScanOptions(
+        name,
+        filterExpression,
+        projectionExpression,
+        names,
+        values,
+        select,
+        consistentRead,
+        limit,
+        totalSegments);
+  }
+
   /** The same, seeing every write that was made before. */
   public ScanOptions consistent() {
     return new ScanOptions(

@@ -88,9 +88,10 @@ public interface Table {
   Page scan(ScanOptions options, int segment, int totalSegments, @Nullable Item start, int limit);
 
   /**
-   * As {@link #scan}, of the items with one partition key. The options name no index and no filter.
+   * As {@link #scan}, within one partition and in the order of the sort key. The options have no
+   * filter.
    */
-  Page query(ScanOptions options, Item partitionKey, @Nullable Item start, int limit);
+  Page query(ScanOptions options, KeyCondition keys, @Nullable Item start, int limit);
 
   /** A consistent read. */
   Lookup get(Item key);

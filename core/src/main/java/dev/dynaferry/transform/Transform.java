@@ -379,16 +379,25 @@ public final class Transform {
         table.capacity());
   }
 
-  /** The values of which an attribute, by its final name, must have one to pass; empty for any. */
-  public Optional<Set<Value>> valuesOf(String name) {
-    return Optional.ofNullable(where).flatMap(condition -> condition.valuesOf(name));
+  public Optional<Expression> where() {
+    return Optional.ofNullable(where);
+  }
+
+  /** The final names of the attributes that {@code where} and {@code set} read. */
+  public List<String> reads() {
+    return expressions()
+        .flatMap(each -> each.reads().stream())
+        .map(AttributePath::root)
+        .distinct()
+        .toList();
   }
 
   /**
-   * As {@link #valuesOf}, for a comparison, which needs both sides of each key that either passes.
+   * Whether {@code where} sees the value that an attribute ends with. A comparison needs both sides
+   * of each key that either passes, so only such an attribute can narrow its reads.
    */
-  public Optional<Set<Value>> valuesOnBothSides(String name) {
-    return sets(name) || scrubs() ? Optional.empty() : valuesOf(name);
+  public boolean isTestedAsItEnds(String name) {
+    return !sets(name) && !scrubs();
   }
 
   /** Refuses a transform that would give a stored item another key. */

@@ -20,6 +20,7 @@ import dev.dynaferry.table.Condition;
 import dev.dynaferry.table.Connection;
 import dev.dynaferry.table.Guard;
 import dev.dynaferry.table.Index;
+import dev.dynaferry.table.KeyCondition;
 import dev.dynaferry.table.ScanOptions;
 import dev.dynaferry.table.Table;
 import dev.dynaferry.table.TableDefinition;
@@ -29,6 +30,7 @@ import dev.dynaferry.table.Tables;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -274,13 +276,77 @@ public abstract class TableContract {
         IntStream.range(0, 3).mapToObj(n -> item("{'id':'#a :b','n':" + n + "}")).toList();
     table.writeBatch(keys(3), List.of());
     table.writeBatch(partition, List.of());
-    Item id = item("{'id':'#a :b'}");
+    KeyCondition id = KeyCondition.of(item("{'id':'#a :b'}"));
     Table.Page first = table.query(ScanOptions.CONSISTENT, id, null, 2);
     Table.Page second = table.query(ScanOptions.CONSISTENT, id, first.next(), 2);
     assertThat(first.items()).containsExactlyElementsOf(partition.subList(0, 2));
     assertThat(second.items()).containsExactly(partition.get(2));
     assertThat(second.next()).isNull();
     assertThat(first.units()).isPositive();
+  }
+
+  @Test
+  void queriesARangeOfAnIndexInPages() {
+    Index byDay =
+        new Index(
+            "by-day",
+            Index.Scope.GLOBAL,
+            BY_OWNER.partitionKey(),
+            List.of(new KeyAttribute("day", Type.S)),
+            Index.Projection.KEYS_ONLY,
+            List.of(),
+            null);
+    Table table = created(new TableDefinition(KEY, List.of(byDay), null), TableSettings.NONE);
+    List<String> days = List.of("a", "b", "b1", "c");
+    table.writeBatch(
+        IntStream.range(0, 8)
+            .mapToObj(i -> row(7 - i, "'owner':'o%s','day':'%s'".formatted(i / 4, days.get(i % 4))))
+            .toList(),
+        List.of());
+    ScanOptions index = ScanOptions.EVERYTHING.onIndex("by-day");
+    Item owner = item("{'owner':'o1'}");
+    Map<KeyCondition.Operator, String> found = new EnumMap<>(KeyCondition.Operator.class);
+    for (KeyCondition.Operator operator : KeyCondition.Operator.values()) {
+      List<Value> ends = List.of(new Value.Text("b"), new Value.Text("c"));
+      KeyCondition keys =
+          new KeyCondition(
+              owner,
+              new KeyCondition.Test(
+                  "day",
+                  operator,
+                  ends.subList(0, operator == KeyCondition.Operator.BETWEEN ? 2 : 1)));
+      List<String> read = new ArrayList<>();
+      Item start = null;
+      do {
+        Table.Page page = table.query(index, keys, start, 2);
+        page.items().forEach(item -> read.add(PlainJson.display(item.get("day"))));
+        start = page.next();
+      } while (start != null);
+      found.put(operator, String.join(" ", read));
+    }
+    assertThat(found)
+        .hasToString(
+            "{BELOW=a, AT_MOST=a b, ABOVE=b1 c, AT_LEAST=b b1 c, BETWEEN=b b1 c, BEGINS_WITH=b b1}");
+    assertThat(table.query(index, KeyCondition.of(owner), null, 1).next().names())
+        .containsExactly("day", "id", "n", "owner");
+
+    KeyCondition.Test reversed =
+        new KeyCondition.Test(
+            "day",
+            KeyCondition.Operator.BETWEEN,
+            List.of(new Value.Text("c"), new Value.Text("a")));
+    for (KeyCondition refused :
+        List.of(
+            new KeyCondition(owner, reversed),
+            KeyCondition.of(item("{'day':'a'}")),
+            KeyCondition.of(item("{'owner':1}")),
+            KeyCondition.of(item("{'owner':'o1','n':1}")))) {
+      assertFails(Failure.Kind.REFUSED, () -> table.query(index, refused, null, 1));
+    }
+    assertFails(
+        Failure.Kind.REFUSED,
+        () -> table.query(index.consistent(), KeyCondition.of(owner), null, 1));
+    assertFails(Failure.Kind.REFUSED, () -> table.query(index, KeyCondition.of(owner), key(0), 1));
   }
 
   @Test

@@ -17,7 +17,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.FutureTask;
 import java.util.function.BinaryOperator;
@@ -347,28 +346,6 @@ class ExpressionPropertyTest {
     FutureTask<Value> sum = new FutureTask<>(() -> chain.evaluate(ITEM, SCOPE).value());
     new Thread(null, sum, "small stack", 256 * 1024).start();
     assertThat(sum.get()).isEqualTo(Value.Num.of(2048));
-  }
-
-  @Test
-  void namesEveryValueThatAnAttributeCanHaveToPass() {
-    List<String> tests =
-        List.of("k = 1", "2 = k", "k IN (2, 3)", "k <> 1", "NOT k = 2", "k = j", "j = 1");
-    int fixed = 0;
-    for (int i = 0; i < 500; i++) {
-      String text = pick(tests);
-      for (int more = random.nextInt(4); more > 0; more--) {
-        text = "(" + text + pick(List.of(") AND ", ") OR ")) + pick(tests);
-      }
-      Expression where = Expression.parse(text);
-      Set<Value> named = where.valuesOf("k").orElse(null);
-      fixed += named == null ? 0 : 1;
-      for (int k = 0; named != null && k < 5; k++) {
-        if (where.holdsFor(Item.of(Map.of("k", Value.Num.of(k), "j", Value.Num.of(1))), SCOPE)) {
-          assertThat(named).as(text).contains(Value.Num.of(k));
-        }
-      }
-    }
-    assertThat(fixed).isGreaterThan(100);
   }
 
   private static Value valueOf(String text) {

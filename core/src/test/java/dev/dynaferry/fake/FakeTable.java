@@ -17,6 +17,7 @@ import dev.dynaferry.table.Condition;
 import dev.dynaferry.table.Direction;
 import dev.dynaferry.table.Guard;
 import dev.dynaferry.table.Index;
+import dev.dynaferry.table.KeyCondition;
 import dev.dynaferry.table.ScanOptions;
 import dev.dynaferry.table.Table;
 import dev.dynaferry.table.TableDefinition;
@@ -167,27 +168,22 @@ public final class FakeTable implements Table {
     if (filter == null) {
       throw new IllegalArgumentException("Call defineFilter for " + expression);
     }
-    return served(
-        table,
-        options,
-        table.items.scan(
-            new ScanView(table.definition, options, filter), segment, totalSegments, start, limit));
+    ScanView view = new ScanView(table.definition, options, filter);
+    StoredItems items =
+        options.indexName() == null ? table.items : table.items.through(view, item -> true);
+    return served(table, options, items.scan(view, segment, totalSegments, start, limit));
   }
 
   @Override
   public synchronized Page query(
-      ScanOptions options, Item partitionKey, @Nullable Item start, int limit) {
+      ScanOptions options, KeyCondition keys, @Nullable Item start, int limit) {
     TableLife table = open();
-    KeySchema key = table.definition.key();
-    TableRules.checkKey(new KeySchema(key.partitionKey(), null), partitionKey);
-    StoredItems partition = new StoredItems(key);
-    table.items.all().stream()
-        .filter(item -> item.only(List.of(key.partitionKey().name())).equals(partitionKey))
-        .forEach(partition::put);
+    require(options.filterExpression() == null, "a fake's query takes no filter");
+    ScanView view = new ScanView(table.definition, options, item -> true);
+    Predicate<Item> matches = view.matcherOf(keys);
+    require(start == null || matches.test(start), "the start key is outside the key condition");
     return served(
-        table,
-        options,
-        partition.scan(new ScanView(table.definition, options, item -> true), 0, 1, start, limit));
+        table, options, table.items.through(view, matches).scan(view, 0, 1, start, limit));
   }
 
   private Page served(TableLife table, ScanOptions options, Page page) {

@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** A table's items in scan order: by a hash of the partition key, then by key. */
@@ -33,10 +34,28 @@ final class StoredItems {
   }
 
   private final KeySchema key;
+
+  /** The attributes that place an item: those of an index's key, if any, and then the table's. */
+  private final List<String> order;
+
   private final NavigableMap<Position, Item> items = new TreeMap<>();
 
   StoredItems(KeySchema key) {
+    this(key, key.names());
+  }
+
+  private StoredItems(KeySchema key, List<String> order) {
     this.key = key;
+    this.order = order;
+  }
+
+  /** A copy of some of the items that a view sees, in that view's order. */
+  StoredItems through(ScanView view, Predicate<Item> wanted) {
+    StoredItems some = new StoredItems(key, List.copyOf(view.keyNames()));
+    items.values().stream()
+        .filter(item -> view.indexed(item) != null && wanted.test(item))
+        .forEach(some::put);
+    return some;
   }
 
   List<Item> all() {
@@ -65,11 +84,12 @@ final class StoredItems {
     Position from = first;
     if (start != null) {
       TableRules.refuseInvalid(() -> key.check(start));
+      TableRules.require(
+          start.attributes().keySet().equals(view.keyNames()),
+          "the start key has other attributes");
       from = position(start);
       TableRules.require(
-          start.attributes().keySet().equals(view.keyNames())
-              && from.compareTo(first) > 0
-              && from.compareTo(end) < 0,
+          from.compareTo(first) > 0 && from.compareTo(end) < 0,
           "the start key is not one of this segment");
     }
     List<Item> page = new ArrayList<>();
@@ -103,8 +123,7 @@ final class StoredItems {
   }
 
   private Position position(Item record) {
-    List<Value> values =
-        key.names().stream().map(name -> requireNonNull(record.get(name))).toList();
+    List<Value> values = order.stream().map(name -> requireNonNull(record.get(name))).toList();
     int mixed = TypedJson.text(values.get(0)).hashCode() * 0x9E3779B9;
     return new Position(Integer.toUnsignedLong((mixed ^ (mixed >>> 15)) * 0x85EBCA6B), values);
   }

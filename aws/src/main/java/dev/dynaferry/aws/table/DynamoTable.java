@@ -7,6 +7,7 @@ import dev.dynaferry.item.KeySchema;
 import dev.dynaferry.table.CapacityUnits;
 import dev.dynaferry.table.Condition;
 import dev.dynaferry.table.Direction;
+import dev.dynaferry.table.KeyCondition;
 import dev.dynaferry.table.ScanOptions;
 import java.time.Instant;
 import java.util.List;
@@ -32,9 +33,8 @@ public final class DynamoTable extends TableAdministration {
   }
 
   @Override
-  public Page query(ScanOptions options, Item partitionKey, @Nullable Item start, int limit) {
-    ItemReply reply =
-        exchange("query", "Query", requests.query(options, partitionKey, start, limit));
+  public Page query(ScanOptions options, KeyCondition keys, @Nullable Item start, int limit) {
+    ItemReply reply = exchange("query", "Query", requests.query(options, keys, start, limit));
     return page(reply, options);
   }
 

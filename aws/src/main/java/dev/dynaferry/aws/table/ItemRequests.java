@@ -1,7 +1,6 @@
 package dev.dynaferry.aws.table;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import dev.dynaferry.base.Failure;
@@ -13,11 +12,13 @@ import dev.dynaferry.item.Value;
 import dev.dynaferry.table.Condition;
 import dev.dynaferry.table.ConditionExpression;
 import dev.dynaferry.table.Guard;
+import dev.dynaferry.table.KeyCondition;
 import dev.dynaferry.table.ScanOptions;
 import dev.dynaferry.table.Table;
 import dev.dynaferry.table.UpdateExpression;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -77,19 +78,33 @@ final class ItemRequests {
         });
   }
 
-  byte[] query(ScanOptions options, Item partitionKey, @Nullable Item start, int limit) {
-    String name = partitionKey.attributes().firstKey();
+  byte[] query(ScanOptions options, KeyCondition keys, @Nullable Item start, int limit) {
+    Map<String, String> names = new LinkedHashMap<>();
+    Map<String, Value> values = new LinkedHashMap<>();
+    List<String> tests = new ArrayList<>();
+    keys.equal()
+        .attributes()
+        .forEach(
+            (name, value) ->
+                tests.add(placeholder("#", name, names) + "=" + placeholder(":", value, values)));
+    KeyCondition.Test test = keys.test();
+    if (test != null) {
+      List<String> operands = new ArrayList<>(List.of(placeholder("#", test.name(), names)));
+      test.values().forEach(value -> operands.add(placeholder(":", value, values)));
+      tests.add(test.operator().applyTo(operands));
+    }
     return body(
         out -> {
-          out.writeStringField("KeyConditionExpression", "#_partition=:_partition");
-          page(
-              out,
-              options,
-              Map.of("#_partition", name),
-              Map.of(":_partition", requireNonNull(partitionKey.get(name))),
-              start,
-              limit);
+          out.writeStringField("KeyConditionExpression", String.join(" AND ", tests));
+          page(out, options, names, values, start, limit);
         });
+  }
+
+  /** Gives a name or a value of a key condition a new placeholder. */
+  private static <T> String placeholder(String sign, T meaning, Map<String, T> all) {
+    String placeholder = sign + "_key" + all.size();
+    all.put(placeholder, meaning);
+    return placeholder;
   }
 
   private static void page(

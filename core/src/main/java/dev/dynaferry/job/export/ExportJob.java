@@ -164,12 +164,12 @@ public final class ExportJob {
             dataset.iceberg());
     StageResult<MergeStage.KeyCheck> keyCheck = found.map(this::keyCheck);
     StageResult<Boolean> merges =
-        keyCheck.map(
-            check ->
-                contents.changes()
-                    || sends
-                    || !dataset.uniqueKeys().isEmpty()
-                    || check != MergeStage.KeyCheck.NONE);
+        run ->
+            contents.changes()
+                || sends
+                || !dataset.uniqueKeys().isEmpty()
+                || keyCheck.of(run) != MergeStage.KeyCheck.NONE
+                || (spec.file() == null && found.of(run).mayRepeatKeys(dataset));
     StageResult<RowIdentity> rows =
         found.map(seen -> RowIdentity.of(seen.definition().key(), dataset.uniqueKeys()));
     SplitBy split = snapshots.splitOf(dataset);

@@ -1,5 +1,7 @@
 package dev.dynaferry.job.load;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.config.DatasetConfig;
 import dev.dynaferry.config.ReadSettings;
@@ -212,7 +214,7 @@ record InputStages(
 
     ReadSettings settings = spec.readSettings();
     InputFiles files = spec.input().inputFiles().orElse(null);
-    if (files != null && removesWhatItLacks()) {
+    if (files != null && (removesWhatItLacks() || putsPartsOfItems(files))) {
       stages.add("check-snapshot", new CheckStage(survey.map(found -> checkWhole(files, found))));
     }
     boolean mustNotLeak = spec.input().content().mustNotLeak() && !compares;
@@ -260,6 +262,15 @@ record InputStages(
         "validate",
         run -> checks.limitInvalid(read.of(run), tolerance.records(), tolerance.rule()));
     return read;
+  }
+
+  /** Whether an index has left out attributes of items that are to replace the stored ones. */
+  private boolean putsPartsOfItems(InputFiles files) {
+    return !spec.compares()
+        && requireNonNullElse(spec.target().operation(), Operation.PUT) == Operation.PUT
+        && files.origins().stream()
+            .flatMap(origin -> Stream.ofNullable(origin.provenance()))
+            .anyMatch(snapshot -> snapshot.index() != null && snapshot.projected());
   }
 
   /** Stops a load that would replace a table's items with a partial snapshot of them. */

@@ -35,6 +35,7 @@ import dev.dynaferry.sink.table.OperationRules;
 import dev.dynaferry.source.Connector;
 import dev.dynaferry.source.ReadOptions;
 import dev.dynaferry.source.file.InputFiles;
+import dev.dynaferry.source.table.Selection;
 import dev.dynaferry.source.table.TableConnector;
 import dev.dynaferry.source.table.TableScan;
 import dev.dynaferry.store.Stores;
@@ -173,7 +174,7 @@ public record LoadSpec(
           writes() ? new WorkAhead.Copy(source.scan(), own.table(), target.maxWriteUnits()) : null;
     }
     if ((input instanceof OwnItems items && items.only() == null) || compares()) {
-      scans.add(own.narrowedTo(Transform.of(target.transform())::valuesOf));
+      scans.add(own.narrowedTo(Selection.of(Transform.of(target.transform()), Optional::of)));
     } else if (target.tableHandling().replacesItems()) {
       scans.add(own);
     }

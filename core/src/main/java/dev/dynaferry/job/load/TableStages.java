@@ -38,6 +38,7 @@ import dev.dynaferry.source.ReadStage;
 import dev.dynaferry.source.RecordTransform;
 import dev.dynaferry.source.Source;
 import dev.dynaferry.source.table.CountStage;
+import dev.dynaferry.source.table.Selection;
 import dev.dynaferry.source.table.TableScan;
 import dev.dynaferry.source.table.TableSource;
 import dev.dynaferry.table.Table;
@@ -151,20 +152,24 @@ final class TableStages {
   StoredItems scanPartitions(
       StageResult<TargetSurvey> survey, @Nullable StageResult<RecordTransform> selection) {
     Transform transform = Transform.of(target.transform());
+    Selection wanted =
+        Selection.of(
+            transform,
+            name ->
+                Optional.of(name)
+                    .filter(any -> !spec.compares() || transform.isTestedAsItEnds(name)));
+    // A move's guards name the attributes of the items around it too.
+    boolean moves = spec.input().equals(OwnItems.TO_MOVE);
     Source<?> items =
         spec.input() instanceof OwnItems own && own.only() != null
             ? new LeftoverItems(own.only(), reads, survey, target.lock())
             : new TableSource(
-                reads.narrowedTo(
-                    spec.compares() ? transform::valuesOnBothSides : transform::valuesOf),
+                reads.narrowedTo(moves ? wanted.inWholePartitions() : wanted),
                 survey.map(TargetSurvey::table));
     return sorted(
         stages.add(
             "scan-target",
-            new ReadStage<>(
-                items,
-                selection,
-                ItemSink.byKey(keyOf(survey)).notingNames(spec.input().equals(OwnItems.TO_MOVE)))));
+            new ReadStage<>(items, selection, ItemSink.byKey(keyOf(survey)).notingNames(moves))));
   }
 
   /**

@@ -1,6 +1,7 @@
 package dev.dynaferry.job.look;
 
 import dev.dynaferry.base.Host;
+import dev.dynaferry.base.Lists;
 import dev.dynaferry.config.TransformSettings;
 import dev.dynaferry.engine.run.Counts;
 import dev.dynaferry.engine.run.Tally;
@@ -49,6 +50,9 @@ public record HeadJob(TableScan scan, TransformSettings transform, Scope scope) 
         Counts.ofRead(reader.read)
             .plus(Counts.ofFiltered(reader.read - reader.shown))
             .plus(Counts.ofReadUnits(units));
-    return Tally.of(counts).with(Report.WARNINGS, search.slips().judge(NameRule.WARNS));
+    return Tally.of(counts)
+        .with(
+            Report.WARNINGS,
+            Lists.join(scan.warnings(state), search.slips().judge(NameRule.WARNS)));
   }
 }

@@ -1,6 +1,7 @@
 package dev.dynaferry.job.look;
 
 import dev.dynaferry.base.Host;
+import dev.dynaferry.base.Lists;
 import dev.dynaferry.config.TransformSettings;
 import dev.dynaferry.expression.Scope;
 import dev.dynaferry.format.schema.Schema;
@@ -53,6 +54,6 @@ public record SchemaJob(TableScan scan, TransformSettings transform, Scope scope
         definition,
         Schema.of(definition.key(), shape, null),
         shape.items(),
-        search.slips().judge(NameRule.WARNS));
+        Lists.join(scan.warnings(state), search.slips().judge(NameRule.WARNS)));
   }
 }

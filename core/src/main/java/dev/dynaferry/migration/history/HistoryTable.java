@@ -16,6 +16,7 @@ import dev.dynaferry.item.Type;
 import dev.dynaferry.item.Value;
 import dev.dynaferry.table.Condition;
 import dev.dynaferry.table.Guard;
+import dev.dynaferry.table.KeyCondition;
 import dev.dynaferry.table.ScanOptions;
 import dev.dynaferry.table.Table;
 import dev.dynaferry.table.TableDefinition;
@@ -67,7 +68,13 @@ public record HistoryTable(Table table, String subject, Host host) {
       do {
         Item from = start;
         Table.Page page =
-            retried(() -> table.query(ScanOptions.CONSISTENT, subjectKey, from, Integer.MAX_VALUE));
+            retried(
+                () ->
+                    table.query(
+                        ScanOptions.CONSISTENT,
+                        KeyCondition.of(subjectKey),
+                        from,
+                        Integer.MAX_VALUE));
         page.items().forEach(item -> rows.add(row(item)));
         start = page.next();
       } while (start != null);

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.config.DatasetConfig;
+import dev.dynaferry.config.Stop;
 import dev.dynaferry.engine.Step;
 import dev.dynaferry.format.Manifest;
 import dev.dynaferry.format.Provenance;
@@ -16,6 +17,7 @@ import dev.dynaferry.table.TableState;
 import dev.dynaferry.transform.LeakRule;
 import dev.dynaferry.transform.Transform;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
@@ -60,6 +62,7 @@ public record ExportSurvey(
                 ? Provenances.readTimeToLive(source.table(), transform, step.view().host())
                 : null);
     Manifest previous = snapshots.latest().orElse(null);
+    Stop.refuse(Provenances.stopsForIndex(dataset, provenance, previous), dataset.accept());
     if (previous != null) {
       return new ExportSurvey(state, definition, provenance, previous.run(), previous.sequence());
     }
@@ -70,6 +73,17 @@ public record ExportSurvey(
         provenance,
         null,
         IcebergMark.read(snapshots).map(IcebergMark::sequence).orElse(0L));
+  }
+
+  /**
+   * Whether the items keep their keys, and one may come twice, as it does from an index if its
+   * place there changes during the read.
+   */
+  public boolean mayRepeatKeys(DatasetConfig dataset) {
+    List<String> key = definition.key().names();
+    return dataset.scan().indexName() != null
+        && dataset.scan().projectionExpression() == null
+        && key.stream().noneMatch(new Transform(dataset.transform(), key)::alters);
   }
 
   /** Catches a misspelt attribute, with which a snapshot would keep every duplicate. */

@@ -13,6 +13,7 @@ import dev.dynaferry.table.Table;
 import dev.dynaferry.table.TableState;
 import dev.dynaferry.transform.Transform;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -51,6 +52,7 @@ public final class Provenances {
     return new Provenance(
         table.arn(),
         filtered,
+        scan.indexName(),
         projected,
         transform.setPaths(),
         dataset.transform().remove(),
@@ -78,6 +80,37 @@ public final class Provenances {
         host.sleep(BACKOFF.jitteredAfter(tries, host));
       }
     }
+  }
+
+  /**
+   * The stops for what would take an index for its table: a target, and changes since a snapshot
+   * that was not of that index.
+   */
+  static List<Stop> stopsForIndex(
+      DatasetConfig dataset, Provenance next, @Nullable Manifest previous) {
+    String index = next.index();
+    if (index == null) {
+      return List.of();
+    }
+    String lacking =
+        "The index %s lacks the items that lack its key%s"
+            .formatted(index, next.projected() ? ", and some attributes" : "");
+    List<Stop> stops = new ArrayList<>();
+    if (dataset.sendTo() != null) {
+      stops.add(
+          new Stop(
+              Stop.PARTIAL_SNAPSHOT,
+              "%s, so the target %s could lose them.".formatted(lacking, dataset.sendTo())));
+    }
+    Provenance last = previous == null ? null : previous.provenance();
+    if (dataset.changes() && last != null && !index.equals(last.index())) {
+      stops.add(
+          new Stop(
+              Stop.PARTIAL_SNAPSHOT,
+              lacking
+                  + ", and the previous snapshot was not of that index, so the changes would remove them."));
+    }
+    return stops;
   }
 
   /** The stop for a partial snapshot that would become the latest in place of a whole one. */

@@ -4,6 +4,7 @@ import dev.dynaferry.base.Amount;
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.base.Host;
 import dev.dynaferry.config.DatasetConfig;
+import dev.dynaferry.config.TransformSettings;
 import dev.dynaferry.engine.Step;
 import dev.dynaferry.engine.budget.Budget;
 import dev.dynaferry.engine.budget.Pace;
@@ -11,12 +12,12 @@ import dev.dynaferry.engine.budget.Pacer;
 import dev.dynaferry.engine.run.Counts;
 import dev.dynaferry.item.Change;
 import dev.dynaferry.item.Item;
-import dev.dynaferry.item.ItemLimits;
-import dev.dynaferry.item.KeyAttribute;
+import dev.dynaferry.item.KeySchema;
 import dev.dynaferry.item.Type;
-import dev.dynaferry.item.Value;
 import dev.dynaferry.source.InputRecord;
 import dev.dynaferry.source.Source;
+import dev.dynaferry.table.Index;
+import dev.dynaferry.table.KeyCondition;
 import dev.dynaferry.table.ScanOptions;
 import dev.dynaferry.table.Table;
 import dev.dynaferry.table.TableState;
@@ -29,15 +30,16 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How to read one table: with which options, how many items a page, and within which budget.
  *
  * @param ifDenied advice for a caller who may not read it; empty for none
- * @param wanted for the name of the partition key, the only values that are of use; empty for any
+ * @param transform what the items will go through, which must find its attributes in an index
  */
 public record TableScan(
     Table table,
@@ -45,11 +47,13 @@ public record TableScan(
     int pageItems,
     Amount budget,
     String ifDenied,
-    Function<String, Optional<Set<Value>>> wanted) {
+    Selection selection,
+    Transform transform) {
   public static final int PAGE_ITEMS = 1000;
 
   public TableScan(Table table, ScanOptions options, int pageItems, Amount budget) {
-    this(table, options, pageItems, budget, "", name -> Optional.empty());
+    this(
+        table, options, pageItems, budget, "", Selection.ALL, Transform.of(TransformSettings.NONE));
   }
 
   /** Reads every item as it is now. */
@@ -58,48 +62,52 @@ public record TableScan(
   }
 
   public static TableScan of(Table table, DatasetConfig dataset) {
+    Transform transform = Transform.of(dataset.transform());
     return new TableScan(
-            table,
-            dataset.follow() ? dataset.scan().consistent() : dataset.scan(),
-            dataset.batchSize(),
-            dataset.maxReadUnits())
-        .narrowedBy(Transform.of(dataset.transform()));
+        table,
+        dataset.follow() ? dataset.scan().consistent() : dataset.scan(),
+        dataset.batchSize(),
+        dataset.maxReadUnits(),
+        "",
+        Selection.ofRenamed(transform),
+        transform);
   }
 
   public TableScan advising(String advice) {
-    return new TableScan(table, options, pageItems, budget, advice, wanted);
+    return new TableScan(table, options, pageItems, budget, advice, selection, transform);
   }
 
-  /**
-   * Reads only the partitions whose items can pass the transform's {@code where}, if it fixes them.
-   */
-  public TableScan narrowedBy(Transform transform) {
-    return narrowedTo(name -> transform.valuesOf(transform.renamed(name)));
+  /** Reads only around the wanted items, where their keys allow that. */
+  public TableScan narrowedTo(Selection wanted) {
+    return new TableScan(table, options, pageItems, budget, ifDenied, wanted, transform);
   }
 
-  public TableScan narrowedTo(Function<String, Optional<Set<Value>>> values) {
-    return new TableScan(table, options, pageItems, budget, ifDenied, values);
+  /** Empty if it reads the table itself. Throws BAD_INPUT if the index cannot serve it. */
+  public Optional<IndexRules> index(TableState state) {
+    Optional<IndexRules> rules = IndexRules.of(table.name(), state, options);
+    rules.ifPresent(index -> index.requireWhatIsRead(transform));
+    return rules;
   }
 
-  /**
-   * The partition keys to query; empty to scan. A query's filter may not name the key, and an index
-   * has another.
-   */
-  public Optional<List<Item>> partitions(TableState state) {
-    KeyAttribute key = state.definition().key().partitionKey();
-    return wanted
-        .apply(key.name())
-        .filter(any -> options.indexName() == null && options.filterExpression() == null)
-        .map(
-            values ->
-                values.stream()
-                    .filter(
-                        value ->
-                            value.type() == key.type()
-                                && ItemLimits.size(value) > 0
-                                && ItemLimits.size(value) <= ItemLimits.MAX_PARTITION_KEY_BYTES)
-                    .map(value -> Item.of(Map.of(key.name(), value)))
-                    .toList());
+  /** What the reader of an index may not expect. */
+  public List<String> warnings(TableState state) {
+    return index(state).map(index -> index.warnings(selection)).orElse(List.of());
+  }
+
+  /** The queries of each partition to read; empty to scan. A query's filter may not name a key. */
+  public Optional<List<List<KeyCondition>>> partitions(TableState state) {
+    Index index = index(state).map(IndexRules::index).orElse(null);
+    if (options.filterExpression() != null) {
+      return Optional.empty();
+    }
+    KeySchema key = state.definition().key();
+    return index == null
+        ? selection.queries(List.of(key.partitionKey()), Stream.ofNullable(key.sortKey()).toList())
+        : selection.queries(index.partitionKey(), index.sortKey());
+  }
+
+  private @Nullable List<KeyCondition> queries(TableState state) {
+    return partitions(state).map(all -> all.stream().flatMap(List::stream).toList()).orElse(null);
   }
 
   /** Makes a read, and adds the advice if that is denied. */
@@ -123,16 +131,13 @@ public record TableScan(
   }
 
   TableScanner scanner(TableState state, Step step) {
-    return new TableScanner(
-        this, step.pacer(budgetFor(Budget.Work.SCAN, state)), partitions(state).orElse(null));
+    return new TableScanner(this, step.pacer(budgetFor(Budget.Work.SCAN, state)), queries(state));
   }
 
   private TableScanner scanner(TableState state, Host host) {
     Pacer.Worker alone = Pacer.Worker.oneOf(1, host, host.now().plus(Duration.ofDays(1)));
     return new TableScanner(
-        this,
-        new Pacer(budgetFor(Budget.Work.SCAN, state), alone, Pace.FRESH),
-        partitions(state).orElse(null));
+        this, new Pacer(budgetFor(Budget.Work.SCAN, state), alone, Pace.FRESH), queries(state));
   }
 
   /**
@@ -142,7 +147,7 @@ public record TableScan(
    */
   public double readWhileWanted(TableState state, int firstPage, Host host, Source.Reader reader) {
     TableScanner scanner = scanner(state, host);
-    int parts = partitions(state).map(List::size).orElse(1);
+    int parts = scanner.queries() == null ? 1 : scanner.queries().size();
     double units = 0;
     int limit = Math.min(firstPage, pageItems);
     for (Segments left = Segments.of(0, parts, parts);

@@ -8,6 +8,7 @@ import dev.dynaferry.engine.budget.Cost;
 import dev.dynaferry.engine.budget.Pacer;
 import dev.dynaferry.engine.run.Counts;
 import dev.dynaferry.item.Item;
+import dev.dynaferry.table.KeyCondition;
 import dev.dynaferry.table.ScanOptions;
 import dev.dynaferry.table.Table;
 import java.util.ArrayDeque;
@@ -22,9 +23,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Reads pages of one table, each small enough for a moment of the worker's budget.
  *
- * @param partitions if set, segment number N stands for a query of the Nth of these
+ * @param queries if set, segment number N stands for the Nth of these
  */
-record TableScanner(TableScan scan, Pacer pacer, @Nullable List<Item> partitions) {
+record TableScanner(TableScan scan, Pacer pacer, @Nullable List<KeyCondition> queries) {
 
   private static final int SAMPLE_SEGMENTS = 4;
 
@@ -117,7 +118,7 @@ record TableScanner(TableScan scan, Pacer pacer, @Nullable List<Item> partitions
 
   private Deque<Segments> partsToSample() {
     Deque<Segments> open = new ArrayDeque<>();
-    int parts = partitions == null ? SAMPLE_SEGMENTS : partitions.size();
+    int parts = queries == null ? SAMPLE_SEGMENTS : queries.size();
     for (int i = 0; i < parts; i++) {
       open.add(Segments.of(i, i + 1, parts));
     }
@@ -131,8 +132,10 @@ record TableScanner(TableScan scan, Pacer pacer, @Nullable List<Item> partitions
       throw e.kind() != Failure.Kind.REFUSED || scan.options().equals(ScanOptions.CONSISTENT)
           ? e
           : Failure.badInput(
-              "Cannot scan table %s with these scan_kwargs; correct them. %s",
-              scan.table().name(), e.getMessage());
+              "Cannot scan table %s with %sthese scan_kwargs; correct them. %s",
+              scan.table().name(),
+              scan.options().indexName() == null ? "" : "this index and ",
+              e.getMessage());
     }
   }
 
@@ -143,12 +146,13 @@ record TableScanner(TableScan scan, Pacer pacer, @Nullable List<Item> partitions
     Table.Page page =
         pacer.call(
             Math.min(limit * at.unitsPerItem(), 128),
-            Stream.ofNullable(at.start()).toList(),
+            queries == null
+                ? Stream.ofNullable(at.start()).toList()
+                : List.of(queries.get(at.next()).equal()),
             () ->
-                partitions == null
+                queries == null
                     ? scan.table().scan(scan.options(), at.next(), at.total(), at.start(), limit)
-                    : scan.table()
-                        .query(scan.options(), partitions.get(at.next()), at.start(), limit),
+                    : scan.table().query(scan.options(), queries.get(at.next()), at.start(), limit),
             read -> Cost.of(read.units()));
     pacer.progressed();
     return page;

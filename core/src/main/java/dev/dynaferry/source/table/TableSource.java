@@ -9,6 +9,7 @@ import dev.dynaferry.item.Change;
 import dev.dynaferry.item.Item;
 import dev.dynaferry.source.InputRecord;
 import dev.dynaferry.source.Source;
+import dev.dynaferry.table.KeyCondition;
 import dev.dynaferry.table.TableState;
 import java.util.List;
 import java.util.Optional;
@@ -42,22 +43,39 @@ public record TableSource(
     if (table == null) {
       return List.of();
     }
-    Integer partitions = scan.partitions(table).map(List::size).orElse(null);
+    long bytes = table.sizeFor(scan.options()).bytes();
+    List<List<KeyCondition>> partitions = scan.partitions(table).orElse(null);
     if (partitions == null) {
-      Tuning.checkSize(table.sizeBytes(), "table " + scan.table().name());
+      Tuning.checkSize(bytes, "table " + scan.table().name());
+      return Segments.plan(
+          bytes, scan.unitsPerSecond(table), scan.options().totalSegments(), run.tuning());
     }
-    return Segments.plan(
-        table.sizeBytes(),
-        scan.unitsPerSecond(table),
-        partitions != null ? partitions : scan.options().totalSegments(),
-        run.tuning());
+    // One task has all the queries of a partition, since it alone keeps to that key's budget.
+    int[] firstQuery = new int[partitions.size() + 1];
+    for (int i = 0; i < partitions.size(); i++) {
+      firstQuery[i + 1] = firstQuery[i] + partitions.get(i).size();
+    }
+    return Segments.plan(bytes, scan.unitsPerSecond(table), partitions.size(), run.tuning())
+        .stream()
+        .map(
+            share ->
+                Segments.of(
+                    firstQuery[share.next()],
+                    firstQuery[share.end()],
+                    firstQuery[partitions.size()]))
+        .toList();
+  }
+
+  @Override
+  public List<String> review(List<Segments> ends, RunView run) {
+    return state.of(run).map(scan::warnings).orElse(List.of());
   }
 
   @Override
   public Stage.Next<Segments> read(Segments segments, Step step, Source.Reader receiver) {
     TableState table = state.of(step.view()).orElseThrow();
     Function<Item, InputRecord> record = records.of(step.view());
-    step.expect(table.itemCount());
+    step.expect(table.sizeFor(scan.options()).items());
     Segments left =
         scan.scanner(table, step)
             .advance(segments, step, receiver::wantsMore, item -> receiver.add(record.apply(item)));

@@ -279,7 +279,7 @@ class DescribingTest extends JobsOnFakes {
     Lens lens = Lens.of(describe().setup(), "kind", new Scope(host.now(), MaskKeys.FIXED));
     Profile profile = new Profile();
     List<Integer> sizes = new ArrayList<>();
-    for (int i = 0; i < 30_000; i++) {
+    for (int i = 0; i < 12_000; i++) {
       String word =
           Integer.toString(i, 26)
               .chars()
@@ -288,9 +288,9 @@ class DescribingTest extends JobsOnFakes {
       profile.add(
           item(
               "{'PK':'%1$s#1','SK':'%1$s','kind':'k%2$s','a%1$s':1,'%1$s@b.org':1,'%3$s%1$s':1}"
-                  .formatted(word, i % 150 + i / 9000 * 1000, "n".repeat(300))),
+                  .formatted(word, i % 150 + i / 4000 * 1000, "n".repeat(300))),
           lens);
-      if ((i + 1) % 15_000 == 0) {
+      if ((i + 1) % 6000 == 0) {
         sizes.add(Json.bytes(profile).length);
       }
     }

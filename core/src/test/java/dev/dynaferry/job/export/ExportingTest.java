@@ -271,7 +271,7 @@ class ExportingTest extends JobsOnFakes {
       quoteCharacter = '`',
       value = {
         "unique_keys: [emial]|unique_keys",
-        "scan_kwargs: {IndexName: absent}|scan_kwargs",
+        "scan_kwargs: {IndexName: absent}|the table has no index",
         "changes: true, scan_kwargs: {ProjectionExpression: mail}|ProjectionExpression"
       })
   void anUnusableSettingIsNamed(String settings, String named) {

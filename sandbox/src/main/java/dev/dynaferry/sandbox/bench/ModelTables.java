@@ -15,6 +15,7 @@ import dev.dynaferry.table.Condition;
 import dev.dynaferry.table.Connection;
 import dev.dynaferry.table.Direction;
 import dev.dynaferry.table.Index;
+import dev.dynaferry.table.KeyCondition;
 import dev.dynaferry.table.ScanOptions;
 import dev.dynaferry.table.Table;
 import dev.dynaferry.table.TableDefinition;
@@ -136,8 +137,8 @@ final class ModelTables implements Tables {
     }
 
     @Override
-    public Page query(ScanOptions options, Item partitionKey, @Nullable Item start, int limit) {
-      return definition.query(options, partitionKey, start, limit);
+    public Page query(ScanOptions options, KeyCondition keys, @Nullable Item start, int limit) {
+      return definition.query(options, keys, start, limit);
     }
 
     @Override

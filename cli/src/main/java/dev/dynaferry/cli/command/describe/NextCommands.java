@@ -14,6 +14,7 @@ import dev.dynaferry.job.describe.Description.KindsBy;
 import dev.dynaferry.job.describe.Description.Subject;
 import dev.dynaferry.job.describe.Lens;
 import dev.dynaferry.table.CapacityUnits;
+import dev.dynaferry.table.TableState;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -41,6 +42,7 @@ record NextCommands(String table, String connection, Description description) {
     return Stream.of(
             Optional.of(suggest("See some items", "head", "-n", "5")),
             largestPartition(),
+            firstIndex(),
             everyItem(),
             first(Subject.MIXED_TYPES).map(this::oddTypes),
             first(Subject.TTL_NOT_A_NUMBER).map(this::expiriesOfOtherTypes),
@@ -79,6 +81,15 @@ record NextCommands(String table, String connection, Description description) {
                     "head",
                     "--where",
                     path(name) + " = " + value));
+  }
+
+  /** One that is still being built cannot be read. */
+  private Optional<Suggestion> firstIndex() {
+    TableState state = description.setup().state();
+    return state.definition().indexes().stream()
+        .findFirst()
+        .filter(index -> !state.indexesBusy() && !index.name().startsWith("-"))
+        .map(index -> suggest("Look into an index", "head", "--index", index.name()));
   }
 
   private Optional<Suggestion> everyItem() {

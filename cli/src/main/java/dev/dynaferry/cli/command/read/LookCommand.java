@@ -39,7 +39,7 @@ abstract class LookCommand extends AwsCommand {
         Stream.of(
                 SettingFlags.TABLE_ACCESS,
                 TransformSettings.KEYS,
-                List.of("scan_kwargs", "max_read_units"),
+                List.of("index", "scan_kwargs", "max_read_units"),
                 List.of(keys))
             .flatMap(List::stream)
             .toList());

@@ -128,8 +128,7 @@ record TableExporter(Session session, boolean dryRun) {
       notes.add("They are for the whole table: a filter saves no read units, but an index may.");
     }
     if (TableScan.of(table, dataset).partitions(state).isPresent()) {
-      notes.add(
-          "They are for the whole table, of which where leaves only some partitions to read.");
+      notes.add("They are for the whole table, of which where leaves only a part to read.");
     }
     if (spec.target() != null) {
       notes.add(

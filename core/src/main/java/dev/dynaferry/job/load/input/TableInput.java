@@ -2,16 +2,15 @@ package dev.dynaferry.job.load.input;
 
 import com.fasterxml.jackson.annotation.JsonTypeName;
 import dev.dynaferry.config.TargetConfig;
-import dev.dynaferry.item.Value;
 import dev.dynaferry.job.SourceTable;
 import dev.dynaferry.report.Action;
 import dev.dynaferry.source.Connector;
+import dev.dynaferry.source.table.Selection;
 import dev.dynaferry.source.table.TableConnector;
 import dev.dynaferry.source.table.TableLookup;
 import dev.dynaferry.source.table.TableScan;
 import dev.dynaferry.transform.Transform;
 import java.util.Optional;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,7 +34,7 @@ public record TableInput(SourceTable table, @Nullable FollowedCopy follow) imple
   public Connector connector(Reading reading) {
     return new TableConnector(
         TableScan.consistent(table.openIn(reading.tables()), reading.maxReadUnits())
-            .narrowedTo(name -> partitions(name, reading)),
+            .narrowedTo(selection(reading)),
         true);
   }
 
@@ -44,20 +43,23 @@ public record TableInput(SourceTable table, @Nullable FollowedCopy follow) imple
     return Optional.of(table);
   }
 
-  /** In a diff, an item may have left its source partition and still have the same key here. */
-  private static Optional<Set<Value>> partitions(String sourceName, Reading reading) {
+  /** In a diff, an item may have got another key in its source and still have the same one here. */
+  private static Selection selection(Reading reading) {
     TargetConfig target = reading.target();
     Transform transform = Transform.of(target.transform());
-    String name = transform.renamed(sourceName);
     if (!reading.compares()) {
-      return transform.valuesOf(name);
+      return Selection.ofRenamed(transform);
     }
-    return transform
-        .valuesOnBothSides(name)
-        .filter(
-            any ->
-                TableLookup.find(reading.tables().open(target.connection(), target.table()))
-                    .filter(state -> state.definition().key().names().contains(name))
-                    .isPresent());
+    return Selection.of(
+        transform,
+        sourceName ->
+            Optional.of(transform.renamed(sourceName))
+                .filter(
+                    name -> transform.reads().contains(name) && transform.isTestedAsItEnds(name))
+                .filter(
+                    name ->
+                        TableLookup.find(reading.tables().open(target.connection(), target.table()))
+                            .filter(state -> state.definition().key().names().contains(name))
+                            .isPresent()));
   }
 }

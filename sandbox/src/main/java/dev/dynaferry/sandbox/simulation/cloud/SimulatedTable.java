@@ -13,6 +13,7 @@ import dev.dynaferry.table.ChangeStream;
 import dev.dynaferry.table.Condition;
 import dev.dynaferry.table.Direction;
 import dev.dynaferry.table.Index;
+import dev.dynaferry.table.KeyCondition;
 import dev.dynaferry.table.ScanOptions;
 import dev.dynaferry.table.Table;
 import dev.dynaferry.table.TableDefinition;
@@ -89,8 +90,8 @@ public final class SimulatedTable implements Table {
   }
 
   @Override
-  public Page query(ScanOptions options, Item partitionKey, @Nullable Item start, int limit) {
-    return call(Kind.TABLE_READ, "query", () -> table.query(options, partitionKey, start, limit));
+  public Page query(ScanOptions options, KeyCondition keys, @Nullable Item start, int limit) {
+    return call(Kind.TABLE_READ, "query", () -> table.query(options, keys, start, limit));
   }
 
   @Override

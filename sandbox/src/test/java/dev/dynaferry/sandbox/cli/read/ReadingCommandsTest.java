@@ -22,6 +22,23 @@ class ReadingCommandsTest extends AtTheCommandLine {
   }
 
   @Test
+  void headCountAndExportQueryAnIndex() {
+    run("load "
+            + file(items(0, 9, 1))
+            + " --partition-key id:S --gsi by-edition=edition:N,id:S --table "
+            + table)
+        .exits(0);
+    String lookUp =
+        table + " --json --index by-edition --where `edition = 1 AND id BETWEEN 'k3' AND 'k5'`";
+
+    for (String command : List.of("head ", "count ", "export --to out ")) {
+      assertThat(run(command + lookUp).exits(0).count("read")).as(command).isEqualTo(3);
+    }
+    assertThat(run("count " + table + " --index by-editon").exits(2).err())
+        .contains("did you mean by-edition?");
+  }
+
+  @Test
   void everyDestinationHoldsWhatTheTableDoes() throws IOException {
     fill(table, items(0, 30, 1));
     assertThat(Path.of(run("export " + table + " --to snapshots --json").exits(0).text("manifest")))

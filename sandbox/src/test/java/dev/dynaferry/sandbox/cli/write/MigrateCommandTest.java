@@ -16,6 +16,7 @@ import dev.dynaferry.sandbox.server.Checkout;
 import dev.dynaferry.table.Condition;
 import dev.dynaferry.table.Connection;
 import dev.dynaferry.table.Guard;
+import dev.dynaferry.table.KeyCondition;
 import dev.dynaferry.table.ScanOptions;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -169,7 +170,11 @@ class MigrateCommandTest extends AtTheCommandLine {
 
   private List<Item> itemsOfCustomer(int number) {
     return aws.open(Connection.OWN, table)
-        .query(ScanOptions.CONSISTENT, item("{'PK':'CUSTOMER#" + number + "'}"), null, 10)
+        .query(
+            ScanOptions.CONSISTENT,
+            KeyCondition.of(item("{'PK':'CUSTOMER#" + number + "'}")),
+            null,
+            10)
         .items();
   }
 
