@@ -93,8 +93,8 @@ public final class Engine {
    *
    * @param receives how often it has been delivered, counting this time
    * @param deadline when the worker will be stopped
-   * @return false if an alarm holds the run. The caller then tries again later, or {@linkplain
-   *     #setAside sets the message aside}.
+   * @return false if an alarm holds the run, or its stage waits. The caller then tries again later,
+   *     or {@linkplain #setAside sets the message aside}.
    */
   public boolean handle(String body, int receives, Instant deadline) {
     if (services.host().isPausing()) {
@@ -129,7 +129,7 @@ public final class Engine {
         leases.advance(run.lane());
         return true;
       }
-      new TaskRunner(
+      return new TaskRunner(
               services.on(new PausableHost(services.host(), signals::isRaised)),
               leases,
               run,
@@ -139,7 +139,6 @@ public final class Engine {
               attempt.number() > 1 || signals.hasHeld(),
               deadline)
           .perform(message);
-      return true;
     } catch (RuntimeException e) {
       if (e instanceof Failure failure && !failure.kind().isRetryable()) {
         leases.end(run, attempt, RunStatus.FAILED, Tally.NONE, failure);
@@ -162,7 +161,7 @@ public final class Engine {
 
   /**
    * Lets go of a message of a held run, so that no worker waits. Each sweep then sends one message,
-   * which renews the run's lease and, once the alarm is over, starts all of its tasks again.
+   * which renews the run's lease and, once it may go on, starts all of its tasks again.
    */
   public void setAside(String body) {
     Attempt attempt = requireNonNull(TaskMessage.parse(body).attempt());

@@ -26,6 +26,14 @@ public interface Stage<T> {
    */
   Next<T> step(T state, Step step);
 
+  /**
+   * Whether its next step must wait for something that takes minutes. No worker waits with it: the
+   * run is set aside as a held one is, and this is asked again later.
+   */
+  default boolean isWaiting(RunView run) {
+    return false;
+  }
+
   /** Whether its steps change what a later run relies on, so that the later run must wait. */
   default boolean writes() {
     return false;

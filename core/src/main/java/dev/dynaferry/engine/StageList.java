@@ -25,6 +25,7 @@ public final class StageList {
   private final IdentityHashMap<Stage<?>, String> names = new IdentityHashMap<>();
   private String suffix = "";
   private Consumer<RunView> resumeCheck = run -> {};
+  private Consumer<RunView> afterRefusal = run -> {};
   private @Nullable Supplier<Optional<String>> alarms;
   private BiPredicate<String, RunView> isStale = (name, run) -> false;
 
@@ -74,6 +75,18 @@ public final class StageList {
    */
   public void checkOnResume(Consumer<RunView> check) {
     resumeCheck = check;
+  }
+
+  /**
+   * Adds what tidies up when a step has refused the run, which then cannot be resumed. A job has at
+   * most one.
+   */
+  public void onRefusal(Consumer<RunView> tidying) {
+    afterRefusal = tidying;
+  }
+
+  void tidyAfterRefusal(RunView run) {
+    afterRefusal.accept(run);
   }
 
   /** Has the run take no step while one of these alarms is in ALARM, or cannot be read. */

@@ -7,6 +7,7 @@ import dev.dynaferry.engine.run.Checkpoint;
 import dev.dynaferry.engine.run.Run;
 import dev.dynaferry.engine.run.RunJournal;
 import dev.dynaferry.engine.run.RunPaths;
+import dev.dynaferry.engine.run.RunReport;
 import dev.dynaferry.engine.run.RunRequest;
 import dev.dynaferry.engine.run.RunTraces;
 import dev.dynaferry.engine.run.Tally;
@@ -58,8 +59,14 @@ final class TaskRunner {
     this.planner = new StagePlanner(services, journal, run, attempt, stages);
   }
 
-  void perform(TaskMessage message) {
+  /** False if the message's stage {@linkplain Stage#isWaiting waits}, so that nothing was done. */
+  boolean perform(TaskMessage message) {
     TaskMessage.StepId id = message.step();
+    if (id != null
+        && stages.named(id.stage()).isWaiting(planner.view())
+        && !journal.exists(path(id.next()))) {
+      return false;
+    }
     if (id == null && message.release() != null) {
       // First, so that a task which is held again leaves a marker that stays.
       store.delete(List.of(paths.held(attempt)));
@@ -67,6 +74,7 @@ final class TaskRunner {
     if (!(id == null ? planner.launch(message.release()) : advanceTask(id))) {
       leases.end(run, attempt, RunStatus.SUCCEEDED, Tally.NONE, null);
     }
+    return true;
   }
 
   /** Takes a step, unless it has been taken, and leads on from it. False if the run is complete. */
@@ -133,6 +141,9 @@ final class TaskRunner {
       Optional<Checkpoint> rival = store.readJson(path(id.next()), Checkpoint.class);
       if (rival.isEmpty()) {
         leases.runs().end(run, attempt, RunStatus.FAILED, step.tally(), e);
+        if (journal.outcome(attempt).filter(RunReport::isRefused).isPresent()) {
+          stages.tidyAfterRefusal(step.view());
+        }
       }
       return rival;
     } finally {

@@ -68,7 +68,9 @@ public record RunPaths(String owner) {
     return state("runs/" + attempt.run() + "/pause-" + attempt.number());
   }
 
-  /** The folder of the attempts that have set messages aside because of an alarm. */
+  /**
+   * The folder of the attempts that have set messages aside, for an alarm or a stage that waits.
+   */
   public String held() {
     return state("held/");
   }
