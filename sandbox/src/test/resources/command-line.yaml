@@ -6,4 +6,5 @@ datasets:
 targets:
   - {name: staging, table: CliStaging, table_handling: TRUNCATE_EXISTING}
   - {name: plain, table: CliPlain, operation: PUT, partition_key: "id:S"}
+  - {name: rewound, table: CliRewound, table_handling: TRUNCATE_EXISTING, rewind: true}
   - {name: swapped, table: CliSwapped, operation: PUT, partition_key: "id:S", rename: {sku: id, a: b, b: a}}

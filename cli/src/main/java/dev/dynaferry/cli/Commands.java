@@ -5,6 +5,7 @@ import dev.dynaferry.base.Lists;
 import dev.dynaferry.base.Suggestions;
 import dev.dynaferry.cli.command.Subcommand;
 import dev.dynaferry.cli.command.describe.DescribeCommand;
+import dev.dynaferry.cli.command.past.HistoryCommand;
 import dev.dynaferry.cli.command.read.CountCommand;
 import dev.dynaferry.cli.command.read.ExportCommand;
 import dev.dynaferry.cli.command.read.HeadCommand;
@@ -29,6 +30,7 @@ import dev.dynaferry.cli.command.write.LoadCommand;
 import dev.dynaferry.cli.command.write.MigrateCommand;
 import dev.dynaferry.cli.command.write.MoveCommand;
 import dev.dynaferry.cli.command.write.RestoreCommand;
+import dev.dynaferry.cli.command.write.RewindCommand;
 import dev.dynaferry.cli.command.write.SendCommand;
 import dev.dynaferry.cli.command.write.TruncateCommand;
 import dev.dynaferry.cli.command.write.UndoCommand;
@@ -60,6 +62,7 @@ final class Commands {
           new Entry(READ, "schema", SchemaCommand.class),
           new Entry(READ, "head", HeadCommand.class),
           new Entry(READ, "count", CountCommand.class),
+          new Entry(READ, "history", HistoryCommand.class),
           new Entry(READ, "export", ExportCommand.class),
           new Entry(READ, "run", RunCommand.class),
           new Entry(WRITE, "load", LoadCommand.class),
@@ -71,6 +74,7 @@ final class Commands {
           new Entry(WRITE, "diff", DiffCommand.class),
           new Entry(WRITE, "apply", ApplyCommand.class),
           new Entry(WRITE, "undo", UndoCommand.class),
+          new Entry(WRITE, "rewind", RewindCommand.class),
           new Entry(WRITE, "truncate", TruncateCommand.class),
           new Entry(WRITE, "restore", RestoreCommand.class),
           new Entry(WRITE, "send", SendCommand.class),

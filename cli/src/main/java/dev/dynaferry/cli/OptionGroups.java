@@ -36,6 +36,7 @@ final class OptionGroups {
               "The source table",
               "--source-region --source-profile --source-role-arn --source-external-id"
                   + " --source-endpoint-url"),
+          new Group("Exports by DynamoDB", "--at --export-to --widen"),
           new Group("Scanning", "--tables --scan-kwargs --infer-schema-sample-size"),
           new Group(
               "Snapshots and replicas",

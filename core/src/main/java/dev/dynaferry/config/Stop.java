@@ -20,13 +20,14 @@ public record Stop(String reason, String explanation) {
   public static final String UNDONE = "undone";
   public static final String GLOBAL_TABLE = "global-table";
   public static final String PARTIAL_SNAPSHOT = "partial-snapshot";
+  public static final String OLDER_SNAPSHOT = "older-snapshot";
   private static final String UNKNOWN = "unknown:";
   private static final String LEAK = "leak:";
   private static final String TYPE = "type:";
   private static final String DAMAGE = "damage:";
   private static final List<String> PREFIXES = List.of(UNKNOWN, LEAK, TYPE, DAMAGE);
   private static final List<String> FIXED_REASONS =
-      List.of(OTHER_TABLE, UNDONE, GLOBAL_TABLE, PARTIAL_SNAPSHOT);
+      List.of(OTHER_TABLE, UNDONE, GLOBAL_TABLE, PARTIAL_SNAPSHOT, OLDER_SNAPSHOT);
 
   /** The reason for a name that no item has. */
   public static String unknown(String name) {

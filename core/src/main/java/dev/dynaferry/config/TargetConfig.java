@@ -2,6 +2,7 @@ package dev.dynaferry.config;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.dynaferry.base.Amount;
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.config.syntax.SettingRecords;
@@ -53,7 +54,9 @@ public record TargetConfig(
     List<String> holdOnAlarm,
     boolean undo,
     @Nullable String lockAttribute,
-    List<String> accept) {
+    List<String> accept,
+    @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean rewind) {
+
   /** The {@code lock_attribute} of a table whose application does not lock. */
   public static final String NO_LOCK = "none";
 

@@ -242,6 +242,14 @@ final class TargetSettings {
                       false),
                   (earlier, text) -> ConfigNode.of(String.valueOf(!Boolean.parseBoolean(text)))));
 
+  static final Setting<Boolean> REWIND =
+      DEFINED.define(
+          Setting.keyed(
+              "rewind",
+              "false",
+              "Whether a deployed target may read its table's stream and export it, for [`rewind --stack`](rewind.md).",
+              Values::bool));
+
   static final List<Setting<?>> ALL = Lists.join(CommonSettings.ALL, DEFINED.all());
 
   private TargetSettings() {}

@@ -3,6 +3,7 @@ package dev.dynaferry.format;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import java.time.Instant;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -19,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param removed the paths that were left out
  * @param scrubbed whether text within any value may have been masked
  * @param timeToLive null if it could not be read
+ * @param asOf the one time whose items it holds; null after a scan, which has none
  */
 public record Provenance(
     String tableArn,
@@ -28,7 +30,8 @@ public record Provenance(
     List<String> set,
     List<String> removed,
     @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean scrubbed,
-    @Nullable TimeToLive timeToLive) {
+    @Nullable TimeToLive timeToLive,
+    @Nullable Instant asOf) {
 
   public Provenance {
     // People edit manifests.
@@ -44,7 +47,13 @@ public record Provenance(
   public record TimeToLive(@Nullable String attribute) {}
 
   public Provenance asFiltered() {
-    return new Provenance(tableArn, true, index, projected, set, removed, scrubbed, timeToLive);
+    return new Provenance(
+        tableArn, true, index, projected, set, removed, scrubbed, timeToLive, asOf);
+  }
+
+  public Provenance at(@Nullable Instant time) {
+    return new Provenance(
+        tableArn, filtered, index, projected, set, removed, scrubbed, timeToLive, time);
   }
 
   public boolean isWhole() {

@@ -71,6 +71,11 @@ public interface JobSpec {
     return this;
   }
 
+  /** The {@code s3://} prefix under which it may have DynamoDB write exports. */
+  default Optional<String> nativeExportRoot() {
+    return Optional.empty();
+  }
+
   /** See {@link Invocation}. */
   default boolean leavesNoTrace() {
     return false;

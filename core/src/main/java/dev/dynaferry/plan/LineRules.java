@@ -8,6 +8,7 @@ import dev.dynaferry.item.Lock;
 import dev.dynaferry.item.PlanLine;
 import dev.dynaferry.sink.table.Write;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,10 +16,12 @@ import org.jspecify.annotations.Nullable;
  *
  * @param force whether a line applies to an item that it does not expect
  * @param takesDoubts whether the lines that are in doubt are applied like any other
- * @param undoes whether the lines take a run back
+ * @param undoes whether the lines take earlier changes back
+ * @param sparesRemovals whether not even force lets a line that changes an item bring it back
  */
-public record LineRules(boolean force, boolean takesDoubts, boolean undoes) {
-  public static final LineRules STRICT = new LineRules(false, false, false);
+public record LineRules(
+    boolean force, boolean takesDoubts, boolean undoes, boolean sparesRemovals) {
+  public static final LineRules STRICT = new LineRules(false, false, false, false);
 
   /** A record as these rules see it: one whose line is still in doubt is left alone. */
   Write admitted(Write write) {
@@ -50,8 +53,9 @@ public record LineRules(boolean force, boolean takesDoubts, boolean undoes) {
       throw new InvalidRecord(
           "it is in doubt: its run stopped while sending it, or found it overwritten, so what the item shows may be someone else's change");
     }
-    String conflict = force ? null : line.conflictWith(now);
-    if (conflict != null) {
+    String conflict = Optional.ofNullable(line.conflictWith(now)).orElse(marks.conflict());
+    boolean forces = force && !(sparesRemovals && now == null && line.before() != null);
+    if (conflict != null && !forces) {
       throw new InvalidRecord(conflict);
     }
     return true;

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * A line of a plan as a report shows it: its key and its first differences, in DynamoDB JSON. A
  * difference inside a map or a list is shown at its own path, and a long value by its size.
  */
-final class LineSample {
+public final class LineSample {
   private static final int DIFFERENCES_SHOWN = 10;
   private static final int BYTES_SHOWN = 200;
   private static final Pattern PLAIN_NAME = Pattern.compile("[\\p{L}_][\\p{L}\\p{N}_]{0,99}");
@@ -33,7 +33,7 @@ final class LineSample {
     this.shown = shown;
   }
 
-  static JsonNode of(PlanLine line) {
+  public static JsonNode of(PlanLine line) {
     ObjectNode sample = Json.object().put("kind", line.kind().label());
     sample.set("key", Json.read(line.key().json(), JsonNode.class, "a key"));
     LineSample differences = new LineSample(sample.putArray("attributes"));

@@ -15,11 +15,13 @@ public enum Action {
   RESTORE,
   APPLY,
   UNDO,
+  REWIND,
   DRY_RUN,
   DIFF,
   EXPORT,
   SEND,
   COUNT,
+  HISTORY,
   HEAD,
   DESCRIBE;
 
@@ -30,6 +32,6 @@ public enum Action {
 
   /** Whether it applies the lines of an earlier plan. */
   public boolean replays() {
-    return this == APPLY || this == UNDO;
+    return this == APPLY || this == UNDO || this == REWIND;
   }
 }

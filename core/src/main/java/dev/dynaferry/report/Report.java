@@ -5,6 +5,7 @@ import static dev.dynaferry.report.ReportField.Use.ROW;
 
 import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.dynaferry.base.TimeSpan;
 import dev.dynaferry.item.Type;
 import dev.dynaferry.table.SettingsReading;
 import java.math.BigDecimal;
@@ -303,7 +304,7 @@ public final class Report {
   public static final ReportField<Long> BYTES =
       field("bytes", NUMBER, "The size of the table, in the dry run of an export", ROW);
   public static final ReportField<String> NOTE =
-      field("note", TEXT, "What that estimate leaves out", ROW);
+      field("note", TEXT, "What that estimate leaves out, or how exact a window is", ROW);
   public static final ReportField<Long> DIFFERENCES =
       field(
           "differences",
@@ -413,6 +414,37 @@ public final class Report {
           "target",
           new TypeReference<>() {},
           "The report of the `send_to` target, if the command saw that work. Its deletes, rejects and units are also in the counts.");
+
+  static {
+    section("Going back in time");
+  }
+
+  public static final ReportField<TimeSpan> WINDOW =
+      field(
+          "window",
+          new TypeReference<>() {},
+          "The times `from` and `to` that a [`rewind` or `history`](rewind.md) covers, after any widening",
+          ROW);
+  public static final ReportField<String> READ_FROM =
+      field("read_from", TEXT, "`stream` or `exports`", ROW);
+  public static final ReportField<WindowCounts> WINDOW_CHANGES =
+      field(
+          "window_changes",
+          new TypeReference<>() {},
+          "The changes `found` in the window: those `chosen`, and any `filtered`, `created_or_removed` and `expired`. A rewind's `read` counts the items that the chosen ones have left changed.",
+          ROW);
+  public static final ReportField<List<JsonNode>> HISTORY =
+      field(
+          "history",
+          NODES,
+          "The changes that `history` found: `time`, `kind`, any `expired`, and `key`, `old` and `new` in DynamoDB JSON");
+  public static final ReportField<Instant> AS_OF =
+      field("as_of", new TypeReference<>() {}, "The time of an `export --at`", ROW);
+  public static final ReportField<String> NATIVE_EXPORT =
+      field(
+          "native_export",
+          TEXT,
+          "Where DynamoDB's own export files are, until the run has read them");
 
   static {
     section("`head` and `count`");

@@ -49,6 +49,7 @@ public record ReadStage<C, S>(
    */
   public ReadStage<C, S> addWithNameCheck(StageList stages, String name, NameRule rule) {
     stages.add(name, this);
+    source.addStagesAfterReading();
     if (source.scans()) {
       stages.add(
           "forget-cursors",

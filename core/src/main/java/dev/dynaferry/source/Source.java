@@ -33,6 +33,9 @@ public interface Source<C> {
     return false;
   }
 
+  /** Adds any stages that come straight after the one that reads it. */
+  default void addStagesAfterReading() {}
+
   /** Judges the input from each task's last cursor. It gives warnings, or fails the run. */
   default List<String> review(List<C> ends, RunView run) {
     return List.of();

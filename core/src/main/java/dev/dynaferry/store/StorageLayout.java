@@ -83,6 +83,11 @@ public record StorageLayout(String name) {
     return STAGING + folder();
   }
 
+  /** The folder of the exports that DynamoDB writes for runs, each run's in one of its own. */
+  public String nativeExports() {
+    return staging() + "native/";
+  }
+
   /** Records that are too large for a message. */
   public String largeRecords() {
     return staging() + "large/";

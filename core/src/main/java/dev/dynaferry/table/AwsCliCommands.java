@@ -25,6 +25,13 @@ public record AwsCliCommands(Connection connection, String name, String arn) {
     return command("update-table", "--stream-specification", "StreamEnabled=false");
   }
 
+  public String turnRecoveryOn() {
+    return command(
+        "update-continuous-backups",
+        "--point-in-time-recovery-specification",
+        "PointInTimeRecoveryEnabled=true");
+  }
+
   public String switchTimeToLive(String attribute, boolean on) {
     return command(
         "update-time-to-live",

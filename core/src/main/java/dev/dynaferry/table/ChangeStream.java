@@ -3,6 +3,8 @@ package dev.dynaferry.table;
 import dev.dynaferry.item.Item;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -26,7 +28,13 @@ public interface ChangeStream {
   }
 
   /** What DescribeTable says of a stream that is on. */
-  record Description(String arn, View view) {}
+  record Description(String arn, View view) {
+
+    /** When it was turned on. Its ARN ends in its label, which is that time in UTC. */
+    public Instant began() {
+      return LocalDateTime.parse(arn.substring(arn.lastIndexOf('/') + 1)).toInstant(ZoneOffset.UTC);
+    }
+  }
 
   /**
    * A part of the stream. Its parent must be read to the end first, and may no longer be listed.
@@ -41,6 +49,7 @@ public interface ChangeStream {
    * @param time approximate, and in whole seconds
    * @param before absent for a new item, and where the view lacks it
    * @param after absent for a removal, and where the view lacks it
+   * @param expired whether time to live has made the removal
    */
   record Event(
       String sequence,
@@ -48,7 +57,8 @@ public interface ChangeStream {
       Item key,
       boolean removal,
       @Nullable Item before,
-      @Nullable Item after) {}
+      @Nullable Item after,
+      boolean expired) {}
 
   /** A page of a shard. It may be empty; only a null {@code next} means the end. */
   record Page(List<Event> events, @Nullable String next) {}

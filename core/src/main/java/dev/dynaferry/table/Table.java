@@ -142,6 +142,9 @@ public interface Table {
   /** A stream that this table has or had. It makes no call. */
   ChangeStream stream(String arn);
 
+  /** Makes no call. */
+  Recovery recovery();
+
   /** Starts to add a global index. False if the table is busy, or already has it. */
   boolean addIndex(TableDefinition table, Index index);
 

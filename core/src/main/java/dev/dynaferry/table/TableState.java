@@ -93,7 +93,7 @@ public record TableState(
 
   /** Marks a line of a plan as made for this very table. */
   public LineMarks asOrigin() {
-    return new LineMarks(arn, id, true, false);
+    return LineMarks.of(arn, id);
   }
 
   /**

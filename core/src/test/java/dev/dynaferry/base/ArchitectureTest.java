@@ -49,6 +49,7 @@ class ArchitectureTest {
           "source.file.parquet",
           "source.file",
           "source.lookup",
+          "source.past",
           "sink.table",
           "sink.queue",
           "sink.snapshot",

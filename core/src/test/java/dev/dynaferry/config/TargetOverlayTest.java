@@ -186,6 +186,7 @@ class TargetOverlayTest {
             Map.of("match_columns", names.subList(7, 8 + random.nextInt(2))),
             Map.of("version_attribute", names.get(9)),
             Map.of("lock_attribute", "lock"),
+            Map.of("rewind", true),
             Map.of("accept", List.of("undone", "unknown:a,b")),
             Map.of("columns", Map.of(names.get(10), pick(random, (Object[]) Type.values()))),
             Map.of("rename", Map.of(names.get(11), names.get(12), " padded ", " too ")),

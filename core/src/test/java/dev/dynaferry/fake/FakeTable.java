@@ -1,6 +1,7 @@
 package dev.dynaferry.fake;
 
 import static dev.dynaferry.fake.TableRules.require;
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.dynaferry.base.Failure;
@@ -10,6 +11,7 @@ import dev.dynaferry.item.Item;
 import dev.dynaferry.item.ItemLimits;
 import dev.dynaferry.item.KeySchema;
 import dev.dynaferry.item.Value;
+import dev.dynaferry.store.Stores;
 import dev.dynaferry.table.Capacity;
 import dev.dynaferry.table.CapacityUnits;
 import dev.dynaferry.table.ChangeStream;
@@ -18,6 +20,7 @@ import dev.dynaferry.table.Direction;
 import dev.dynaferry.table.Guard;
 import dev.dynaferry.table.Index;
 import dev.dynaferry.table.KeyCondition;
+import dev.dynaferry.table.Recovery;
 import dev.dynaferry.table.ScanOptions;
 import dev.dynaferry.table.Table;
 import dev.dynaferry.table.TableDefinition;
@@ -57,6 +60,7 @@ public final class FakeTable implements Table {
   private final CapacityModel capacity;
   private final RequestTokens tokens = new RequestTokens();
   private @Nullable TableLife life;
+  private RecoveryModel.@Nullable Destination exportFiles;
   private int lives;
   private volatile boolean metricsDenied;
 
@@ -137,6 +141,46 @@ public final class FakeTable implements Table {
 
   public synchronized void turnStreamOff() {
     existing().turnStreamOff();
+  }
+
+  /** Removes an item as time to live does. */
+  public synchronized void expire(Item key) {
+    existing().write(key, null, true);
+  }
+
+  /** Turns point-in-time recovery on. Its exports go to these stores. */
+  public synchronized RecoveryModel turnRecoveryOn(Stores stores) {
+    TableLife table = existing();
+    RecoveryModel recovery =
+        new RecoveryModel(host::now, table.definition.key(), RecoveryModel.Delays.OF_DYNAMODB);
+    table.recovery = recovery;
+    exportFiles = (folder, path, bytes) -> stores.open(folder).put(path, bytes);
+    return recovery;
+  }
+
+  @Override
+  public Recovery recovery() {
+    return new Recovery() {
+      @Override
+      public Optional<Recovery.Reach> reach() {
+        return Optional.ofNullable(existing().recovery).map(RecoveryModel::reach);
+      }
+
+      @Override
+      public String start(Recovery.Request request) {
+        return model().start(request, items(), requireNonNull(exportFiles));
+      }
+
+      @Override
+      public Recovery.Progress progress(String tableArn, String export) {
+        return model().progress(export).orElseThrow(FakeTable.this::missing);
+      }
+
+      private RecoveryModel model() {
+        return Optional.ofNullable(existing().recovery)
+            .orElseThrow(() -> Failure.badInput("Cannot export table %s: recovery is off", name));
+      }
+    };
   }
 
   /** The controls of the newest stream, whether it is still on or not. */

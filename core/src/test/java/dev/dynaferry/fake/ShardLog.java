@@ -11,7 +11,8 @@ import org.jspecify.annotations.Nullable;
 /** One shard: the records, by their number in the stream, of the keys in one range of hashes. */
 final class ShardLog {
   /** A write with both its images, whatever the view. The time is the stream's own. */
-  record Write(Instant time, Item key, @Nullable Item before, @Nullable Item after) {}
+  record Write(
+      Instant time, Item key, @Nullable Item before, @Nullable Item after, boolean expired) {}
 
   final String id;
   final @Nullable String parent;

@@ -20,6 +20,10 @@ final class ShardTree {
   final NavigableMap<String, ShardLog> all = new TreeMap<>();
 
   Duration listingDelay = Duration.ZERO;
+
+  /** How much later the second child of a split is listed than the first. */
+  Duration siblingDelay = Duration.ZERO;
+
   private final List<ShardLog> open = new ArrayList<>();
   private final int idPrefix;
   private long numbers;
@@ -59,7 +63,9 @@ final class ShardTree {
               shard.fromHash + width * i / children,
               shard.fromHash + width * (i + 1) / children,
               at);
-      child.listedAt = Collections.max(List.of(shard.listedAt, at.plus(listingDelay)));
+      child.listedAt =
+          Collections.max(
+              List.of(shard.listedAt, at.plus(listingDelay).plus(siblingDelay.multipliedBy(i))));
     }
   }
 

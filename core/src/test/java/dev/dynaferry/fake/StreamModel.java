@@ -103,13 +103,17 @@ public final class StreamModel implements StreamControls {
   }
 
   /** Records a write to one item, if it has changed the item and the stream is on. */
-  public synchronized void record(@Nullable Item before, @Nullable Item after) {
+  public void record(@Nullable Item before, @Nullable Item after) {
+    record(before, after, false);
+  }
+
+  synchronized void record(@Nullable Item before, @Nullable Item after, boolean expired) {
     if (!Objects.equals(before, after)) {
       Item written = key.keyOf(after == null ? requireNonNull(before) : after);
       Instant now = advance();
       long early = shards.newest() * 7919 % (blur.toSeconds() + 1);
       Instant second = shown(now).minusSeconds(early).truncatedTo(ChronoUnit.SECONDS);
-      shards.add(new ShardLog.Write(own(second), written, before, after));
+      shards.add(new ShardLog.Write(own(second), written, before, after, expired));
     }
   }
 
@@ -244,7 +248,8 @@ public final class StreamModel implements StreamControls {
     Instant time = shown(write.time()).truncatedTo(ChronoUnit.SECONDS);
     return new Entry(
         removal ? "REMOVE" : write.before() == null ? "INSERT" : "MODIFY",
-        new Event(number + SEQUENCE_TAIL, time, write.key(), removal, before, after),
+        new Event(
+            number + SEQUENCE_TAIL, time, write.key(), removal, before, after, write.expired()),
         CapacityUnits.size(write.key()) + CapacityUnits.size(before) + CapacityUnits.size(after));
   }
 
@@ -286,6 +291,11 @@ public final class StreamModel implements StreamControls {
   public synchronized void delayChildren(Duration delay) {
     advance();
     shards.listingDelay = delay;
+  }
+
+  /** From now on, the second child of a split is listed this much later than the first. */
+  public synchronized void delaySiblings(Duration delay) {
+    shards.siblingDelay = delay;
   }
 
   @Override

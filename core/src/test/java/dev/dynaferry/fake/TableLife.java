@@ -40,6 +40,9 @@ final class TableLife {
   /** Absent unless a stream is on. */
   @Nullable StreamModel stream;
 
+  /** Absent unless point-in-time recovery is on. */
+  @Nullable RecoveryModel recovery;
+
   private final String id;
   private final Instant activeAt;
   private Instant hintsAt;
@@ -91,8 +94,15 @@ final class TableLife {
 
   /** Gives a key this item, or none. */
   void write(Item key, @Nullable Item item) {
+    write(key, item, false);
+  }
+
+  void write(Item key, @Nullable Item item, boolean expired) {
     if (stream != null) {
-      stream.record(items.get(key), item);
+      stream.record(items.get(key), item, expired);
+    }
+    if (recovery != null) {
+      recovery.record(items.get(key), item);
     }
     if (item == null) {
       items.delete(key);

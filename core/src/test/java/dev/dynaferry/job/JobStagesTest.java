@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.dynaferry.base.Amount;
+import dev.dynaferry.base.TimeSpan;
 import dev.dynaferry.config.Config;
 import dev.dynaferry.config.DatasetConfig;
 import dev.dynaferry.config.TableHandling;
@@ -30,6 +31,7 @@ import dev.dynaferry.job.load.input.EmptyTheTable;
 import dev.dynaferry.job.load.input.FileInput;
 import dev.dynaferry.job.load.input.FollowedCopy;
 import dev.dynaferry.job.load.input.OwnItems;
+import dev.dynaferry.job.load.input.RewindInput;
 import dev.dynaferry.job.load.input.SavedPlanInput;
 import dev.dynaferry.job.load.input.TableInput;
 import dev.dynaferry.job.load.input.UndoInput;
@@ -40,6 +42,8 @@ import dev.dynaferry.sink.snapshot.Catalog;
 import dev.dynaferry.source.file.FileConnector;
 import dev.dynaferry.source.file.InputFiles;
 import dev.dynaferry.source.file.Inputs;
+import dev.dynaferry.source.past.ChangeWindow;
+import dev.dynaferry.source.past.PointInTime;
 import dev.dynaferry.source.table.TableScan;
 import dev.dynaferry.store.FileStore;
 import dev.dynaferry.table.Connection;
@@ -105,6 +109,8 @@ class JobStagesTest {
     load("move", LoadSpec.of(plain, OwnItems.TO_MOVE));
     load("apply", LoadSpec.of(plain, new SavedPlanInput(json, false, false)));
     load("undo", LoadSpec.of(plain, new UndoInput("run", null, false, false, false)));
+    TimeSpan hour = new TimeSpan(FakeHost.START, FakeHost.START.plusSeconds(3600));
+    load("rewind", LoadSpec.of(plain, new RewindInput(new ChangeWindow(hour, null, null), false)));
     load("diff of files", LoadSpec.ofFiles(plain, json).with(LoadIntent.Diff.PLAIN));
     load(
         "diff of tables",
@@ -118,6 +124,20 @@ class JobStagesTest {
         Map.of("table", "Source", "split_by", "kind", "iceberg", true),
         null,
         null);
+    ExportSpec past =
+        new ExportSpec(
+                DatasetConfig.of(Map.of("table", "Source")),
+                "Source",
+                "s3://bucket",
+                null,
+                null,
+                false,
+                false)
+            .asOf(new PointInTime(FakeHost.START, null));
+    note(
+        "export at a time",
+        Jobs.stages(new JobServices(tables, stores, MaskKeys.FIXED))
+            .apply(submit(past.commandRequest("at", host.now(), "tester"))));
     export("export to one file", "items.csv", null);
     export("export to a replica", null, target("operation: fme_db_operation"));
     export("export to a target that truncates", null, truncating);

@@ -84,7 +84,13 @@ public final class Target extends Construct {
             // A command can bring masks of its own.
             .readSecret(shared.maskKeyArn())
             .watchTable(config.connection(), Access.CLOUDWATCH_ACTIONS)
-            .useTable(config.connection(), Access.loaderActions(config), Access.resources(config));
+            .useTable(
+                config.connection(), Access.loaderActions(config), Access.loaderResources(config));
+    if (Access.mayExport(config)) {
+      loader.allow(
+          Access.EXPORT_FILE_ACTIONS,
+          List.of(shared.bucket().arnForObjects(layout.nativeExports() + "*")));
+    }
     if (records != null) {
       addWriter(functions.worker(Worker.Kind.WRITER), records);
     }

@@ -49,9 +49,15 @@ final class RecordsReply {
     String name = null;
     String sequence = null;
     Instant time = null;
+    boolean expired = false;
     for (String field; (field = nextField(parser)) != null; parser.skipChildren()) {
       if (field.equals("eventName")) {
         name = parser.getText();
+      }
+      // Only a removal by time to live has an identity, which is DynamoDB's own.
+      for (String part; field.equals("userIdentity") && (part = nextField(parser)) != null; ) {
+        expired |= part.equals("PrincipalId") && parser.getText().equals("dynamodb.amazonaws.com");
+        parser.skipChildren();
       }
       for (String part; field.equals("dynamodb") && (part = nextField(parser)) != null; ) {
         switch (part) {
@@ -69,7 +75,13 @@ final class RecordsReply {
       throw new IOException("A record is not whole");
     }
     return new ChangeStream.Event(
-        sequence, time, key, name.equals("REMOVE"), items.get("OldImage"), items.get("NewImage"));
+        sequence,
+        time,
+        key,
+        name.equals("REMOVE"),
+        items.get("OldImage"),
+        items.get("NewImage"),
+        expired);
   }
 
   /** Moves to the value of the object's next field that is not null, and gives its name. */

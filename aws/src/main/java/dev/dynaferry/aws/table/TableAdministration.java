@@ -9,6 +9,7 @@ import dev.dynaferry.base.Failure;
 import dev.dynaferry.table.ChangeStream;
 import dev.dynaferry.table.Connection;
 import dev.dynaferry.table.Index;
+import dev.dynaferry.table.Recovery;
 import dev.dynaferry.table.Table;
 import dev.dynaferry.table.TableDefinition;
 import dev.dynaferry.table.TableSettings;
@@ -46,7 +47,7 @@ abstract class TableAdministration implements Table {
       Set.of("DISABLING", "DISABLED", "ENABLE_FAILED");
 
   /** Error codes that mean a setting is absent, or that a local server does not support it. */
-  private static final Predicate<Failure> NO_SUCH_SETTING =
+  static final Predicate<Failure> NO_SUCH_SETTING =
       hasCode(
           "UnknownOperationException", "UnsupportedOperationException", "PolicyNotFoundException");
 
@@ -183,6 +184,11 @@ abstract class TableAdministration implements Table {
   @Override
   public ChangeStream stream(String arn) {
     return clients.stream(arn);
+  }
+
+  @Override
+  public Recovery recovery() {
+    return new DynamoRecovery(clients, name);
   }
 
   @Override

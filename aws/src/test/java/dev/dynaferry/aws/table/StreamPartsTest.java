@@ -55,7 +55,7 @@ class StreamPartsTest {
         """;
     Item key = item("{'id':1}");
     ChangeStream.Event expiry =
-        new ChangeStream.Event("7", FakeHost.START.plusSeconds(1), key, true, key, null);
+        new ChangeStream.Event("7", FakeHost.START.plusSeconds(1), key, true, key, null, true);
     assertThat(RecordsReply.parse(reply.getBytes(UTF_8)))
         .isEqualTo(new ChangeStream.Page(List.of(expiry), null));
   }

@@ -39,6 +39,7 @@ public final class SettingFlags {
           "The most items that it may remove, even with --yes: a number, or a share such as 10%.");
 
   private final List<Flag> offered = new ArrayList<>();
+  private final Map<String, String> ownHelp = new HashMap<>(OWN_HELP);
   private final Map<String, String> keysByFlag = new HashMap<>();
   private final Map<String, List<String>> given = new LinkedHashMap<>();
 
@@ -75,6 +76,11 @@ public final class SettingFlags {
     }
   }
 
+  /** Gives a flag help in this command's own words. */
+  public void describe(String flag, String help) {
+    ownHelp.put(flag, help);
+  }
+
   public Pacing pacing() {
     return Pacing.fromFlags(givenFor(Pacing.KEYS));
   }
@@ -86,7 +92,7 @@ public final class SettingFlags {
               ? OptionSpec.builder("--role-arn", flag.name())
               : OptionSpec.builder(flag.name());
       option
-          .description(OWN_HELP.getOrDefault(flag.name(), flag.description()).replace("%", "%%"))
+          .description(ownHelp.getOrDefault(flag.name(), flag.description()).replace("%", "%%"))
           .hidden(DEPLOYED_ONLY.contains(flag.name()) || flag.name().equals("--schema-type"));
       if (flag.isSwitch()) {
         option.type(boolean.class);

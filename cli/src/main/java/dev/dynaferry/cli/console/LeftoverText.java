@@ -5,6 +5,7 @@ import dev.dynaferry.report.Action;
 import dev.dynaferry.report.Report;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 /** What a run has left for a person to decide: conflicts, and lines overwritten or in doubt. */
 final class LeftoverText {
@@ -38,6 +39,17 @@ final class LeftoverText {
               "conflicts",
               "Each reject shows what is stored now. Repeating the command with --force would overwrite what others have since written to those items%s. Add --dry-run to see the values."
                   .formatted(which.isEmpty() ? "" : ": " + which)));
+    }
+    if (Report.MAY_HAVE_CHANGED.in(report).equals(Optional.of(false))) {
+      Report.NATIVE_EXPORT
+          .in(report)
+          .ifPresent(
+              folder ->
+                  rows.add(
+                      List.of(
+                          "export",
+                          "Any of DynamoDB's files that the run had yet to read are in %s, until it is resumed, or cancelled and pruned."
+                              .formatted(folder))));
     }
     return rows;
   }

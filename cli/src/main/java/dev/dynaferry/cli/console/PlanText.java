@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * The first lines of a plan, for people: {@code +} adds an item, {@code ~} changes one, {@code >}
  * moves one, {@code -} removes one.
  */
-final class PlanText {
+public final class PlanText {
   private static final Pattern LINE = Pattern.compile("(?m)^  ([+~>-]) .*$");
 
   private static final Map<String, Integer> COLOURS = Map.of("+", 32, "~", 33, ">", 36, "-", 31);
@@ -31,17 +31,14 @@ final class PlanText {
   static String of(List<JsonNode> samples) {
     return samples.stream()
         .sorted(Comparator.comparing(PlanText::key))
-        .map(
-            sample ->
-                ("  "
-                            + sign(kind(sample).orElseThrow())
-                            + " "
-                            + key(sample)
-                            + "  "
-                            + attributes(sample))
-                        .stripTrailing()
-                    + "\n")
+        .map(sample -> "  " + line(sample) + "\n")
         .collect(Collectors.joining());
+  }
+
+  /** One sample: its sign, its key and its differences. */
+  public static String line(JsonNode sample) {
+    return (sign(kind(sample).orElseThrow()) + " " + key(sample) + "  " + attributes(sample))
+        .stripTrailing();
   }
 
   static String coloured(String text) {

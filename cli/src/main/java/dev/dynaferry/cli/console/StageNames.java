@@ -23,6 +23,10 @@ final class StageNames {
       case "follow" -> "Following";
       case "profile" -> "Choosing column types";
       case "read", "read-table", "read-other" -> "Reading";
+      case "read-stream" -> "Reading the stream";
+      case "read-increments" -> "Reading the exports";
+      case "await-recovery" -> "Waiting for recovery to reach that time";
+      case "await-exports" -> "Waiting for the export";
       case "look-up" -> "Reading the stored items";
       case "scan-for-matches", "scan-target", "scan-for-backup" -> "Scanning the table";
       case "read-again" -> "Comparing";

@@ -6,6 +6,7 @@ import dev.dynaferry.cli.console.Console;
 import dev.dynaferry.cli.console.Words;
 import dev.dynaferry.job.WorkAhead;
 import dev.dynaferry.table.Direction;
+import dev.dynaferry.table.Recovery;
 import java.util.List;
 
 /** Says what a scan or copy of a large table will take, before it starts. */
@@ -39,6 +40,24 @@ public final class Forecast {
                   Words.dollars(price),
                   Words.duration(pass.time())));
     }
+    askIfCostly(dollars, console);
+  }
+
+  /** The same for an export by DynamoDB, whatever the table's size. */
+  public static void tellOfExport(String table, long bytes, String root, Console console) {
+    double dollars = Prices.ofExport(bytes).doubleValue();
+    console.tell(
+        "DynamoDB is to export all of %s, under %s: about %s, or %s at the list price of %s a GB. That takes some minutes, and none of the table's capacity."
+            .formatted(
+                table,
+                root,
+                Words.size(bytes),
+                Words.dollars(dollars),
+                Words.dollars(Recovery.DOLLARS_TO_EXPORT_A_GB)));
+    askIfCostly(dollars, console);
+  }
+
+  private static void askIfCostly(double dollars, Console console) {
     if (dollars > ASKS_ABOVE_DOLLARS && console.shell().canAsk()) {
       console.confirm("This is likely to cost " + Words.dollars(dollars) + ".");
     }

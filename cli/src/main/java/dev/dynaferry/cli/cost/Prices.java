@@ -2,6 +2,7 @@ package dev.dynaferry.cli.cost;
 
 import dev.dynaferry.table.Capacity;
 import dev.dynaferry.table.Index;
+import dev.dynaferry.table.Recovery;
 import dev.dynaferry.table.TableSettings;
 import dev.dynaferry.table.TableState;
 import java.math.BigDecimal;
@@ -19,7 +20,6 @@ public final class Prices {
 
   private static final double HOURS_A_MONTH = 730;
   private static final double GB = 1 << 30;
-  private static final double RECOVERY_GB_MONTH = 0.20;
 
   /** What storage is charged for beside each item's own bytes. */
   private static final int ITEM_OVERHEAD_BYTES = 100;
@@ -64,7 +64,7 @@ public final class Prices {
       prices.put("capacity", rounded(hour * HOURS_A_MONTH));
     }
     if (settings.recoveryDays() != null) {
-      prices.put("recovery", rounded(recoverable * RECOVERY_GB_MONTH));
+      prices.put("recovery", rounded(recoverable * Recovery.DOLLARS_A_GB_MONTH));
     }
     return prices;
   }
@@ -76,6 +76,11 @@ public final class Prices {
   /** What these units cost on an on-demand table, to a millionth of a cent. */
   public static BigDecimal ofUnits(double readUnits, double writeUnits) {
     return rounded(readUnits * READ_UNIT + writeUnits * WRITE_UNIT);
+  }
+
+  /** What it costs to have DynamoDB export a table of this size. */
+  public static BigDecimal ofExport(long bytes) {
+    return rounded(Recovery.DOLLARS_TO_EXPORT_A_GB * bytes / (1L << 30));
   }
 
   private static BigDecimal rounded(double dollars) {

@@ -39,6 +39,15 @@ public final class Access {
   public static final List<String> STREAM_ACTIONS =
       List.copyOf(actions("DescribeStream", "GetShardIterator", "GetRecords"));
 
+  /** What having DynamoDB export a table takes, on the table and on its exports. */
+  public static final List<String> EXPORT_ACTIONS =
+      List.copyOf(
+          actions("DescribeContinuousBackups", "ExportTableToPointInTime", "DescribeExport"));
+
+  /** DynamoDB writes an export's files as its caller, who needs these on them. */
+  public static final List<String> EXPORT_FILE_ACTIONS =
+      List.of("s3:PutObject", "s3:PutObjectAcl", "s3:AbortMultipartUpload");
+
   /** What a dataset's run does to its replica, to see whether that has lost or gained items. */
   public static final List<String> REPLICA_ACTIONS =
       List.copyOf(actions("DescribeTable", "GetItem", "Scan"));
@@ -83,6 +92,24 @@ public final class Access {
 
   public static List<String> resources(TargetConfig target) {
     return List.of("table/" + target.table());
+  }
+
+  /** These include {@link #resources(TargetConfig)}. */
+  public static List<String> loaderResources(TargetConfig target) {
+    String table = "table/" + target.table();
+    List<String> resources = new ArrayList<>(resources(target));
+    if (target.rewind()) {
+      resources.add(table + "/stream/*");
+    }
+    if (mayExport(target)) {
+      resources.add(table + "/export/*");
+    }
+    return resources;
+  }
+
+  /** A role in another account could not write to the stack's bucket. */
+  public static boolean mayExport(TargetConfig target) {
+    return target.rewind() && target.connection().roleArn() == null;
   }
 
   public static List<String> scannerActions(DatasetConfig dataset) {
@@ -133,6 +160,11 @@ public final class Access {
               "PutResourcePolicy",
               "UpdateTimeToLive",
               "UpdateContinuousBackups"));
+    }
+    if (target.rewind()) {
+      actions.addAll(STREAM_ACTIONS);
+      (mayExport(target) ? EXPORT_ACTIONS : actions("DescribeContinuousBackups"))
+          .stream().filter(action -> !actions.contains(action)).forEach(actions::add);
     }
     return actions;
   }

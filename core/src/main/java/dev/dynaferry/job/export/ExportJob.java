@@ -77,7 +77,7 @@ public final class ExportJob {
     this.spec = run.specAs(ExportSpec.class);
     this.dataset = spec.dataset();
     this.source = spec.scan(tables);
-    this.input = spec.connector(tables);
+    this.input = spec.connector(tables, stores);
     this.snapshots = new SnapshotFolder(stores.open(spec.root()), run.name(), spec.file());
     this.iceberg = new IcebergFolder(snapshots, services.iceberg(), services::catalog);
     this.masks =
@@ -147,7 +147,9 @@ public final class ExportJob {
     return stages.act(
         "inspect",
         ExportSurvey.class,
-        step -> ExportSurvey.take(input, source, dataset, snapshots, step));
+        step ->
+            ExportSurvey.take(input, source, dataset, snapshots, step)
+                .asOf(spec.past() == null ? null : spec.past().at()));
   }
 
   /**

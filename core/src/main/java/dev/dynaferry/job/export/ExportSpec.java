@@ -2,6 +2,7 @@ package dev.dynaferry.job.export;
 
 import dev.dynaferry.base.Amount;
 import dev.dynaferry.base.Failure;
+import dev.dynaferry.base.Lists;
 import dev.dynaferry.config.DatasetConfig;
 import dev.dynaferry.config.Pacing;
 import dev.dynaferry.config.Stop;
@@ -18,6 +19,8 @@ import dev.dynaferry.report.Action;
 import dev.dynaferry.sink.snapshot.Provenances;
 import dev.dynaferry.sink.snapshot.SnapshotFolder;
 import dev.dynaferry.source.Connector;
+import dev.dynaferry.source.past.PointInTime;
+import dev.dynaferry.source.past.PointInTimeConnector;
 import dev.dynaferry.source.table.TableConnector;
 import dev.dynaferry.source.table.TableLookup;
 import dev.dynaferry.source.table.TableScan;
@@ -25,6 +28,7 @@ import dev.dynaferry.store.Stores;
 import dev.dynaferry.table.Alarms;
 import dev.dynaferry.table.ScanOptions;
 import dev.dynaferry.table.Tables;
+import dev.dynaferry.transform.Transform;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -38,6 +42,7 @@ import org.jspecify.annotations.Nullable;
  * @param target the one that {@code send_to} names
  * @param full whether to send every item, and not only the changes
  * @param confirmed whether someone has lifted {@code max_deletes}
+ * @param past set if the items come from an export by DynamoDB, in place of a scan
  */
 public record ExportSpec(
     DatasetConfig dataset,
@@ -46,9 +51,40 @@ public record ExportSpec(
     @Nullable String file,
     @Nullable TargetConfig target,
     boolean full,
-    boolean confirmed)
+    boolean confirmed,
+    @Nullable PointInTime past)
     implements JobSpec {
   public static final String KIND = "export";
+
+  /** One that scans. */
+  public ExportSpec(
+      DatasetConfig dataset,
+      String table,
+      String root,
+      @Nullable String file,
+      @Nullable TargetConfig target,
+      boolean full,
+      boolean confirmed) {
+    this(dataset, table, root, file, target, full, confirmed, null);
+  }
+
+  /** The same, of the table as it was. BAD_INPUT for settings that only a scan can honour. */
+  public ExportSpec asOf(PointInTime time) {
+    if (Transform.of(dataset.transform()).masks() || !dataset.transform().remove().isEmpty()) {
+      throw Failure.badInput(
+          "Cannot use --at with a mask or --remove: DynamoDB's own export would put the items in S3 as they are. Leave out --at, to scan the table");
+    }
+    if (!dataset.scan().equals(ScanOptions.EVERYTHING)) {
+      throw Failure.badInput(
+          "Cannot use --at with --index or --scan-kwargs: nothing is scanned. Use --where and --only-columns");
+    }
+    return new ExportSpec(dataset, table, root, file, target, full, confirmed, time);
+  }
+
+  @Override
+  public Optional<String> nativeExportRoot() {
+    return Optional.ofNullable(past).map(PointInTime::exportRoot);
+  }
 
   @Override
   public String kind() {
@@ -123,12 +159,13 @@ public record ExportSpec(
         file,
         target == null ? null : pacing.applyTo(target),
         full,
-        confirmed);
+        confirmed,
+        past);
   }
 
   @Override
   public WorkAhead workAhead(Tables tables, Stores stores) {
-    return new WorkAhead(List.of(scan(tables)), null);
+    return new WorkAhead(past == null ? List.of(scan(tables)) : List.of(), null);
   }
 
   /** A schedule's request, which is skipped while another run is active. */
@@ -142,25 +179,32 @@ public record ExportSpec(
   }
 
   /** Where the items come from. */
-  Connector connector(Tables tables) {
-    return new TableConnector(scan(tables), false);
+  Connector connector(Tables tables, Stores stores) {
+    return past == null
+        ? new TableConnector(scan(tables), false)
+        : new PointInTimeConnector(scan(tables).table(), stores, past);
   }
 
   /** What should stop a person's export. A configured dataset is not held to it. */
   public List<Stop> stops(Tables tables, Stores stores) {
+    if (file != null) {
+      return List.of();
+    }
+    String folder = dataset.table() == null ? dataset.name() + "/" + table : dataset.name();
+    SnapshotFolder snapshots = new SnapshotFolder(stores.open(root), folder, null);
     // A plain export is spared the calls.
     boolean takesAll =
         dataset.transform().isEmpty()
             && dataset.uniqueKeys().isEmpty()
             && dataset.scan().equals(ScanOptions.EVERYTHING);
-    if (file != null || takesAll) {
-      return List.of();
-    }
-    String folder = dataset.table() == null ? dataset.name() + "/" + table : dataset.name();
-    return Provenances.stopsFor(
-        dataset,
-        TableLookup.describe(tables.open(dataset.connection(), table), "table"),
-        new SnapshotFolder(stores.open(root), folder, null));
+    return Lists.join(
+        past == null ? List.of() : Provenances.stopsFor(past.at(), snapshots),
+        takesAll
+            ? List.of()
+            : Provenances.stopsFor(
+                dataset,
+                TableLookup.describe(tables.open(dataset.connection(), table), "table"),
+                snapshots));
   }
 
   List<Amount> deleteLimits() {

@@ -18,8 +18,8 @@ import dev.dynaferry.engine.sort.SortedSequence;
 import dev.dynaferry.item.InvalidRecord;
 import dev.dynaferry.item.Item;
 import dev.dynaferry.item.Operation;
+import dev.dynaferry.job.load.input.RewindInput;
 import dev.dynaferry.job.load.input.TableInput;
-import dev.dynaferry.job.load.input.UndoInput;
 import dev.dynaferry.plan.PlanSummary;
 import dev.dynaferry.plan.stage.KeepRejectsStage;
 import dev.dynaferry.plan.stage.LoadChecks;
@@ -81,14 +81,16 @@ record InputStages(
   }
 
   StageResult<RecordIntake.Result> planLines(StageResult<TargetSurvey> survey) {
-    // An old value that a newer index refuses must not keep all others from being put back.
+    // An old value that no longer fits must not keep all others from being put back.
+    boolean takesBack = spec.input().lineRules().undoes();
     return read(
         survey,
         found ->
             new PlanLineRules(
-                found.definition().key(),
-                spec.input() instanceof UndoInput ? List.of() : found.definition().indexes()),
-        new Tolerance(0, "a plan must be sound as a whole"));
+                found.definition().key(), takesBack ? List.of() : found.definition().indexes()),
+        spec.input() instanceof RewindInput
+            ? tolerance()
+            : new Tolerance(0, "a plan must be sound as a whole"));
   }
 
   /** Reads records that are to replace the table's items, and so must all be sound. */
@@ -162,6 +164,9 @@ record InputStages(
     if (repairs()) {
       return new Tolerance(
           DatasetConfig.MOST_REJECTS, "a repair goes on past " + DatasetConfig.MOST_REJECTS);
+    }
+    if (spec.input() instanceof RewindInput) {
+      return new Tolerance(Long.MAX_VALUE, "a rewind goes on past any number");
     }
     if (!removesWhatItLacks()) {
       return new Tolerance(target.maxRejects(), "max_rejects is " + target.maxRejects());

@@ -23,6 +23,7 @@ import dev.dynaferry.job.load.input.FileInput;
 import dev.dynaferry.job.load.input.FollowedCopy;
 import dev.dynaferry.job.load.input.LoadInput;
 import dev.dynaferry.job.load.input.OwnItems;
+import dev.dynaferry.job.load.input.RewindInput;
 import dev.dynaferry.job.load.input.TableInput;
 import dev.dynaferry.job.load.input.UndoInput;
 import dev.dynaferry.plan.PlanRules;
@@ -253,6 +254,13 @@ public record LoadSpec(
   @Override
   public Optional<SourceTable> sourceTable() {
     return input.sourceTable();
+  }
+
+  @Override
+  public Optional<String> nativeExportRoot() {
+    return input instanceof RewindInput rewind
+        ? Optional.ofNullable(rewind.window().exportRoot())
+        : Optional.empty();
   }
 
   /** Whoever deletes with no way back may be erasing a person, whom its condition names. */

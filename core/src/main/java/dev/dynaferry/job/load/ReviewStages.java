@@ -14,6 +14,7 @@ import dev.dynaferry.engine.run.Tally;
 import dev.dynaferry.engine.sort.SortedSequence;
 import dev.dynaferry.item.LineMarks;
 import dev.dynaferry.job.load.input.OwnItems;
+import dev.dynaferry.job.load.input.RewindInput;
 import dev.dynaferry.plan.DiffRules;
 import dev.dynaferry.plan.KeyRules;
 import dev.dynaferry.plan.Loss;
@@ -78,7 +79,7 @@ record ReviewStages(
   /** A comparison of two inputs is for no table, and one that is yet to be made has only a name. */
   private LineMarks origin(TargetSurvey survey) {
     String name = spec.compares() ? null : spec.target().table();
-    return survey.table().map(TableState::asOrigin).orElse(new LineMarks(name, null, true, false));
+    return survey.table().map(TableState::asOrigin).orElse(LineMarks.of(name, null));
   }
 
   /**
@@ -212,9 +213,10 @@ record ReviewStages(
     Loss loss = losses.of(run);
     Optional<Amount> passed = asksAbove().filter(loss::passes);
     boolean replaces = spec.target().tableHandling().replacesItems() && survey.existing() != null;
+    boolean mayFindNothing =
+        spec.input() instanceof OwnItems || spec.input() instanceof RewindInput;
     boolean asks =
-        write.asks() == LoadIntent.Asks.ALWAYS
-            && (!(spec.input() instanceof OwnItems) || plan.of(run).lines() > 0);
+        write.asks() == LoadIntent.Asks.ALWAYS && (!mayFindNothing || plan.of(run).lines() > 0);
     if (!asks && !replaces && passed.isEmpty()) {
       return Optional.empty();
     }

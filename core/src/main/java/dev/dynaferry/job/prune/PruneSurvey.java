@@ -14,6 +14,7 @@ import dev.dynaferry.job.all.Jobs;
 import dev.dynaferry.job.export.ExportSpec;
 import dev.dynaferry.job.load.LoadSpec;
 import dev.dynaferry.report.Report;
+import dev.dynaferry.report.RunStatus;
 import dev.dynaferry.source.table.TableLookup;
 import dev.dynaferry.store.FileStore;
 import dev.dynaferry.store.StorageLayout;
@@ -60,6 +61,7 @@ public final class PruneSurvey {
 
   private final Map<String, List<Pile>> pilesByRun = new HashMap<>();
   private final Map<String, String> sparedSnapshots = new HashMap<>();
+  private final Map<String, String> sparedExports = new HashMap<>();
   private final Map<String, Optional<String>> sparedBackups = new HashMap<>();
 
   private final List<PrunePlan.OldRun> runs = new ArrayList<>();
@@ -101,6 +103,7 @@ public final class PruneSurvey {
             .filter(entry -> wanted.test(entry.run().owner()))
             .toList();
     survey.listOutputs(entries);
+    entries.forEach(survey::listNativeExports);
     entries.forEach(survey::decide);
     return new PrunePlan(survey.runs, survey.loose, survey.remnants, survey.areas, reach);
   }
@@ -200,6 +203,27 @@ public final class PruneSurvey {
   private boolean mayBeQueued(Pile file) {
     return Stores.isUrl(file.location())
         && file.stored().plus(Duration.ofDays(StorageLayout.STAGING_DAYS)).isAfter(now);
+  }
+
+  /** Finds what DynamoDB has exported for a run that stopped, outside the run's own store. */
+  private void listNativeExports(RunHistory.Entry entry) {
+    Run run = entry.run();
+    String root = Jobs.specOf(run).nativeExportRoot().orElse(null);
+    if (root == null || entry.report().status() == RunStatus.SUCCEEDED) {
+      return;
+    }
+    FileStore own = entry.record().store();
+    String area = new StorageLayout(run.owner()).nativeExports();
+    try {
+      FileStore store = reach.storesOf(own, run).open(root);
+      if (!store.locate(area).equals(own.locate(area))) {
+        Pile.in(store, area, Pile.Kind.STAGED).stream()
+            .filter(pile -> run.id().equals(pile.run()))
+            .forEach(pile -> giveToItsRun(pile, run.id()));
+      }
+    } catch (Failure e) {
+      sparedExports.put(run.id(), "its export is out of reach. " + e.getMessage());
+    }
   }
 
   /** Finds what exports have written, wherever that was. */
@@ -332,7 +356,8 @@ public final class PruneSurvey {
     return piles.stream()
         .flatMap(pile -> history.whoNeeds(pile).stream())
         .findFirst()
-        .map(PruneSurvey::neededBy);
+        .map(PruneSurvey::neededBy)
+        .or(() -> Optional.ofNullable(sparedExports.get(entry.run().id())));
   }
 
   private static String neededBy(String run) {

@@ -16,6 +16,7 @@ import dev.dynaferry.table.TableDefinition;
 import dev.dynaferry.table.TableState;
 import dev.dynaferry.transform.LeakRule;
 import dev.dynaferry.transform.Transform;
+import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -84,6 +85,11 @@ public record ExportSurvey(
     return dataset.scan().indexName() != null
         && dataset.scan().projectionExpression() == null
         && key.stream().noneMatch(new Transform(dataset.transform(), key)::alters);
+  }
+
+  /** The same, for items that are as they were at some time; null for those of a scan. */
+  public ExportSurvey asOf(@Nullable Instant time) {
+    return new ExportSurvey(table, definition, provenance.at(time), previousRun, previousSequence);
   }
 
   /** Catches a misspelt attribute, with which a snapshot would keep every duplicate. */

@@ -13,8 +13,10 @@ import dev.dynaferry.table.Table;
 import dev.dynaferry.table.TableState;
 import dev.dynaferry.transform.Transform;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Works out the provenance of a dataset's snapshots. */
@@ -57,7 +59,8 @@ public final class Provenances {
         transform.setPaths(),
         dataset.transform().remove(),
         transform.scrubs(),
-        timeToLive);
+        timeToLive,
+        null);
   }
 
   /**
@@ -111,6 +114,26 @@ public final class Provenances {
                   + ", and the previous snapshot was not of that index, so the changes would remove them."));
     }
     return stops;
+  }
+
+  /** The stop for a snapshot of some time that would become the latest in place of a newer one. */
+  public static List<Stop> stopsFor(Instant asOf, SnapshotFolder snapshots) {
+    return snapshots
+        .latest()
+        .map(
+            latest ->
+                Optional.ofNullable(latest.provenance())
+                    .map(Provenance::asOf)
+                    .orElse(latest.time()))
+        .filter(asOf::isBefore)
+        .map(
+            newer ->
+                new Stop(
+                    Stop.OLDER_SNAPSHOT,
+                    "%s has the table as of %s, and this older snapshot would take its place as the latest. Give it another --to or --name."
+                        .formatted(snapshots.store().locate(snapshots.latestPath()), newer)))
+        .stream()
+        .toList();
   }
 
   /** The stop for a partial snapshot that would become the latest in place of a whole one. */

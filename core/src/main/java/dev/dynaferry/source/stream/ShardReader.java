@@ -16,7 +16,7 @@ final class ShardReader {
    * Nothing tells that an open shard has been read to its end, so a reader stops after this many
    * empty pages. The next one goes on with its iterator, and so gets past any number of them.
    */
-  private static final int EMPTY_PAGES = 3;
+  static final int EMPTY_PAGES = 3;
 
   /**
    * A new iterator has to pass again all the empty pages since the last record. It is given one
@@ -40,6 +40,7 @@ final class ShardReader {
   private ShardPosition position;
   private List<ChangeStream.Event> events = List.of();
   private long bytes;
+  private boolean wentBack;
   private @Nullable Failure lastFailure;
 
   /** Its {@code goal} is the time, by DynamoDB's clock, up to which it is to read. */
@@ -52,7 +53,7 @@ final class ShardReader {
       Host host) {
     this.stream = stream;
     this.shard = shard;
-    this.position = from.goingOnWith(from.iterator(), Math.max(EMPTY_PAGES, from.emptyPagesLeft()));
+    this.position = from;
     this.goal = goal;
     this.pace = new ShardPace(host, hurried);
     this.host = host;
@@ -65,6 +66,7 @@ final class ShardReader {
   void read() {
     events = List.of();
     bytes = 0;
+    wentBack = false;
     try {
       String kept = position.iterator();
       String iterator = kept == null ? seek() : kept;
@@ -103,6 +105,7 @@ final class ShardReader {
         throw e;
       }
       // Not every server can seek a time. The oldest record is further back, and as safe.
+      wentBack = true;
       return stream.iteratorAfter(shard, null);
     }
   }
@@ -117,6 +120,19 @@ final class ShardReader {
     if (!events.isEmpty()) {
       int left = Math.min(position.emptyPagesLeft(), emptyPagesAhead());
       position = position.goingOnWith(position.iterator(), Math.max(EMPTY_PAGES, left));
+    }
+  }
+
+  /**
+   * Allows anew for the empty pages after each record, for a reader whom no other follows. Before
+   * the time {@code start}, where only a failed seek leads, nothing tells how many there are.
+   */
+  void allowForEmptyPagesAgain(Instant start) {
+    boolean isEarly =
+        events.isEmpty() ? wentBack : events.get(events.size() - 1).time().isBefore(start);
+    if (!position.finished() && (isEarly || !events.isEmpty())) {
+      position =
+          position.goingOnWith(position.iterator(), isEarly ? MOST_EMPTY_PAGES : emptyPagesAhead());
     }
   }
 
@@ -153,8 +169,11 @@ final class ShardReader {
 
   /** Whether a shard that is open seems to be read up to the goal. A busy one has no empty page. */
   boolean isDrained() {
-    return position.emptyPagesLeft() == 0
-        || (!events.isEmpty() && events.get(events.size() - 1).time().isAfter(goal));
+    return position.emptyPagesLeft() == 0 || hasPassedGoal();
+  }
+
+  boolean hasPassedGoal() {
+    return !events.isEmpty() && events.get(events.size() - 1).time().isAfter(goal);
   }
 
   /** The passing fault, if any, that its reads keep meeting. */

@@ -16,7 +16,7 @@ import java.util.Map;
 public record StreamPosition(
     String arn, Instant caughtUp, Map<String, ShardPosition> shards, List<String> childless) {
   /** Leaves an hour for a slow reader and a stale listing. */
-  private static final Duration TRUSTED = ChangeStream.RETENTION.minusHours(1);
+  public static final Duration TRUSTED = ChangeStream.RETENTION.minusHours(1);
 
   /**
    * Whether unread records may have been trimmed. That must be told by their age: reading a shard

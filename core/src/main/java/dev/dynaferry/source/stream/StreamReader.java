@@ -6,14 +6,10 @@ import dev.dynaferry.table.ChangeStream;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.PriorityQueue;
-import java.util.Queue;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
@@ -50,9 +46,7 @@ public final class StreamReader {
   private final boolean hurried;
   private final ShardLineage lineage;
   private final Map<String, ShardReader> started = new TreeMap<>();
-  private final Queue<ShardReader> waiting =
-      new PriorityQueue<>(
-          Comparator.comparing(ShardReader::due).thenComparing(reader -> reader.shard));
+  private final DueShards waiting;
   private final Set<String> closed = new HashSet<>();
   private final Set<String> drained = new HashSet<>();
   private boolean mustList;
@@ -61,6 +55,7 @@ public final class StreamReader {
   public StreamReader(ChangeStream stream, StreamPosition from, Host host) {
     this.stream = stream;
     this.host = host;
+    this.waiting = new DueShards(host);
     this.began = host.now();
     ChangeStream.Listing listing = list(stream);
     this.goal = listing.time();
@@ -84,7 +79,7 @@ public final class StreamReader {
       if (mustList && waiting.size() < SHARDS_AT_ONCE) {
         learn(list(stream));
       }
-      List<ShardReader> due = awaitDue();
+      List<ShardReader> due = waiting.await();
       host.runAll(due.stream().<Runnable>map(reader -> reader::read).toList(), SHARDS_AT_ONCE);
       for (ShardReader reader : due) {
         events.addAll(reader.events());
@@ -108,24 +103,7 @@ public final class StreamReader {
     }
   }
 
-  /** Waits until a shard may be read, and takes it and some others that may. */
-  private List<ShardReader> awaitDue() {
-    List<ShardReader> due = new ArrayList<>();
-    if (!waiting.isEmpty()) {
-      Instant first = waiting.element().due();
-      // The limit keeps a clock that is set back from making the wait long.
-      host.sleep(Collections.min(List.of(Duration.between(host.now(), first), ShardPace.LONGEST)));
-      Instant now = ShardPosition.later(first, host.now());
-      while (due.size() < SHARDS_AT_ONCE
-          && !waiting.isEmpty()
-          && !waiting.element().due().isAfter(now)) {
-        due.add(waiting.remove());
-      }
-    }
-    return due;
-  }
-
-  private static ChangeStream.Listing list(ChangeStream stream) {
+  static ChangeStream.Listing list(ChangeStream stream) {
     try {
       return stream.list();
     } catch (Failure e) {
@@ -143,7 +121,11 @@ public final class StreamReader {
         .forEach(shard -> closed.add(shard.id()));
     for (String shard : lineage.readable()) {
       if (!started.containsKey(shard)) {
-        ShardReader reader = new ShardReader(stream, shard, lineage.at(shard), goal, hurried, host);
+        ShardPosition left = lineage.at(shard);
+        int emptyPages = Math.max(ShardReader.EMPTY_PAGES, left.emptyPagesLeft());
+        ShardReader reader =
+            new ShardReader(
+                stream, shard, left.goingOnWith(left.iterator(), emptyPages), goal, hurried, host);
         started.put(shard, reader);
         waiting.add(reader);
       }

@@ -11,7 +11,7 @@ import java.util.concurrent.ConcurrentSkipListMap;
 /** Finds the place from which a stream is followed, without reading its way there. */
 final class StreamStart {
   /** A record's time is approximate, and so may be before that of its write. */
-  private static final Duration MARGIN = Duration.ofMinutes(1);
+  static final Duration MARGIN = Duration.ofMinutes(1);
 
   private StreamStart() {}
 

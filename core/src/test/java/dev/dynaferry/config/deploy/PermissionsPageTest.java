@@ -109,6 +109,14 @@ class PermissionsPageTest {
   }
 
   @Test
+  void onlyATargetThatAsksToRewindIsGrantedItsRows() {
+    assertRowsGive(
+        "Any write + A plan + Changes from the stream + An export by DynamoDB",
+        Access.loaderActions(target("table_handling: USE_EXISTING, rewind: true")));
+    assertRowsGive("Its files", Access.EXPORT_FILE_ACTIONS);
+  }
+
+  @Test
   void aWriterIsGrantedNoPlan() {
     assertRowsGive("Any write", Access.writerActions(target("table_handling: USE_EXISTING")));
     assertRowsGive(
@@ -135,6 +143,8 @@ class PermissionsPageTest {
     granted.add(Access.LIST_TABLES);
     granted.addAll(Access.CLOUDWATCH_ACTIONS);
     granted.addAll(Access.followerActions());
+    granted.addAll(Access.EXPORT_ACTIONS);
+    granted.addAll(Access.EXPORT_FILE_ACTIONS);
     granted.addAll(
         Access.loaderActions(
             target(

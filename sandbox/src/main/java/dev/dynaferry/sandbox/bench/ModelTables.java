@@ -16,6 +16,7 @@ import dev.dynaferry.table.Connection;
 import dev.dynaferry.table.Direction;
 import dev.dynaferry.table.Index;
 import dev.dynaferry.table.KeyCondition;
+import dev.dynaferry.table.Recovery;
 import dev.dynaferry.table.ScanOptions;
 import dev.dynaferry.table.Table;
 import dev.dynaferry.table.TableDefinition;
@@ -191,6 +192,11 @@ final class ModelTables implements Tables {
     @Override
     public Optional<String> timeToLive() {
       return definition.timeToLive();
+    }
+
+    @Override
+    public Recovery recovery() {
+      return definition.recovery();
     }
 
     @Override

@@ -55,6 +55,22 @@ public final class Buckets extends Service {
     }
   }
 
+  /** Stores {@code BUCKET/KEY} for another service. False if there is no such bucket. */
+  public boolean put(String object, byte[] bytes) {
+    Lock lock = lockOf(object.split("/", 2)[0]).writeLock();
+    lock.lock();
+    try {
+      String path = URLEncoder.encode(object, UTF_8).replace("%2F", "/").replace("+", "%20");
+      return server.send("PUT", "/" + path, Map.of(), bytes).succeeded();
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  private ReadWriteLock lockOf(String bucket) {
+    return locks.computeIfAbsent(bucket, name -> new ReentrantReadWriteLock());
+  }
+
   @Override
   public Protocol protocol() {
     return Protocol.S3;
@@ -73,8 +89,7 @@ public final class Buckets extends Service {
       versions.enable(object.bucket());
       return new Reply(200, new byte[0]);
     }
-    ReadWriteLock bucket =
-        locks.computeIfAbsent(object.bucket(), name -> new ReentrantReadWriteLock());
+    ReadWriteLock bucket = lockOf(object.bucket());
     boolean reads = request.method().equals("GET") || request.method().equals("HEAD");
     Lock lock = reads ? bucket.readLock() : bucket.writeLock();
     lock.lock();

@@ -58,9 +58,10 @@ public final class Gateway implements AutoCloseable {
 
   /** Starts serving, in front of the servers at these endpoints. */
   public void open(URI tables, URI queues, URI buckets) {
-    services.put("dynamodb", new DynamoDb(new Upstream(tables), streams, capacities));
+    Buckets s3 = new Buckets(new Upstream(buckets), events);
+    services.put("dynamodb", new DynamoDb(new Upstream(tables), streams, capacities, s3));
     services.put("sqs", new Queues(new Upstream(queues)));
-    services.put("s3", new Buckets(new Upstream(buckets), events));
+    services.put("s3", s3);
     services.put("sts", new TokenService(roles));
     services.put("events", events);
     services.put("glue", glue);
@@ -141,6 +142,10 @@ public final class Gateway implements AutoCloseable {
 
   public TableCapacities capacities() {
     return capacities;
+  }
+
+  public DynamoDb tables() {
+    return (DynamoDb) requireNonNull(services.get("dynamodb"));
   }
 
   public Queues queues() {

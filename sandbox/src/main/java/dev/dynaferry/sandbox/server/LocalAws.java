@@ -2,8 +2,11 @@ package dev.dynaferry.sandbox.server;
 
 import dev.dynaferry.aws.Aws;
 import dev.dynaferry.base.Failure;
+import dev.dynaferry.fake.RecoveryModel;
 import dev.dynaferry.sandbox.gateway.Gateway;
 import dev.dynaferry.table.ChangeStream;
+import dev.dynaferry.table.Connection;
+import dev.dynaferry.table.TableSettings;
 import java.net.URI;
 import java.nio.file.Path;
 import java.util.Deque;
@@ -130,6 +133,14 @@ public final class LocalAws implements AutoCloseable {
   /** Turns a table's stream on, as its owner would, and gives its ARN in the default Region. */
   public String turnStreamOn(String table, ChangeStream.View view) {
     return switchStream(table, stream -> stream.streamEnabled(true).streamViewType(view.name()));
+  }
+
+  /** Turns a table's point-in-time recovery on, and gives what a test can age. */
+  public RecoveryModel turnRecoveryOn(String table) {
+    Aws.fromEnvironment(environment())
+        .open(Connection.OWN, table)
+        .finishSettings(new TableSettings(null, 35, Map.of(), null, null, null, null, null));
+    return gateway().tables().recoveryOf(table);
   }
 
   public void turnStreamOff(String table) {

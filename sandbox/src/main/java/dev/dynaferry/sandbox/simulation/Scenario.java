@@ -31,7 +31,9 @@ enum Scenario {
   /** A {@code copy --follow}. */
   FOLLOWED_COPY,
   /** A {@code move} and its undo, beside an application whose writes need the item to exist. */
-  MOVE;
+  MOVE,
+  /** A {@code rewind} of a bad release, from the stream or an export, and its undo. */
+  REWIND;
 
   void play(Scene scene) {
     switch (this) {
@@ -46,6 +48,7 @@ enum Scenario {
       case EDIT -> new EditScript(scene).run();
       case BACKFILL -> new BackfillScript(scene).run();
       case MOVE -> new MoveScript(scene).run();
+      case REWIND -> new RewindScript(scene).run();
       case MIGRATE -> new MigrateScript(scene).run();
       case FOLLOW -> new FollowScript(scene).run();
       case FOLLOWED_COPY -> new FollowedCopyScript(scene).run();

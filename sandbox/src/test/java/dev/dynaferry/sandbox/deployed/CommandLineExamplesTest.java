@@ -10,6 +10,7 @@ import dev.dynaferry.item.PlainJson;
 import dev.dynaferry.item.Value;
 import dev.dynaferry.sandbox.server.Checkout;
 import dev.dynaferry.sandbox.server.LocalAws;
+import dev.dynaferry.table.ChangeStream;
 import dev.dynaferry.table.Connection;
 import dev.dynaferry.table.ScanOptions;
 import dev.dynaferry.table.Table;
@@ -19,6 +20,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
@@ -33,6 +35,10 @@ import org.junit.jupiter.api.io.TempDir;
 /** Runs the very commands that the tutorial and the examples' READMEs give. */
 class CommandLineExamplesTest {
   private static final Pattern LAUNCHER = Pattern.compile("(?:\\.\\./\\.\\./)?dynaferry (.*)");
+
+  private static final Pattern ASSIGNMENT = Pattern.compile("(\\w+)=\\$\\((.*)\\)");
+  private static final Pattern STREAM_SWITCH =
+      Pattern.compile("aws dynamodb update-table .*--table-name (\\w+) .*StreamViewType=(\\w+)");
 
   private record Typed(String command, String stdout) {}
 
@@ -84,13 +90,20 @@ class CommandLineExamplesTest {
   }
 
   @Test
-  void theDamagedAddressesAreRepairedAndTodaysWritesStay() throws Exception {
+  void theAddressesGetTheirValuesFromJustBeforeTheReleaseAndLaterWritesStay() throws Exception {
     assertThat(itemsAfter("repair", "Customers"))
         .hasSize(121)
         .noneMatch(item -> item.contains("'@"))
         .contains(
-            "{'email':'c007@example.com','id':'c007','visits':99}", "{'id':'c500','visits':1}");
-    assertThat(printed.toString(UTF_8)).contains("This will change 50 items");
+            "{'email':'moved@example.org','id':'c003','visits':3}",
+            "{'email':'c007@example.com','id':'c007','visits':99}",
+            "{'id':'c500','visits':1}")
+        .anyMatch(item -> item.contains("'mended@example.org','id':'c009'"));
+    assertThat(printed.toString(UTF_8)).contains(blocks("text").toList());
+    assertThat(outputsOf("history").get(0).lines())
+        .hasSize(51)
+        .filteredOn(line -> line.contains("email:"))
+        .hasSize(50);
   }
 
   @Test
@@ -239,16 +252,32 @@ class CommandLineExamplesTest {
   }
 
   private void typeTheReadme() throws IOException, InterruptedException {
-    for (String line : blocks("sh").filter(line -> !line.startsWith("cd ")).toList()) {
+    Map<String, String> variables = new HashMap<>();
+    for (String typedLine : blocks("sh").filter(line -> !line.startsWith("cd ")).toList()) {
+      String line = typedLine;
+      for (Map.Entry<String, String> variable : variables.entrySet()) {
+        line = line.replace("$" + variable.getKey(), variable.getValue());
+      }
       Matcher launched = LAUNCHER.matcher(line);
-      int exitCode =
-          launched.matches()
-              ? type(launched.group(1))
-              : new ProcessBuilder("bash", "-c", line).directory(folder.toFile()).start().waitFor();
-      assertThat(exitCode)
-          .as("%s%n%s", line, printed.toString(UTF_8))
-          .isEqualTo(line.contains(" diff ") ? 3 : 0);
+      Matcher assigned = ASSIGNMENT.matcher(line);
+      Matcher streamed = STREAM_SWITCH.matcher(line);
+      if (assigned.matches()) {
+        byte[] value = bash(assigned.group(2)).getInputStream().readAllBytes();
+        variables.put(assigned.group(1), new String(value, UTF_8).strip());
+      } else if (streamed.matches()) {
+        // The build does not need the AWS CLI.
+        LocalAws.shared()
+            .turnStreamOn(streamed.group(1), ChangeStream.View.valueOf(streamed.group(2)));
+      } else {
+        assertThat(launched.matches() ? type(launched.group(1)) : bash(line).waitFor())
+            .as("%s%n%s", line, printed.toString(UTF_8))
+            .isEqualTo(line.contains(" diff ") || line.contains(" rewind ") ? 3 : 0);
+      }
     }
+  }
+
+  private Process bash(String line) throws IOException {
+    return new ProcessBuilder("bash", "-c", line).directory(folder.toFile()).start();
   }
 
   /** The table's items as plain JSON, in single quotes. */

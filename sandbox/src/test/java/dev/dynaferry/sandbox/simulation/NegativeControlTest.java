@@ -9,6 +9,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.base.Json;
 import dev.dynaferry.base.Lists;
+import dev.dynaferry.fake.Proxies;
 import dev.dynaferry.handler.FunctionServices;
 import dev.dynaferry.item.Item;
 import dev.dynaferry.item.KeySchema;
@@ -135,6 +136,34 @@ class NegativeControlTest {
   @CsvSource({"update, USE_EXISTING", "delete, TRUNCATE_EXISTING", "put, CREATE_IF_NEEDED"})
   void withoutTheGuardAnApplicationsWritesAreLost(String call, Scenario scenario) {
     assertCaught("in no plan", unguarded(call), scenario, Fault.LIVE_APPLICATION);
+  }
+
+  @Test
+  void withoutTheGuardARewindTakesBackACorrection() {
+    assertCaught("is not due", unguarded("update"), Scenario.REWIND, Fault.LIVE_APPLICATION);
+  }
+
+  @Test
+  void withoutTheLastRecordsOfClosedShardsARewindMissesChanges() {
+    Tampering cutShort =
+        Interceptor.ofTables(
+            "stream",
+            cloud ->
+                (table, arguments, proceed) ->
+                    Proxies.around(
+                        ChangeStream.class,
+                        (ChangeStream) proceed.get(),
+                        "read"::equals,
+                        (method, iterator, read) -> {
+                          Optional<?> page = (Optional<?>) read.get();
+                          return page.map(ChangeStream.Page.class::cast)
+                              .map(
+                                  each ->
+                                      each.next() == null
+                                          ? new ChangeStream.Page(List.of(), null)
+                                          : each);
+                        }));
+    assertCaught("neither rewound nor rejected", cutShort, Scenario.REWIND);
   }
 
   private static Tampering unguarded(String call) {

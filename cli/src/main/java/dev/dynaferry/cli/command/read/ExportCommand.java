@@ -5,16 +5,21 @@ import static java.util.Objects.requireNonNullElse;
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.cli.command.Session;
 import dev.dynaferry.cli.command.WorkCommand;
+import dev.dynaferry.cli.command.past.ExportOption;
 import dev.dynaferry.cli.console.CommandResult;
 import dev.dynaferry.config.DatasetConfig;
 import dev.dynaferry.config.Settings;
+import dev.dynaferry.config.TransformSettings;
+import dev.dynaferry.source.past.PointInTime;
 import dev.dynaferry.source.table.SourceTables;
 import dev.dynaferry.table.Connection;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -27,6 +32,7 @@ import picocli.CommandLine.Parameters;
       "  dynaferry export Orders --to snapshots",
       "  dynaferry export 'prod-*' --to s3://my-bucket/tables --format dynamodb-json",
       "  dynaferry export Orders --to orders.csv",
+      "  dynaferry export Orders --at 2026-03-01T00:00Z --to s3://my-bucket/snapshots",
       "  dynaferry export Orders --to - | jq .total"
     })
 public final class ExportCommand extends WorkCommand {
@@ -46,6 +52,15 @@ public final class ExportCommand extends WorkCommand {
       description = "Estimates what would be read, and the cost. Writes nothing.")
   boolean dryRun;
 
+  @Option(
+      names = "--at",
+      paramLabel = "TIME",
+      description =
+          "The table as it was at one time, or now, from DynamoDB's own export in place of a scan: 14:00, 2026-03-01T00:00Z or 2h. It needs point-in-time recovery.")
+  @Nullable String at;
+
+  @Mixin ExportOption nativeExport = new ExportOption();
+
   public ExportCommand() {
     settings.offerAllBut(Settings.dataset(), "table", "tables", "send_to", "follow", "max_deletes");
   }
@@ -60,7 +75,10 @@ public final class ExportCommand extends WorkCommand {
     }
     Connection connection = Settings.connection(settings.given());
     Destination destination = TableExporter.destination(to, settings, session);
-    TableExporter exporter = new TableExporter(session, dryRun);
+    if (at == null && nativeExport.isGiven()) {
+      throw Failure.badInput("Cannot use --export-to without --at: a scan needs no export");
+    }
+    TableExporter exporter = new TableExporter(session, dryRun, pointInTime(destination, session));
     boolean several = tables.size() > 1 || SourceTables.isGlob(tables.get(0));
     if (several && destination.file() != null) {
       throw Failure.badInput("Cannot export several tables to one file: give --to a folder");
@@ -81,5 +99,15 @@ public final class ExportCommand extends WorkCommand {
         several
             ? TableExporter.each(SourceTables.matching(tables, connection, session.aws()), export)
             : export.apply(tables.get(0)));
+  }
+
+  /** Whoever reads snapshots that leave something out may not be meant to see the whole table. */
+  private @Nullable PointInTime pointInTime(Destination destination, Session session) {
+    if (at == null) {
+      return null;
+    }
+    return settings.givenFor(TransformSettings.KEYS).isEmpty()
+        ? nativeExport.pointInTime(at, session, destination.root())
+        : nativeExport.pointInTime(at, session);
   }
 }

@@ -115,7 +115,7 @@ public final class RunCommand extends WorkCommand {
           name);
     }
     flags.put("--format", List.of(destination.format().label()));
-    return new TableExporter(session, dryRun)
+    return new TableExporter(session, dryRun, null)
         .export(all.dataset(name, flags), dataset.table(), destination);
   }
 
@@ -137,7 +137,7 @@ public final class RunCommand extends WorkCommand {
     boolean confirmed = agreed && !settings.has("--max-deletes");
     Function<String, CommandResult> export =
         table ->
-            new TableExporter(session, dryRun)
+            new TableExporter(session, dryRun, null)
                 .export(new ExportSpec(dataset, table, root, null, target, full, confirmed));
     return dataset.table() != null
         ? export.apply(dataset.table())

@@ -8,6 +8,7 @@ import dev.dynaferry.cli.backend.local.Spool;
 import dev.dynaferry.cli.command.Session;
 import dev.dynaferry.cli.command.SettingFlags;
 import dev.dynaferry.cli.console.CommandResult;
+import dev.dynaferry.cli.cost.Forecast;
 import dev.dynaferry.cli.cost.Prices;
 import dev.dynaferry.cli.cost.TableSize;
 import dev.dynaferry.config.DatasetConfig;
@@ -18,6 +19,7 @@ import dev.dynaferry.engine.run.Counts;
 import dev.dynaferry.job.export.ExportSpec;
 import dev.dynaferry.report.Action;
 import dev.dynaferry.report.Report;
+import dev.dynaferry.source.past.PointInTime;
 import dev.dynaferry.source.table.TableLookup;
 import dev.dynaferry.source.table.TableScan;
 import dev.dynaferry.table.CapacityUnits;
@@ -32,9 +34,14 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 import java.util.zip.GZIPInputStream;
+import org.jspecify.annotations.Nullable;
 
-/** Exports each table of a dataset, or says what that would take. */
-record TableExporter(Session session, boolean dryRun) {
+/**
+ * Exports each table of a dataset, or says what that would take.
+ *
+ * @param past set if the tables are wanted as they were at one time
+ */
+record TableExporter(Session session, boolean dryRun, @Nullable PointInTime past) {
 
   /** Goes through several tables. One that fails does not stop the rest. */
   static CommandResult each(List<String> tables, Function<String, CommandResult> export) {
@@ -68,14 +75,10 @@ record TableExporter(Session session, boolean dryRun) {
 
   CommandResult export(DatasetConfig dataset, String table, Destination to) {
     if (!to.isStandardOutput() || dryRun) {
-      return exportUnlessStopped(
-          new ExportSpec(dataset, table, to.root(), to.file(), null, false, false));
+      return exportUnlessStopped(spec(dataset, table, to.root(), to.file()));
     }
     try (Spool spool = session.workFolder().newSpool()) {
-      CommandResult outcome =
-          export(
-              new ExportSpec(
-                  dataset, table, spool.folder().toString(), to.file(), null, false, false));
+      CommandResult outcome = export(spec(dataset, table, spool.folder().toString(), to.file()));
       if (!outcome.hasFailed()) {
         copyOut(spool.folder().resolve(requireNonNull(to.file())), dataset.format());
       }
@@ -95,7 +98,31 @@ record TableExporter(Session session, boolean dryRun) {
   }
 
   CommandResult export(ExportSpec spec) {
-    return dryRun ? estimate(spec) : session.backend().submit(spec);
+    PointInTime time = spec.past();
+    if (time == null) {
+      return dryRun ? estimate(spec) : session.backend().submit(spec);
+    }
+    Table table = session.aws().open(spec.dataset().connection(), spec.table());
+    TableState state = TableLookup.describe(table, "table");
+    time.requireInReach(table, state);
+    TableSize size = TableSize.of(table, state);
+    if (dryRun) {
+      return CommandResult.done(Action.EXPORT, spec.table(), Counts.ofRead(size.items()))
+          .with(Report.DRY_RUN, true)
+          .with(Report.AS_OF, time.at())
+          .with(Report.BYTES, size.bytes())
+          .with(Report.ESTIMATED_COST_USD, Prices.ofExport(size.bytes()))
+          .with(Report.NOTE, "These figures are the table's of today, without its local indexes.");
+    }
+    spec.nativeExportRoot()
+        .ifPresent(
+            root -> Forecast.tellOfExport(spec.table(), size.bytes(), root, session.console()));
+    return session.backend().submit(spec);
+  }
+
+  private ExportSpec spec(DatasetConfig dataset, String table, String root, @Nullable String file) {
+    ExportSpec spec = new ExportSpec(dataset, table, root, file, null, false, false);
+    return past == null ? spec : spec.asOf(past);
   }
 
   private void copyOut(Path file, Format format) {

@@ -13,12 +13,12 @@ import java.time.temporal.ChronoUnit;
 import java.util.Optional;
 
 /** Reads the value of a flag like {@code --since}: an age, a date or a time. */
-final class Since {
+public final class Since {
 
   private Since() {}
 
   /** A date or time without an offset is in UTC, as the times of rejects are. */
-  static Instant parse(String flag, String text, Instant now) {
+  public static Instant parse(String flag, String text, Instant now) {
     Optional<Duration> age = Ages.parse(text);
     if (age.isPresent()) {
       return age.get().isZero() ? now : now.minus(age.get()).truncatedTo(ChronoUnit.SECONDS);

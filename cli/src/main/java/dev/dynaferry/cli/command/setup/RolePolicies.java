@@ -26,7 +26,7 @@ record RolePolicies(
 
   static RolePolicies of(TargetConfig target) {
     return new RolePolicies(
-        target.connection(), Access.loaderActions(target), Access.resources(target), false);
+        target.connection(), Access.loaderActions(target), Access.loaderResources(target), false);
   }
 
   ObjectNode trust(String region, String stackAccount, String stack, List<String> names) {

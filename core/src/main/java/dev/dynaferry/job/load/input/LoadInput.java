@@ -16,7 +16,7 @@ import java.util.function.UnaryOperator;
 /** What a load reads. Each case is stored with its run, under its {@code JsonTypeName}. */
 @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "type")
 public sealed interface LoadInput
-    permits InputInFiles, TableInput, UndoInput, OwnItems, EmptyTheTable, NewIndexes {
+    permits InputInFiles, TableInput, UndoInput, RewindInput, OwnItems, EmptyTheTable, NewIndexes {
   /**
    * What an input needs in order to be read.
    *

@@ -27,6 +27,6 @@ public record SavedPlanInput(InputFiles files, boolean force, boolean takesDoubt
 
   @Override
   public LineRules lineRules() {
-    return new LineRules(force, takesDoubts, false);
+    return new LineRules(force, takesDoubts, false, false);
   }
 }

@@ -51,6 +51,6 @@ public record UndoInput(
 
   @Override
   public LineRules lineRules() {
-    return new LineRules(force, takesDoubts, true);
+    return new LineRules(force, takesDoubts, true, false);
   }
 }

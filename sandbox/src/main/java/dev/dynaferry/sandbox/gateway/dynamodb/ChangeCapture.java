@@ -3,7 +3,6 @@ package dev.dynaferry.sandbox.gateway.dynamodb;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.dynaferry.base.Json;
-import dev.dynaferry.fake.StreamModel;
 import dev.dynaferry.item.Item;
 import dev.dynaferry.sandbox.gateway.protocol.Reply;
 import java.util.ArrayList;
@@ -20,12 +19,13 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
- * Makes stream records of writes, which dynalite does not, by reading their items before and after.
- * Such writes take turns. Those to tables with no stream go at once, and nothing is read for them.
+ * Records writes for streams and point-in-time recovery, which dynalite lacks, by reading their
+ * items before and after. Such writes take turns. Those to other tables go at once, and nothing is
+ * read for them.
  */
 final class ChangeCapture {
-  /** The keys that a request writes in one table whose stream is on. */
-  private record Watched(String table, StreamModel stream, List<JsonNode> keys) {}
+  /** The keys that a request writes in one table whose writes are recorded. */
+  private record Watched(String table, TableRecord record, List<JsonNode> keys) {}
 
   private final BiFunction<String, JsonNode, Reply> server;
   private final ReadWriteLock switching = new ReentrantReadWriteLock();
@@ -34,7 +34,10 @@ final class ChangeCapture {
     this.server = server;
   }
 
-  /** Turns a stream on or off, or makes a transaction, while no write is under way. */
+  /**
+   * Does something, such as turning a stream on or making a transaction, while no write is under
+   * way.
+   */
   <T> T betweenWrites(Supplier<T> change) {
     Lock lock = switching.writeLock();
     lock.lock();
@@ -68,8 +71,7 @@ final class ChangeCapture {
     List<Watched> watched = new ArrayList<>();
     for (String name : names) {
       TableRecord table = tables.apply(name).orElse(null);
-      StreamModel stream = table == null ? null : table.openStream();
-      if (table != null && stream != null) {
+      if (table != null && table.isRecorded()) {
         Stream<JsonNode> writes =
             batch.isObject()
                 ? batch.path(name).valueStream().flatMap(JsonNode::valueStream)
@@ -77,7 +79,7 @@ final class ChangeCapture {
         watched.add(
             new Watched(
                 name,
-                stream,
+                table,
                 writes
                     .<JsonNode>map(one -> table.keyOf(one.path(one.has("Key") ? "Key" : "Item")))
                     .toList()));
@@ -90,10 +92,10 @@ final class ChangeCapture {
     List<Map<Item, Item>> before = watched.stream().map(this::read).toList();
     Reply reply = write.get();
     for (int i = 0; i < watched.size(); i++) {
-      StreamModel stream = watched.get(i).stream();
+      TableRecord table = watched.get(i).record();
       Map<Item, Item> old = before.get(i);
-      read(watched.get(i)).forEach((key, item) -> stream.record(old.remove(key), item));
-      old.values().forEach(removed -> stream.record(removed, null));
+      read(watched.get(i)).forEach((key, item) -> table.record(old.remove(key), item));
+      old.values().forEach(removed -> table.record(removed, null));
     }
     return reply;
   }
@@ -116,7 +118,7 @@ final class ChangeCapture {
       ObjectNode found = reply.object();
       for (JsonNode json : found.path("Responses").path(watched.table())) {
         Item item = Item.parse(json.toString()).compact();
-        items.put(watched.stream().key().keyOf(item), item);
+        items.put(watched.record().key().keyOf(item), item);
       }
       keys = found.path("UnprocessedKeys").path(watched.table()).path("Keys");
     }

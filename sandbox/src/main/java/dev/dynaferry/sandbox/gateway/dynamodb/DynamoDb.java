@@ -1,8 +1,12 @@
 package dev.dynaferry.sandbox.gateway.dynamodb;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.dynaferry.base.Json;
+import dev.dynaferry.fake.RecoveryModel;
+import dev.dynaferry.sandbox.gateway.Buckets;
 import dev.dynaferry.sandbox.gateway.protocol.Intent;
 import dev.dynaferry.sandbox.gateway.protocol.Protocol;
 import dev.dynaferry.sandbox.gateway.protocol.Refusal;
@@ -22,7 +26,9 @@ import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.Supplier;
 
-/** DynamoDB: dynalite, behind the limits, table settings and transactions that it lacks. */
+/**
+ * DynamoDB: dynalite, behind the limits, table settings, transactions and exports that it lacks.
+ */
 public final class DynamoDb extends Service {
   private static final String API = "DynamoDB_20120810.";
   private static final Set<String> ITEM_WRITES = Set.of("PutItem", "UpdateItem", "DeleteItem");
@@ -35,15 +41,22 @@ public final class DynamoDb extends Service {
 
   private final ChangeCapture capture = new ChangeCapture(this::send);
   private final Transactions transactions;
+  private final Exports exports;
 
   /** A transaction has this alone, and other calls on items share it. */
   private final ReadWriteLock isolation = new ReentrantReadWriteLock();
 
-  public DynamoDb(Upstream server, Streams streams, TableCapacities capacities) {
+  public DynamoDb(Upstream server, Streams streams, TableCapacities capacities, Buckets buckets) {
     this.capacities = capacities;
     this.server = server;
     this.catalog = new TableCatalog(this::send, streams, capture);
     this.transactions = new Transactions(this::send, catalog, capacities);
+    this.exports = new Exports(this::send, catalog, capture, buckets);
+  }
+
+  /** The point-in-time recovery of a table that has it on. */
+  public RecoveryModel recoveryOf(String table) {
+    return requireNonNull(catalog.find(table).orElseThrow().separateSettings().recovery());
   }
 
   @Override
@@ -56,6 +69,9 @@ public final class DynamoDb extends Service {
     String action = request.target();
     if (action.equals(Transactions.ACTION)) {
       return intentOfTransaction(request);
+    }
+    if (Exports.isFor(request)) {
+      return Exports.intent(request);
     }
     JsonNode json = request.json();
     List<String> tables =
@@ -101,6 +117,9 @@ public final class DynamoDb extends Service {
     if (action.equals(Transactions.ACTION)) {
       return holding(
           isolation.writeLock(), () -> capture.betweenWrites(() -> transactions.serve(request)));
+    }
+    if (Exports.isFor(request)) {
+      return exports.serve(request);
     }
     return ITEM_WRITES.contains(action) || DATA_ACTIONS.contains(action)
         ? holding(isolation.readLock(), () -> serveItems(request))

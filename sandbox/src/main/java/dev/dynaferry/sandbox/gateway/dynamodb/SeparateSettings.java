@@ -4,22 +4,36 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.dynaferry.base.Json;
+import dev.dynaferry.fake.RecoveryModel;
+import dev.dynaferry.item.KeySchema;
 import dev.dynaferry.sandbox.gateway.protocol.Refusal;
+import dev.dynaferry.table.Recovery;
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The settings of a table that DescribeTable does not show, and which have calls of their own. */
 final class SeparateSettings {
+  /** DynamoDB's own are minutes long. */
+  private static final RecoveryModel.Delays DELAYS =
+      new RecoveryModel.Delays(Duration.ofMillis(500), Duration.ofSeconds(1));
+
+  private final Supplier<KeySchema> key;
   private final List<JsonNode> destinations = new ArrayList<>();
   private final Map<String, String> tags = new TreeMap<>();
   private ObjectNode timeToLive = Json.object().put("TimeToLiveStatus", "DISABLED");
-  private ObjectNode recovery = Json.object().put("PointInTimeRecoveryStatus", "DISABLED");
+  private int recoveryDays;
+  private volatile @Nullable RecoveryModel recovery;
   private @Nullable String policy;
 
-  SeparateSettings(JsonNode createTable) {
+  SeparateSettings(JsonNode createTable, Supplier<KeySchema> key) {
+    this.key = key;
     tag(createTable.path("Tags"));
     policy = createTable.path("ResourcePolicy").textValue();
   }
@@ -39,7 +53,7 @@ final class SeparateSettings {
         reply
             .putObject("ContinuousBackupsDescription")
             .put("ContinuousBackupsStatus", "ENABLED")
-            .set("PointInTimeRecoveryDescription", recovery);
+            .set("PointInTimeRecoveryDescription", describeRecovery());
       }
       case "ListTagsOfResource" -> {
         ArrayNode list = reply.putArray("Tags");
@@ -78,12 +92,31 @@ final class SeparateSettings {
     }
   }
 
+  /** Null unless point-in-time recovery is on. */
+  @Nullable RecoveryModel recovery() {
+    return recovery;
+  }
+
   private void updateRecovery(JsonNode wanted) {
-    boolean enable = wanted.path("PointInTimeRecoveryEnabled").asBoolean();
-    recovery = Json.object().put("PointInTimeRecoveryStatus", enable ? "ENABLED" : "DISABLED");
-    if (enable) {
-      recovery.put("RecoveryPeriodInDays", wanted.path("RecoveryPeriodInDays").asInt(35));
+    recoveryDays = wanted.path("RecoveryPeriodInDays").asInt(35);
+    if (!wanted.path("PointInTimeRecoveryEnabled").asBoolean()) {
+      recovery = null;
+    } else if (recovery == null) {
+      recovery = new RecoveryModel(InstantSource.system(), key.get(), DELAYS);
     }
+  }
+
+  private JsonNode describeRecovery() {
+    RecoveryModel model = recovery;
+    if (model == null) {
+      return Json.object().put("PointInTimeRecoveryStatus", "DISABLED");
+    }
+    Recovery.Reach reach = model.reach();
+    return Json.object()
+        .put("PointInTimeRecoveryStatus", "ENABLED")
+        .put("RecoveryPeriodInDays", recoveryDays)
+        .put("EarliestRestorableDateTime", BigDecimal.valueOf(reach.earliest().toEpochMilli(), 3))
+        .put("LatestRestorableDateTime", BigDecimal.valueOf(reach.latest().toEpochMilli(), 3));
   }
 
   private void tag(JsonNode list) {

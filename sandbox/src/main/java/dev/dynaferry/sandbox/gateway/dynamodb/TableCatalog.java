@@ -112,6 +112,10 @@ final class TableCatalog {
           return reply.succeeded() ? complete(request, reply, table) : reply;
         }
       }
+      case "UpdateContinuousBackups" -> {
+        return capture.betweenWrites(
+            () -> Reply.json(table.separateSettings().serve(action, json)));
+      }
       default -> {
         return Reply.json(table.separateSettings().serve(action, json));
       }

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.dynaferry.base.Json;
 import dev.dynaferry.fake.StreamModel;
+import dev.dynaferry.item.Item;
 import dev.dynaferry.item.KeyAttribute;
 import dev.dynaferry.item.KeySchema;
 import dev.dynaferry.item.Type;
@@ -13,6 +14,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** What the gateway knows of one table beyond what dynalite keeps. It goes when the table does. */
@@ -33,7 +35,7 @@ final class TableRecord {
   TableRecord(ObjectNode createTable) {
     definition = createTable.deepCopy();
     apply(createTable);
-    separateSettings = new SeparateSettings(createTable);
+    separateSettings = new SeparateSettings(createTable, this::key);
   }
 
   SeparateSettings separateSettings() {
@@ -68,6 +70,16 @@ final class TableRecord {
   @Nullable StreamModel openStream() {
     StreamModel latest = stream;
     return latest != null && latest.isOn() ? latest : null;
+  }
+
+  /** Whether a stream or point-in-time recovery must hear of its writes. */
+  boolean isRecorded() {
+    return openStream() != null || separateSettings.recovery() != null;
+  }
+
+  void record(@Nullable Item before, @Nullable Item after) {
+    Optional.ofNullable(openStream()).ifPresent(on -> on.record(before, after));
+    Optional.ofNullable(separateSettings.recovery()).ifPresent(on -> on.record(before, after));
   }
 
   /** Turns off the stream that is on, if any, and takes the next, if any. */

@@ -8,7 +8,6 @@ import dev.dynaferry.base.Json;
 import dev.dynaferry.fake.CapacityModel;
 import dev.dynaferry.fake.Demand;
 import dev.dynaferry.fake.RequestTokens;
-import dev.dynaferry.fake.StreamModel;
 import dev.dynaferry.sandbox.gateway.protocol.Refusal;
 import dev.dynaferry.sandbox.gateway.protocol.Reply;
 import dev.dynaferry.sandbox.gateway.protocol.Request;
@@ -182,9 +181,8 @@ final class Transactions {
         (name, table) -> {
           List<TransactionAction> own =
               actions.stream().filter(action -> action.table().equals(name)).toList();
-          StreamModel stream = table.record().openStream();
-          if (stream != null) {
-            own.forEach(action -> stream.record(action.before(), action.after()));
+          if (table.record().isRecorded()) {
+            own.forEach(action -> table.record().record(action.before(), action.after()));
           }
           if (!detail.equals("NONE")) {
             List<Demand> demands = own.stream().map(action -> demandOf(action, table)).toList();

@@ -14,6 +14,7 @@ import dev.dynaferry.table.Condition;
 import dev.dynaferry.table.Direction;
 import dev.dynaferry.table.Index;
 import dev.dynaferry.table.KeyCondition;
+import dev.dynaferry.table.Recovery;
 import dev.dynaferry.table.ScanOptions;
 import dev.dynaferry.table.Table;
 import dev.dynaferry.table.TableDefinition;
@@ -316,6 +317,28 @@ public final class SimulatedTable implements Table {
       @Override
       public Optional<ChangeStream.Page> read(String iterator) {
         return callStream("read " + iterator, () -> stream.read(iterator));
+      }
+    };
+  }
+
+  @Override
+  public Recovery recovery() {
+    Recovery recovery = table.recovery();
+    return new Recovery() {
+      @Override
+      public Optional<Recovery.Reach> reach() {
+        return call(Kind.TABLE_READ, "read the recovery of", recovery::reach);
+      }
+
+      @Override
+      public String start(Recovery.Request request) {
+        return call(Kind.WRITE, "start an export of", () -> recovery.start(request));
+      }
+
+      @Override
+      public Recovery.Progress progress(String tableArn, String export) {
+        return call(
+            Kind.TABLE_READ, "describe an export of", () -> recovery.progress(tableArn, export));
       }
     };
   }

@@ -3,6 +3,7 @@ package dev.dynaferry.sandbox.cli.stack;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.dynaferry.fake.RecoveryModel;
 import dev.dynaferry.item.Item;
 import dev.dynaferry.item.Value;
 import dev.dynaferry.queue.Message;
@@ -12,7 +13,13 @@ import dev.dynaferry.sandbox.gateway.Fault;
 import dev.dynaferry.sandbox.gateway.Faults;
 import dev.dynaferry.source.file.workbook.Workbooks;
 import dev.dynaferry.store.FileStore;
+import dev.dynaferry.table.ChangeStream;
+import dev.dynaferry.table.Connection;
+import dev.dynaferry.table.Table;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -268,5 +275,45 @@ class StackCommandsTest extends OnOneStack {
     stack.awaitIdle();
     assertThat(aws.queue(deadLetters).backlog()).isZero();
     assertThat(run("export CliPlain --to -").exits(0).out()).contains("redriven");
+  }
+
+  @Test
+  void aTargetThatAsksToRewindsFromItsStreamAndFromAnExportThatNoFunctionWaitsFor() {
+    assertThat(run("rewind --target plain --from 1m" + STACK).exits(2).err())
+        .contains("rewind: true");
+    fill("CliRewound", items(0, 3, 1));
+    Table rewound = aws.open(Connection.OWN, "CliRewound");
+    RecoveryModel recovery = sandbox.turnRecoveryOn("CliRewound");
+    recovery.age(Duration.ofMinutes(30));
+    rewound.writeBatch(items(0, 5, 2), List.of());
+    recovery.age(Duration.ofMinutes(30));
+    sandbox.turnStreamOn("CliRewound", ChangeStream.View.NEW_AND_OLD_IMAGES);
+
+    CompletableFuture<Result> exported =
+        CompletableFuture.supplyAsync(
+            () -> run("rewind CliRewound --from 50m --to 20m --yes" + STACK));
+    FileStore bucket = aws.open("s3://" + stack.bucket());
+    stack.await("the run is set aside", () -> !bucket.list("_state/rewound/held/").isEmpty());
+    stack.awaitIdle();
+    assertThat(exported).isNotDone();
+    stack.await(
+        "a sweep has found the export",
+        () -> {
+          stack.sweep("rewound");
+          stack.awaitIdle();
+          return exported.isDone();
+        });
+    exported.join().exits(0);
+    assertHolds("CliRewound", items(0, 3, 1));
+    assertThat(bucket.list("_staging/rewound/native/")).isEmpty();
+
+    Instant from = Instant.now().truncatedTo(ChronoUnit.SECONDS);
+    rewound.writeBatch(items(7, 9, 3), List.of());
+    assertThat(
+            run("rewind CliRewound --where `new.edition = 3` --yes --json --from " + from + STACK)
+                .exits(0)
+                .text("read_from"))
+        .isEqualTo("stream");
+    assertHolds("CliRewound", items(0, 3, 1));
   }
 }
