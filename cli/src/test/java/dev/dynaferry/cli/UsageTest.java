@@ -99,6 +99,7 @@ class UsageTest {
     String help = run(command + " --help").exits(0).out();
     assertThat(help)
         .contains("Usage: dynaferry " + command)
+        .doesNotContain(".md)", ".md#")
         .containsPattern("Examples:\\R.*dynaferry " + command)
         .doesNotContain("%n", "%%", "null");
     assertThat(help.lines()).allMatch(line -> line.length() <= 100);

@@ -44,7 +44,7 @@ public record Setting<T>(
       String label, BiFunction<@Nullable ConfigNode, String, ConfigNode> add) {
     String help = description + (defaultText.isEmpty() ? "" : " Default: " + defaultText + ".");
     return withFlag(
-        new Flag("--" + key.replace('_', '-'), label, help.replace("`", ""), false), add);
+        new Flag("--" + key.replace('_', '-'), label, withoutMarkdown(help), false), add);
   }
 
   public Setting<T> withFlag(Flag flag, BiFunction<@Nullable ConfigNode, String, ConfigNode> add) {
@@ -55,6 +55,10 @@ public record Setting<T>(
         reader,
         Lists.join(spellings, List.of(new Spelling(flag, add))),
         flagsAdd);
+  }
+
+  private static String withoutMarkdown(String text) {
+    return text.replace("`", "").replaceAll("\\[([^]]+)]\\([^)]+\\)", "$1");
   }
 
   /** For a setting such as a mask, which no flag may take away in passing. */

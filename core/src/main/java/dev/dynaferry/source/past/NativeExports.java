@@ -146,7 +146,7 @@ public record NativeExports(StageList stages, Table table, Stores stores, @Nulla
   private FileStore store() {
     if (root == null) {
       throw Failure.badInput(
-          "Cannot export table %s: DynamoDB writes its exports only to S3. Add --export-to s3://BUCKET, with a bucket of the table's account, unless it has one by default, and run the command again. With --stack, a target that has a role can use only the stream",
+          "Cannot export table %s: DynamoDB writes its exports only to S3. Add --export-to s3://BUCKET, with a bucket of the table's account. A stack has a bucket of its own, which a target with a role cannot use",
           table.name());
     }
     return stores.open(root);
