@@ -4,10 +4,10 @@ import dev.dynaferry.base.Failure;
 import dev.dynaferry.base.Suggestions;
 import dev.dynaferry.engine.RunView;
 import dev.dynaferry.engine.StageList;
+import dev.dynaferry.engine.StageResult;
 import dev.dynaferry.engine.Step;
 import dev.dynaferry.expression.Scope;
 import dev.dynaferry.job.describe.Description.Setup;
-import dev.dynaferry.job.describe.ProfileStage.Task;
 import dev.dynaferry.job.look.Grouping;
 import dev.dynaferry.source.table.TableLookup;
 import dev.dynaferry.source.table.TableScan;
@@ -18,6 +18,7 @@ import dev.dynaferry.table.TableState;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -30,29 +31,28 @@ import org.jspecify.annotations.Nullable;
 public record DescribeJob(
     TableScan scan, boolean all, @Nullable Grouping by, Scope scope, Consumer<Description> output) {
 
-  private record Sampled(@Nullable String kindsBy, List<Task> tasks) {}
+  private record Sampled(@Nullable String kindsBy) {}
 
+  /** They serve one run. */
   public StageList stages() {
+    List<Share> shares = new CopyOnWriteArrayList<>();
     StageList stages = new StageList();
     var setup = stages.act("inspect", Setup.class, this::inspect);
-    var sampled = stages.act("sample", Sampled.class, step -> sample(setup.of(step.view()), step));
-    var scanned =
-        stages
-            .add(
-                "scan",
-                new ProfileStage(
-                    new TableSource(scan, setup.map(known -> Optional.of(known.state()))),
-                    run -> all ? sampled.of(run).tasks() : List.of(),
-                    run -> Lens.of(setup.of(run), sampled.of(run).kindsBy(), scope)))
-            .gather(List::of);
+    var sampled =
+        stages.act("sample", Sampled.class, step -> sample(setup.of(step.view()), shares, step));
+    StageResult<Lens> lens = run -> Lens.of(setup.of(run), sampled.of(run).kindsBy(), scope);
+    stages.add(
+        "scan",
+        new ProfileStage(
+            new TableSource(scan, setup.map(known -> Optional.of(known.state()))),
+            all ? shares : List.of(),
+            lens));
     stages.act(
         "print",
         Boolean.class,
         step -> {
           RunView run = step.view();
-          Sampled sample = sampled.of(run);
-          output.accept(
-              sumUp(setup.of(run), sample.kindsBy(), all ? scanned.of(run) : sample.tasks(), step));
+          output.accept(sumUp(setup.of(run), sampled.of(run).kindsBy(), shares, step));
           return true;
         });
     return stages;
@@ -74,7 +74,8 @@ public record DescribeJob(
     }
   }
 
-  private Sampled sample(Setup setup, Step step) {
+  /** Fills the list of shares. */
+  private Sampled sample(Setup setup, List<Share> shares, Step step) {
     KindGuess guess = new KindGuess(setup.state().definition().key());
     Sample sample = Sample.take(scan, setup.state(), step, guess::add);
     String kindsBy =
@@ -82,24 +83,21 @@ public record DescribeJob(
             ? guess.expression().orElse(null)
             : by.asExpression(sample.items().stream().flatMap(List::stream).toList());
     Lens lens = Lens.of(setup, kindsBy, scope);
-    List<Task> tasks = new ArrayList<>();
+    shares.clear();
     for (int i = 0; i < sample.left().size(); i++) {
-      Profile profile = new Profile();
-      sample.items().get(i).forEach(item -> item.lendParsed(parsed -> profile.add(parsed, lens)));
-      tasks.add(new Task(sample.left().get(i), profile));
+      Share share = new Share(sample.left().get(i));
+      sample.items().get(i).forEach(item -> item.lendParsed(parsed -> share.add(parsed, lens)));
+      shares.add(share);
     }
-    return new Sampled(kindsBy, tasks);
+    return new Sampled(kindsBy);
   }
 
-  private Description sumUp(Setup setup, @Nullable String kindsBy, List<Task> tasks, Step step) {
+  private Description sumUp(Setup setup, @Nullable String kindsBy, List<Share> shares, Step step) {
     Profile whole = new Profile();
-    for (Task task : tasks) {
-      task.profile().closePartition(!task.left().isFinished());
-      whole.addAll(task.profile());
-    }
-    Description description =
-        whole.describe(
-            setup, !tasks.stream().allMatch(task -> task.left().isFinished()), kindsBy, by == null);
+    Lens lens = Lens.of(setup, kindsBy, scope);
+    shares.forEach(share -> share.addTo(whole, lens));
+    boolean sampled = !shares.stream().allMatch(share -> share.left().isFinished());
+    Description description = whole.describe(setup, sampled, kindsBy, by == null);
     whole
         .kindError()
         .ifPresent(

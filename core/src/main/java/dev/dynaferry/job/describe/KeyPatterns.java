@@ -1,6 +1,5 @@
 package dev.dynaferry.job.describe;
 
-import com.fasterxml.jackson.annotation.JsonProperty;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -87,8 +86,8 @@ final class KeyPatterns {
     }
   }
 
-  @JsonProperty private final Map<String, Outline> outlines = new HashMap<>();
-  @JsonProperty private boolean unlabelled;
+  private final Map<String, Outline> outlines = new HashMap<>();
+  private boolean unlabelled;
 
   void add(String text) {
     String separator = separatorOf(text);
@@ -158,8 +157,8 @@ final class KeyPatterns {
   }
 
   static boolean isUpperCase(String text) {
-    return text.chars().noneMatch(Character::isLowerCase)
-        && text.chars().anyMatch(Character::isUpperCase);
+    return text.equals(text.toUpperCase(Locale.ROOT))
+        && !text.equals(text.toLowerCase(Locale.ROOT));
   }
 
   /** How many texts have each pattern, the commonest first. */

@@ -1,6 +1,5 @@
 package dev.dynaferry.job.describe;
 
-import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.dynaferry.item.Item;
 import dev.dynaferry.item.Type;
 import dev.dynaferry.item.Value;
@@ -19,8 +18,12 @@ final class KindProfile {
 
   /** The values of one attribute. */
   private static final class Values {
-    @JsonProperty private final Map<Type, Long> types = new EnumMap<>(Type.class);
-    @JsonProperty private @Nullable KeyPatterns patterns;
+    private final Map<Type, Long> types = new EnumMap<>(Type.class);
+    private @Nullable KeyPatterns patterns;
+
+    long count() {
+      return types.values().stream().mapToLong(Long::longValue).sum();
+    }
 
     KeyPatterns patterns() {
       if (patterns == null) {
@@ -30,10 +33,10 @@ final class KindProfile {
     }
   }
 
-  @JsonProperty private long items;
-  @JsonProperty private long bytes;
-  @JsonProperty private final Map<String, Values> attributes = new HashMap<>();
-  @JsonProperty private long otherValues;
+  private long items;
+  private long bytes;
+  private final Map<String, Values> attributes = new HashMap<>();
+  private long otherValues;
 
   /**
    * Adds an item, and says how many attributes it has brought.
@@ -45,40 +48,50 @@ final class KindProfile {
     items++;
     bytes += size;
     int before = attributes.size();
-    int most = Math.min(MOST_ATTRIBUTES, before + room);
     item.attributes()
         .forEach(
             (name, value) -> {
-              boolean isKey = keys.contains(name);
-              Values values = attributes.get(name);
+              Values values = valuesOf(name, keys, before + room);
               if (values == null) {
-                if (!isKey && (attributes.size() >= most || name.length() > LONGEST_NAME)) {
-                  otherValues++;
-                  return;
+                otherValues++;
+              } else {
+                values.types.merge(value.type(), 1L, Long::sum);
+                if (value instanceof Value.Text text && keys.contains(name)) {
+                  values.patterns().add(text.text());
                 }
-                values = new Values();
-                attributes.put(name, values);
-              }
-              values.types.merge(value.type(), 1L, Long::sum);
-              if (isKey && value instanceof Value.Text text) {
-                values.patterns().add(text.text());
               }
             });
     return attributes.size() - before;
   }
 
-  void addAll(KindProfile other) {
+  /** As {@link #add}, for the items of another profile. */
+  int addAll(KindProfile other, Set<String> keys, int room) {
     items += other.items;
     bytes += other.bytes;
     otherValues += other.otherValues;
+    int before = attributes.size();
     other.attributes.forEach(
         (name, more) -> {
-          Values values = attributes.computeIfAbsent(name, any -> new Values());
-          more.types.forEach((type, count) -> values.types.merge(type, count, Long::sum));
-          if (more.patterns != null) {
-            values.patterns().addAll(more.patterns);
+          Values values = valuesOf(name, keys, before + room);
+          if (values == null) {
+            otherValues += more.count();
+          } else {
+            more.types.forEach((type, count) -> values.types.merge(type, count, Long::sum));
+            if (more.patterns != null) {
+              values.patterns().addAll(more.patterns);
+            }
           }
         });
+    return attributes.size() - before;
+  }
+
+  /** Null if the attribute is new, and there is no room for it. */
+  private @Nullable Values valuesOf(String name, Set<String> keys, int most) {
+    boolean fits =
+        attributes.size() < Math.min(most, MOST_ATTRIBUTES) && name.length() <= LONGEST_NAME;
+    return fits || keys.contains(name)
+        ? attributes.computeIfAbsent(name, any -> new Values())
+        : attributes.get(name);
   }
 
   Description.Kind describe(@Nullable String name, boolean rest, List<String> keys) {
@@ -103,7 +116,7 @@ final class KindProfile {
   private static Description.Attribute describe(String name, Values values) {
     return new Description.Attribute(
         name,
-        values.types.values().stream().mapToLong(Long::longValue).sum(),
+        values.count(),
         Rankings.commonestFirst(values.types),
         values.patterns == null ? Map.of() : values.patterns.counts());
   }

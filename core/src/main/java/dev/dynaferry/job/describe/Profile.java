@@ -2,7 +2,6 @@ package dev.dynaferry.job.describe;
 
 import static java.util.Objects.requireNonNull;
 
-import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.dynaferry.base.Lists;
 import dev.dynaferry.expression.Expression;
 import dev.dynaferry.item.InvalidRecord;
@@ -25,33 +24,30 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A running summary of the items of one task, which is stored as JSON between steps. Its size is
- * bounded whatever the items. Not thread-safe.
- */
+/** A running summary of items. Its size is bounded whatever they are. Not thread-safe. */
 final class Profile {
   static final int MOST_KINDS = 100;
   static final int LONGEST_KIND = 100;
 
   /** Over all kinds. */
-  private static final int MOST_ATTRIBUTES = 5000;
+  static final int MOST_ATTRIBUTES = 5000;
 
-  @JsonProperty private final Map<String, KindProfile> kinds = new HashMap<>();
-  @JsonProperty private KindProfile withoutKind = new KindProfile();
-  @JsonProperty private KindProfile ofOtherKinds = new KindProfile();
-  @JsonProperty private int attributes;
-  @JsonProperty private boolean kindIsNotText;
+  private final Map<String, KindProfile> kinds = new HashMap<>();
+  private final KindProfile withoutKind = new KindProfile();
+  private final KindProfile ofOtherKinds = new KindProfile();
+  private int attributes;
+  private boolean kindIsNotText;
 
   /** Why some item's kind could not be worked out. */
-  @JsonProperty private @Nullable String kindError;
+  private @Nullable String kindError;
 
-  @JsonProperty private Signs signs = new Signs();
-  @JsonProperty private final List<Sized> largestItems = new ArrayList<>();
-  @JsonProperty private final List<Sized> largestPartitions = new ArrayList<>();
-  @JsonProperty private long partitions;
+  private final Signs signs = new Signs();
+  private final List<Sized> largestItems = new ArrayList<>();
+  private final List<Sized> largestPartitions = new ArrayList<>();
+  private long partitions;
 
   /** The last item's partition. A scan gives a partition's items one after another. */
-  @JsonProperty private @Nullable Sized open;
+  private @Nullable Sized open;
 
   void add(Item item, Lens lens) {
     long size = CapacityUnits.size(item);
@@ -83,7 +79,10 @@ final class Profile {
       return withoutKind;
     }
     kindIsNotText |= value.type() != Type.S;
-    String name = PlainJson.display(value);
+    return named(PlainJson.display(value));
+  }
+
+  private KindProfile named(String name) {
     return name.length() > LONGEST_KIND || (kinds.size() >= MOST_KINDS && !kinds.containsKey(name))
         ? ofOtherKinds
         : kinds.computeIfAbsent(name, any -> new KindProfile());
@@ -103,17 +102,20 @@ final class Profile {
   }
 
   /** Takes in the profile of another task, whose last partition has been closed. */
-  void addAll(Profile other) {
-    other.kinds.forEach(
-        (name, kind) -> kinds.computeIfAbsent(name, any -> new KindProfile()).addAll(kind));
-    withoutKind.addAll(other.withoutKind);
-    ofOtherKinds.addAll(other.ofOtherKinds);
+  void addAll(Profile other, Lens lens) {
+    other.kinds.forEach((name, kind) -> addAll(kind, named(name), lens));
+    addAll(other.withoutKind, withoutKind, lens);
+    addAll(other.ofOtherKinds, ofOtherKinds, lens);
     kindIsNotText |= other.kindIsNotText;
     kindError = kindError != null ? kindError : other.kindError;
     signs.addAll(other.signs);
     other.largestItems.forEach(each -> Rankings.insert(largestItems, each));
     other.largestPartitions.forEach(each -> Rankings.insert(largestPartitions, each));
     partitions += other.partitions;
+  }
+
+  private void addAll(KindProfile from, KindProfile to, Lens lens) {
+    attributes += to.addAll(from, lens.keys(), MOST_ATTRIBUTES - attributes);
   }
 
   Optional<String> kindError() {

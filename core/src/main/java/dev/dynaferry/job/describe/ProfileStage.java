@@ -4,44 +4,29 @@ import dev.dynaferry.engine.RunView;
 import dev.dynaferry.engine.Stage;
 import dev.dynaferry.engine.StageResult;
 import dev.dynaferry.engine.Step;
-import dev.dynaferry.engine.run.Counts;
 import dev.dynaferry.source.table.Segments;
 import dev.dynaferry.source.table.TableSource;
 import java.util.List;
 
 /**
- * Goes on with a scan from where its sample has ended, and adds each item to its task's profile.
+ * Goes on with a scan from where its sample has ended. A task's state only shows that it advances.
  *
- * @param start the tasks, or none to leave it at the sample
+ * @param shares one for each task, or none to leave it at the sample
  */
-record ProfileStage(TableSource source, StageResult<List<Task>> start, StageResult<Lens> lens)
-    implements Stage<ProfileStage.Task> {
-  record Task(Segments left, Profile profile) {}
-
+record ProfileStage(TableSource source, List<Share> shares, StageResult<Lens> lens)
+    implements Stage<Segments> {
   @Override
   public boolean scans() {
     return true;
   }
 
   @Override
-  public List<Task> plan(RunView run) {
-    return start.of(run);
+  public List<Segments> plan(RunView run) {
+    return shares.stream().map(Share::left).toList();
   }
 
   @Override
-  public Next<Task> step(Task task, Step step) {
-    if (task.left().isFinished()) {
-      return finished(task);
-    }
-    Lens through = lens.of(step.view());
-    Next<Segments> next =
-        source.read(
-            task.left(),
-            step,
-            record -> {
-              task.profile().add(record.item(), through);
-              step.count(Counts.ofRead(1));
-            });
-    return new Next<>(new Task(next.state(), task.profile()), next.finished());
+  public Next<Segments> step(Segments stored, Step step) {
+    return shares.get(step.task()).readOn(source, lens.of(step.view()), step);
   }
 }

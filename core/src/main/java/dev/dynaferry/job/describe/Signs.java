@@ -1,6 +1,5 @@
 package dev.dynaferry.job.describe;
 
-import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.dynaferry.expression.Scrub;
 import dev.dynaferry.item.Item;
 import dev.dynaferry.item.Lock;
@@ -25,7 +24,7 @@ final class Signs {
       Set.of("ttl", "timetolive", "expires", "expiresat", "expireat", "expiry", "expiration");
 
   /** How many items show each subject, by attribute. */
-  @JsonProperty private final Map<Subject, Map<String, Long>> counts = new EnumMap<>(Subject.class);
+  private final Map<Subject, Map<String, Long>> counts = new EnumMap<>(Subject.class);
 
   void add(Item item, Lens lens) {
     item.attributes()

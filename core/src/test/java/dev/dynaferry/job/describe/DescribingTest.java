@@ -274,11 +274,12 @@ class DescribingTest extends JobsOnFakes {
   }
 
   @Test
-  void aProfileStopsGrowingWhateverTheItems() {
+  void profilesStopGrowingWhateverTheItemsAndLoseNoValue() {
     create(KEY, List.of());
-    Lens lens = Lens.of(describe().setup(), "kind", new Scope(host.now(), MaskKeys.FIXED));
+    Description.Setup setup = describe().setup();
+    Lens lens = Lens.of(setup, "kind", new Scope(host.now(), MaskKeys.FIXED));
     Profile profile = new Profile();
-    List<Integer> sizes = new ArrayList<>();
+    Profile merged = new Profile();
     for (int i = 0; i < 12_000; i++) {
       String word =
           Integer.toString(i, 26)
@@ -291,11 +292,25 @@ class DescribingTest extends JobsOnFakes {
                   .formatted(word, i % 150 + i / 4000 * 1000, "n".repeat(300))),
           lens);
       if ((i + 1) % 6000 == 0) {
-        sizes.add(Json.bytes(profile).length);
+        merged.addAll(profile, lens);
+        profile = new Profile();
       }
     }
+    Description found = merged.describe(setup, false, "kind", false);
 
-    assertThat(sizes.get(1)).isLessThan(sizes.get(0) + 1000).isLessThan(400_000);
+    assertThat(found.items()).isEqualTo(12_000);
+    assertThat(found.kinds()).hasSize(Profile.MOST_KINDS + 1);
+    assertThat(Json.bytes(found)).hasSizeLessThan(100 * Profile.MOST_ATTRIBUTES);
+    assertThat(
+            found.kinds().stream()
+                .mapToLong(
+                    kind ->
+                        kind.otherValues()
+                            + kind.attributes().stream()
+                                .mapToLong(Description.Attribute::items)
+                                .sum())
+                .sum())
+        .isEqualTo(6 * 12_000);
   }
 
   @Test
