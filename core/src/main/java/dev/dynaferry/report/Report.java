@@ -482,7 +482,7 @@ public final class Report {
       field(
           "kinds_by",
           new TypeReference<>() {},
-          "The `expression` that tells kinds of item apart, whether it was `guessed`, and whether it always `gives_text`");
+          "The `expression` that tells kinds of item apart, whether it was `guessed`, whether it always `gives_text`, and any `error`");
   public static final ReportField<List<JsonNode>> KINDS =
       field(
           "kinds",

@@ -98,11 +98,6 @@ public record DescribeJob(
     shares.forEach(share -> share.addTo(whole, lens));
     boolean sampled = !shares.stream().allMatch(share -> share.left().isFinished());
     Description description = whole.describe(setup, sampled, kindsBy, by == null);
-    whole
-        .kindError()
-        .ifPresent(
-            error ->
-                step.warn(List.of("Some items have no kind, since --by fails on them: " + error)));
     step.warn(warningsOf(description));
     return description;
   }
@@ -110,6 +105,10 @@ public record DescribeJob(
   private List<String> warningsOf(Description description) {
     List<String> warnings = new ArrayList<>();
     List<Description.Kind> kinds = description.kinds();
+    Optional.ofNullable(description.kindsBy())
+        .map(Description.KindsBy::error)
+        .ifPresent(
+            error -> warnings.add("Some items have no kind, since --by fails on them: " + error));
     if (by != null && kinds.size() == 1 && kinds.get(0).name() == null && !kinds.get(0).rest()) {
       List<String> names =
           kinds.get(0).attributes().stream().map(Description.Attribute::name).toList();

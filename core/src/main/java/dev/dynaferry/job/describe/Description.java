@@ -44,8 +44,10 @@ public record Description(
    * What tells the kinds of item apart.
    *
    * @param givesText false if it gave some item a value of another type
+   * @param error why it failed on some item, if it did
    */
-  public record KindsBy(String expression, boolean guessed, boolean givesText) {}
+  public record KindsBy(
+      String expression, boolean guessed, boolean givesText, @Nullable String error) {}
 
   /**
    * The items of one kind.

@@ -20,7 +20,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -118,10 +117,6 @@ final class Profile {
     attributes += to.addAll(from, lens.keys(), MOST_ATTRIBUTES - attributes);
   }
 
-  Optional<String> kindError() {
-    return Optional.ofNullable(kindError);
-  }
-
   /** A guess that has told nothing apart is dropped. */
   Description describe(
       Description.Setup setup, boolean sampled, @Nullable String by, boolean guessed) {
@@ -158,7 +153,7 @@ final class Profile {
         sampled,
         all.stream().mapToLong(Kind::items).sum(),
         all.stream().mapToLong(Kind::bytes).sum(),
-        isOneKind ? null : new KindsBy(requireNonNull(by), guessed, !kindIsNotText),
+        isOneKind ? null : new KindsBy(requireNonNull(by), guessed, !kindIsNotText, kindError),
         shown,
         largestItems,
         partitions,

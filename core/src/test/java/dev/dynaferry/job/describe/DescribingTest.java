@@ -189,7 +189,7 @@ class DescribingTest extends JobsOnFakes {
                     .replaceFirst("(\\S+) ([^,]+)(.*)", "{'PK':'$1','SK':'$2'$3}")));
 
     assertThat(describe().kindsBy())
-        .isEqualTo(expected == null ? null : new Description.KindsBy(expected, true, true));
+        .isEqualTo(expected == null ? null : new Description.KindsBy(expected, true, true, null));
   }
 
   @Test
@@ -201,7 +201,7 @@ class DescribingTest extends JobsOnFakes {
             "{'PK':'a','SK':'2','x-y':2}"));
 
     assertThat(describe(false, "x-y", "").kindsBy())
-        .isEqualTo(new Description.KindsBy("\"x-y\"", false, false));
+        .isEqualTo(new Description.KindsBy("\"x-y\"", false, false, null));
     assertThat(describe(false, "m.k", "").kinds())
         .extracting(Kind::name)
         .containsExactly("p", null);

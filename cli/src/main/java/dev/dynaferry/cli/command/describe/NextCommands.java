@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The commands that fit a description. Each works as it is printed, and none changes the table.
@@ -108,7 +109,7 @@ record NextCommands(String table, String connection, Description description) {
 
   private Suggestion oddTypes(Finding mixed) {
     String condition = isNot(requireNonNull(mixed.usualType()).name(), mixed.attribute());
-    KindsBy by = description.kindsBy();
+    KindsBy by = usableKinds();
     if (by != null) {
       String kind = mixed.kind();
       condition =
@@ -182,8 +183,14 @@ record NextCommands(String table, String connection, Description description) {
     return suggest(purpose, "update", words.toArray(String[]::new));
   }
 
-  private Suggestion export() {
+  /** Null also if the expression fails on some items, where it would stop another command. */
+  private @Nullable KindsBy usableKinds() {
     KindsBy by = description.kindsBy();
+    return by == null || by.error() != null ? null : by;
+  }
+
+  private Suggestion export() {
+    KindsBy by = usableKinds();
     List<Description.Kind> kinds = description.kinds();
     return by == null
             || kinds.size() < 2

@@ -101,6 +101,7 @@ class DescribeCommandTest extends AtTheCommandLine {
     assertThat(run("describe " + table).exits(0).out())
         .contains("5 items", "from every item")
         .doesNotContain("█");
+    assertThat(run("describe --by floor(x) " + table).exits(0).out()).doesNotContain("--split-by");
     assertThat(run("describe Missing" + table).exits(2).err()).contains("Cannot find table");
   }
 }
