@@ -77,6 +77,11 @@ public record DatasetConfig(
     return scheduleInterval.equals(ONCE) ? List.of() : Crontab.expressions(scheduleInterval);
   }
 
+  /** Those of {@code columns} that hold: no other format than Parquet has typed columns. */
+  public Map<String, Type> pins() {
+    return format == Format.PARQUET ? columns : Map.of();
+  }
+
   public Alarms alarms() {
     return new Alarms(connection, holdOnAlarm);
   }

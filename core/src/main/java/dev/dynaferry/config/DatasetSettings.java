@@ -230,14 +230,8 @@ final class DatasetSettings {
     if (dataset.follow()) {
       checkFollowable(dataset, entry);
     }
-    if (dataset.format() != Format.PARQUET) {
-      String problem = "is for parquet, but the format is " + dataset.format().label();
-      if (!dataset.columns().isEmpty()) {
-        entry.problem(COLUMNS, problem);
-      }
-      if (dataset.iceberg()) {
-        entry.problem(ICEBERG, problem);
-      }
+    if (dataset.iceberg() && dataset.format() != Format.PARQUET) {
+      entry.problem(ICEBERG, "needs the format parquet, not " + dataset.format().label());
     }
     return dataset;
   }

@@ -35,6 +35,12 @@ import org.jspecify.annotations.Nullable;
 final class Draft {
   private static final int FORMAT_VERSION = 2;
 
+  /**
+   * A commit's id is this and its sequence. Trino takes a number for an id only if no int can hold
+   * it.
+   */
+  static final long FIRST_ID = 10_000_000_000L;
+
   /** In a commit's summary. */
   private static final String RUN = "dynaferry.run";
 
@@ -148,7 +154,7 @@ final class Draft {
         new DraftOperations(
             base,
             files,
-            commit.sequence(),
+            FIRST_ID + commit.sequence(),
             () -> folder.locate(MetadataFolder.nameOfNew(commit.run(), host)));
     OverwriteFiles overwrite =
         new BaseTable(operations, folder.table())

@@ -37,7 +37,7 @@ final class DraftFiles implements FileIO {
 
   @Override
   public OutputFile newOutputFile(String location) {
-    return written.computeIfAbsent(location, InMemoryOutputFile::new);
+    return written.computeIfAbsent(location, absent -> new InMemoryOutputFile(location));
   }
 
   @Override

@@ -34,7 +34,6 @@ import java.util.Set;
 import java.util.stream.LongStream;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.FileScanTask;
-import org.apache.iceberg.HistoryEntry;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.StaticTableOperations;
 import org.apache.iceberg.Table;
@@ -99,7 +98,9 @@ class IcebergExportTest extends JobsOnFakes {
   }
 
   private List<Long> history(String part) {
-    return icebergTable(part).history().stream().map(HistoryEntry::snapshotId).toList();
+    return icebergTable(part).history().stream()
+        .map(entry -> entry.snapshotId() - Draft.FIRST_ID)
+        .toList();
   }
 
   /** Every commit must be found by its snapshot's time, and list exactly that one's files. */
@@ -110,7 +111,7 @@ class IcebergExportTest extends JobsOnFakes {
           Manifest.find(
                   store, "data/runs/" + commit.summary().get("dynaferry.run") + "/manifest.json")
               .orElseThrow();
-      assertThat(commit.snapshotId()).isEqualTo(manifest.sequence());
+      assertThat(commit.snapshotId()).isEqualTo(Draft.FIRST_ID + manifest.sequence());
       try (CloseableIterable<FileScanTask> tasks =
           committed.newScan().asOfTime(manifest.time().toEpochMilli()).planFiles()) {
         assertThat(tasks)

@@ -182,7 +182,7 @@ public final class ExportJob {
             merges,
             dataset.scan().projectionExpression() != null || !dataset.transform().isEmpty(),
             split,
-            dataset.columns());
+            dataset.pins());
     Scanned scan = scan(found, sink, repairs);
     var scanned = scan.rows();
     var schema =

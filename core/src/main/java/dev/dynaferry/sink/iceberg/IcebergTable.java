@@ -15,7 +15,7 @@ public interface IcebergTable {
   /**
    * A snapshot's files, which take the place of all others.
    *
-   * @param sequence the snapshot's, which is also the id of its commit
+   * @param sequence the snapshot's, from which its commit's id is made
    * @param schema with field ids; null if the snapshot lacks this table, which then has no rows
    */
   record Commit(

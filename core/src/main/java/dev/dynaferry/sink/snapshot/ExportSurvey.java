@@ -48,7 +48,7 @@ public record ExportSurvey(
     Transform transform = new Transform(dataset.transform(), definition.key().names());
     LeakRule.checkSettings(transform, dataset.accept());
     for (KeyAttribute key : definition.key().attributes()) {
-      if (dataset.columns().getOrDefault(key.name(), key.type()) != key.type()) {
+      if (dataset.pins().getOrDefault(key.name(), key.type()) != key.type()) {
         throw Failure.badInput(
             "Cannot pin the type of %s: it is part of the key, and always has type %s",
             InvalidRecord.quote(key.name()), key.type());

@@ -62,13 +62,13 @@ public record SchemaChoice(
             previous != null && previous.lastFieldId() > 0
                 ? previous.lastFieldId()
                 : IcebergMark.read(snapshots).map(IcebergMark::lastFieldId).orElse(0));
-    TypeWarnings warnings = new TypeWarnings(dataset.columns());
+    TypeWarnings warnings = new TypeWarnings(dataset.pins());
     List<Manifest.Part> tables = new ArrayList<>();
     values.forEach(
         (name, value) -> {
           Shape shape = shapes.of(value);
           Schema before = earlier.get(name);
-          Schema schema = Schema.of(found.definition().key(), shape, before, dataset.columns());
+          Schema schema = Schema.of(found.definition().key(), shape, before, dataset.pins());
           warnings.add(shape, schema, before, isSplit ? " of part " + name : "");
           tables.add(
               new Manifest.Part(

@@ -1,7 +1,6 @@
 package dev.dynaferry.job.export;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.dynaferry.base.Json;
 import dev.dynaferry.config.DatasetConfig;
@@ -109,13 +108,14 @@ class ColumnTypesTest extends JobsOnFakes {
   }
 
   @Test
-  void aPinIsRefusedWhereItCannotHold() {
-    create(KEY, List.of());
+  void aPinCannotContradictTheKeyAndMeansNothingToText() {
+    List<Item> items = items("{'id':1,'total':'n/a'}");
+    create(KEY, items);
 
     assertThat(export("columns: {id: S}").toJson().path("error").asText())
         .contains("always has type N");
-    assertThatThrownBy(() -> dataset("columns: {total: N}, format: csv"))
-        .hasMessageContaining("is for parquet");
+    succeeded(export("columns: {total: N}, format: csv"));
+    assertThat(snapshot()).isEqualTo(items);
   }
 
   @Test

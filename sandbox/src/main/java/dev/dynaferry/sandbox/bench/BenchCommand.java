@@ -34,6 +34,7 @@ public final class BenchCommand implements Callable<Integer> {
           "baseline",
           "update",
           "migration",
+          "analytics",
           "delay",
           "functions",
           "growth",
@@ -54,7 +55,7 @@ public final class BenchCommand implements Callable<Integer> {
       paramLabel = "PART",
       split = ",",
       description =
-          "Run only these of start, speed, baseline, update, migration, delay, functions, growth and scale; or none, to report again.")
+          "Run only these of start, speed, baseline, update, migration, analytics, delay, functions, growth and scale; or none, to report again.")
   List<String> only = PARTS;
 
   @Option(
@@ -136,6 +137,13 @@ public final class BenchCommand implements Callable<Integer> {
       case "migration" -> {
         tell("A migration, in turns with its command");
         results.add(MigrationCost.NAME, MigrationCost.measure(work, sizes.delayed()));
+      }
+      case "analytics" -> {
+        tell("Exports in parts and describe, in turns with a plain export");
+        for (Map.Entry<String, Timing> cost :
+            AnalyticsCost.measure(work, sizes.small()).entrySet()) {
+          results.add(cost.getKey(), cost.getValue());
+        }
       }
       case "delay" ->
           measure(

@@ -67,6 +67,10 @@ final class Markdown {
                     timing.yardstickMillis() / 1000,
                     timing.ratio(),
                     met(timing.ratio() <= 1.1)));
+    besideAPlainExport("Export in five parts", AnalyticsCost.FIVE_PARTS, 1.2);
+    besideAPlainExport(
+        "Export in 100 parts", AnalyticsCost.HUNDRED_PARTS, Double.POSITIVE_INFINITY);
+    besideAPlainExport("`describe --all`", AnalyticsCost.DESCRIBE, 1);
     results
         .timing(WriterLatency.NAME)
         .ifPresent(
@@ -110,6 +114,23 @@ final class Markdown {
                               ratio,
                               met(ratio >= 20));
                         }));
+  }
+
+  /** Where the ratio has no limit, the target is only that it works, which a figure shows. */
+  private void besideAPlainExport(String label, String name, double limit) {
+    results
+        .timing(name)
+        .ifPresent(
+            timing ->
+                row(
+                    "%s, %,d orders | %.1f s of CPU; a plain export to Parquet %.1f s | %.2f times | %s | %s",
+                    label,
+                    sizes.small(),
+                    timing.millis() / 1000,
+                    timing.yardstickMillis() / 1000,
+                    timing.ratio(),
+                    Double.isFinite(limit) ? "at most " + limit : "works under the 256 MB heap",
+                    met(timing.ratio() <= limit)));
   }
 
   private void growth() {

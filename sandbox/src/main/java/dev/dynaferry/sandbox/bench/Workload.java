@@ -14,6 +14,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -169,6 +170,41 @@ final class Workload implements AutoCloseable {
         List.of("--yes", "--max-read-units", "unlimited", "--max-write-units", "unlimited");
     Programs.Finished finished = command(Lists.join(command, flags).toArray(String[]::new));
     checkIndexKeys(command.get(0), separator);
+    return 1000 * finished.usage().cpuSeconds();
+  }
+
+  /**
+   * Measures an export to Parquet, in so many parts or in none, and checks its counts.
+   *
+   * @param readsBack whether to check every item too
+   */
+  double cpuMillisToExport(int parts, boolean readsBack) throws IOException, InterruptedException {
+    String root = "parts-" + parts;
+    List<String> arguments =
+        new ArrayList<>(
+            List.of("export", TABLE, "--to", root, "--max-read-units", "unlimited", "--json"));
+    if (parts > 0) {
+      arguments.addAll(List.of("--split-by", "to_string(created % " + parts + ")"));
+    }
+    Programs.Finished finished = command(arguments.toArray(String[]::new));
+    JsonNode report = Json.read(finished.output().getBytes(UTF_8), JsonNode.class, "a report");
+    Checks.same("the number of parts", parts, report.path("parts").size());
+    Checks.same("the orders exported", orders.count(), report.path("written").asInt());
+    if (readsBack) {
+      Checks.same(
+          "the snapshot in " + root,
+          held,
+          Fingerprint.ofSnapshot(folder.resolve(root).resolve(TABLE)));
+    }
+    Folders.delete(folder.resolve(root));
+    return 1000 * finished.usage().cpuSeconds();
+  }
+
+  double cpuMillisToDescribe() throws IOException, InterruptedException {
+    Programs.Finished finished =
+        command("describe", TABLE, "--all", "--max-read-units", "unlimited", "--json");
+    JsonNode report = Json.read(finished.output().getBytes(UTF_8), JsonNode.class, "a report");
+    Checks.same("the orders described", orders.count(), report.path("read").asInt());
     return 1000 * finished.usage().cpuSeconds();
   }
 

@@ -61,18 +61,24 @@ public final class Checkout {
   }
 
   /** Runs {@code npm ci} unless the Node packages are there already. */
-  static synchronized void installNodePackages() throws IOException, InterruptedException {
+  static void installNodePackages() throws IOException, InterruptedException {
+    installNodePackages(root());
+  }
+
+  /** The same, for the packages of any folder. */
+  public static synchronized void installNodePackages(Path folder)
+      throws IOException, InterruptedException {
     Path log = buildFolder("npm").resolve("install.log");
     try (FileChannel unused = lock("npm")) {
       // npm writes this file last.
-      if (Files.exists(root().resolve("node_modules/.package-lock.json"))) {
+      if (Files.exists(folder.resolve("node_modules/.package-lock.json"))) {
         return;
       }
       String npm = System.getProperty("os.name").startsWith("Windows") ? "npm.cmd" : "npm";
       Process install =
           new ProcessBuilder(
                   npm, "ci", "--no-audit", "--no-fund", "--ignore-scripts", "--prefer-offline")
-              .directory(root().toFile())
+              .directory(folder.toFile())
               .redirectErrorStream(true)
               .redirectOutput(log.toFile())
               .start();

@@ -18,6 +18,7 @@ import dev.dynaferry.sandbox.simulation.cloud.Worker;
 import dev.dynaferry.sandbox.simulation.scene.BudgetChecker;
 import dev.dynaferry.sandbox.simulation.scene.Scene;
 import dev.dynaferry.sandbox.simulation.scene.SnapshotChecker;
+import dev.dynaferry.sandbox.simulation.scene.TablesChecker;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -46,6 +47,7 @@ final class ExportScript {
     scene.seed(Scene.SOURCE);
     scene.stack.deploy(dataset, target);
     cloud.watchedBy(new BudgetChecker(cloud, Scene.SOURCE, true, dataset.maxReadUnits().value()));
+    cloud.watchedBy(new TablesChecker(cloud, dataset));
     this.snapshots = cloud.watchedBy(new SnapshotChecker(cloud, dataset));
   }
 
@@ -91,6 +93,15 @@ final class ExportScript {
     }
     if (target != null) {
       keys.put("send_to", target.name());
+    }
+    if (!scene.small) {
+      if (random.nextBoolean()) {
+        keys.put("split_by", TablesChecker.SPLIT_BY);
+      }
+      if (random.nextInt(3) == 0) {
+        keys.put("format", "parquet");
+        keys.put("iceberg", true);
+      }
     }
     return DatasetConfig.of(keys);
   }

@@ -15,6 +15,8 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
@@ -55,6 +57,24 @@ public final class ChildJava {
     command.addAll(options);
     command.addAll(List.of("-cp", String.join(File.pathSeparator, classPath), main.getName()));
     return List.copyOf(command);
+  }
+
+  /** The build's own JDK, or one that is installed beside it, of some version or a later one. */
+  public static Optional<Path> homeOfAtLeast(int version) throws IOException {
+    Pattern named = Pattern.compile("JAVA_VERSION=\"(\\d+)");
+    try (Stream<Path> homes = Files.list(Path.of(System.getProperty("java.home")).getParent())) {
+      for (Path home : homes.toList()) {
+        Path release = home.resolve("release");
+        if (Files.isRegularFile(release)
+            && named
+                .matcher(Files.readString(release))
+                .results()
+                .anyMatch(found -> Integer.parseInt(found.group(1)) >= version)) {
+          return Optional.of(home);
+        }
+      }
+    }
+    return Optional.empty();
   }
 
   /** The first test JVM to need it makes it. If that fails, Java starts without it. */

@@ -6,10 +6,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.dynaferry.aws.Aws;
 import dev.dynaferry.cli.Cli;
 import dev.dynaferry.cli.console.Shell;
+import dev.dynaferry.format.Manifest;
 import dev.dynaferry.item.PlainJson;
 import dev.dynaferry.item.Value;
+import dev.dynaferry.sandbox.iceberg.Trino;
 import dev.dynaferry.sandbox.server.Checkout;
 import dev.dynaferry.sandbox.server.LocalAws;
+import dev.dynaferry.store.FileStore;
+import dev.dynaferry.store.FolderStore;
 import dev.dynaferry.table.ChangeStream;
 import dev.dynaferry.table.Connection;
 import dev.dynaferry.table.ScanOptions;
@@ -19,6 +23,7 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.DriverManager;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -29,6 +34,7 @@ import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
 import org.apache.commons.io.output.TeeOutputStream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -39,6 +45,8 @@ class CommandLineExamplesTest {
   private static final Pattern ASSIGNMENT = Pattern.compile("(\\w+)=\\$\\((.*)\\)");
   private static final Pattern STREAM_SWITCH =
       Pattern.compile("aws dynamodb update-table .*--table-name (\\w+) .*StreamViewType=(\\w+)");
+  private static final List<String> ANALYTICS_ANSWERS =
+      List.of("[[2026-03-02, 19.90], [2026-03-03, 38.20]]", "[[PAID, 102.35]]");
 
   private record Typed(String command, String stdout) {}
 
@@ -170,6 +178,55 @@ class CommandLineExamplesTest {
         .hasSize(9)
         .noneMatch(item -> item.matches(".*(tier|GSI2PK|ORDER#2026).*"))
         .anyMatch(item -> item.contains("'SK':'express'"));
+  }
+
+  @Test
+  void duckDbGivesTheRevenueByDayAndAnOrderAsItWas() throws Exception {
+    itemsAfter("analytics", "Store");
+    List<String> answers = new ArrayList<>();
+
+    try (var duckDb = DriverManager.getConnection("jdbc:duckdb:");
+        var statement = duckDb.createStatement()) {
+      for (String sql : analyticsQueries(1)) {
+        if (statement.execute(sql.replace("'lake/", "'" + folder + "/lake/"))) {
+          List<List<String>> rows = new ArrayList<>();
+          for (var found = statement.getResultSet(); found.next(); ) {
+            rows.add(List.of(found.getString(1), found.getString(2)));
+          }
+          answers.add(rows.toString());
+        }
+      }
+    }
+
+    assertThat(answers).isEqualTo(ANALYTICS_ANSWERS);
+    assertThat(printed.toString(UTF_8)).contains(blocks("text").toList()).contains("ORDER#0007");
+  }
+
+  @Test
+  @Tag("outside")
+  void trinoGivesTheRevenueByDayAndAnOrderAsItWas() throws Exception {
+    itemsAfter("analytics", "Store");
+
+    assertThat(
+            Trino.ask(
+                folder,
+                Map.of("store_order", folder.resolve("lake/Store/iceberg/order")),
+                analyticsQueries(0)))
+        .isEqualTo(ANALYTICS_ANSWERS);
+  }
+
+  /**
+   * The statements of one of the README's blocks of SQL, with the first export's time for last
+   * Tuesday.
+   */
+  private List<String> analyticsQueries(int block) throws IOException {
+    FileStore lake = new FolderStore(folder.resolve("lake/Store"));
+    Manifest first =
+        Manifest.find(lake, "runs/" + lake.folders("runs").get(0) + "/manifest.json").orElseThrow();
+    String time = first.time().plusMillis(1).toString().replace('T', ' ').replace("Z", "");
+    String sql =
+        Files.readString(folder.resolve("README.md")).split("```sql\n")[block + 1].split("```")[0];
+    return List.of(sql.replace("2026-03-03 23:59:59", time).split(";\n"));
   }
 
   /** Leaves out its first section, which starts a sandbox, and those that need a stack. */

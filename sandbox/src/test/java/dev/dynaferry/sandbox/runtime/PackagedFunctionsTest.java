@@ -4,6 +4,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.dynaferry.aws.Aws;
+import dev.dynaferry.base.SystemHost;
+import dev.dynaferry.cli.Cli;
+import dev.dynaferry.cli.console.Shell;
+import dev.dynaferry.config.DatasetConfig;
+import dev.dynaferry.config.deploy.Deployment;
+import dev.dynaferry.engine.run.Run;
+import dev.dynaferry.engine.run.Runs;
+import dev.dynaferry.job.export.ExportSpec;
+import dev.dynaferry.report.RunStatus;
+import dev.dynaferry.sandbox.demo.StackUser;
 import dev.dynaferry.sandbox.gateway.Fault;
 import dev.dynaferry.sandbox.gateway.Faults;
 import dev.dynaferry.sandbox.gateway.Functions;
@@ -16,10 +27,14 @@ import dev.dynaferry.sandbox.stack.Invocation;
 import dev.dynaferry.sandbox.stack.StackOptions;
 import dev.dynaferry.sandbox.stack.Synthesis;
 import dev.dynaferry.sandbox.stack.Template;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import org.junit.jupiter.api.AfterAll;
@@ -126,6 +141,58 @@ class PackagedFunctionsTest {
         .map(file -> file.getFileName().toString())
         .filteredOn(name -> name.endsWith(".json"))
         .containsExactlyElementsOf(used);
+  }
+
+  /**
+   * The asset holds enough of Iceberg's library, and the Scanner's role needs nothing more for it.
+   */
+  @Test
+  void keepsAnIcebergTableInGlueForEachPartWhichAPruneExpiresToo() throws IOException {
+    StackUser user = new StackUser(stack);
+    Deployment deployed = Deployment.fromEnvironment(stack.environment("OrdersScanner"));
+    invoke("OrdersInWriter", "writer-records.json");
+    DatasetConfig dataset =
+        DatasetConfig.of(
+            Map.of("name", "orders", "table", "Orders", "split_by", "status", "iceberg", true));
+    ExportSpec export =
+        new ExportSpec(dataset, "Orders", "s3://" + stack.bucket(), null, null, false, false);
+    Runs runs = new Runs(user.bucket(), "orders", SystemHost.INSTANCE);
+    stack.resume("OrdersScanner");
+    for (String trigger : List.of("first", "second")) {
+      Run run = runs.submit(export.scheduledRequest(trigger, Instant.now()));
+      runs.wake(run, Aws.fromEnvironment(aws.environment()).queue(deployed.taskQueueUrl()));
+      stack.awaitIdle();
+      assertThat(runs.report(run).status())
+          .as(runs.report(run).error())
+          .isEqualTo(RunStatus.SUCCEEDED);
+    }
+
+    ByteArrayOutputStream said = new ByteArrayOutputStream();
+    int status =
+        Cli.run(
+            List.of("prune", "orders", "--older-than", "0s", "--yes", "--stack", stack.name()),
+            new Shell(
+                aws.environment(),
+                folder,
+                InputStream.nullInputStream(),
+                said,
+                said,
+                false,
+                false,
+                false));
+
+    assertThat(status).as(said::toString).isZero();
+    JsonNode table =
+        aws.gateway().glue().table(deployed.glueDatabase(), "orders_paid").orElseThrow();
+    String metadata = "orders/iceberg/paid/metadata/v3.metadata.json";
+    assertThat(table.at("/Parameters/metadata_location").asText())
+        .isEqualTo(user.bucket().locate(metadata));
+    assertThat(
+            Wire.parse(user.bucket().read(metadata).orElseThrow().bytes())
+                .path("snapshots")
+                .findValuesAsText("snapshot-id"))
+        .containsExactly("10000000002");
+    assertThat(stack.denials()).isEmpty();
   }
 
   @Test

@@ -71,6 +71,30 @@ class NegativeControlTest {
   }
 
   @Test
+  void ifTheTablesAreHiddenFromExpiryTheyListDeletedFiles() {
+    Tampering hidden =
+        Interceptor.ofStores(
+            "folders",
+            cloud ->
+                (store, arguments, proceed) -> {
+                  Worker.Task task = cloud.scheduler.worker().task();
+                  return task != null && task.stage().equals("expire") ? List.of() : proceed.get();
+                });
+    assertCaught("has its commit", hidden, Scenario.EXPORT);
+  }
+
+  @Test
+  void ifAFailedCommitIsTakenForMadeItIsLost() {
+    Tampering dropping =
+        Interceptor.ofStores(
+            "create",
+            cloud ->
+                (store, arguments, proceed) ->
+                    arguments[0].toString().endsWith("v2.metadata.json") ? true : proceed.get());
+    assertCaught("has lost the commit", dropping, Scenario.EXPORT);
+  }
+
+  @Test
   void withoutTheLeaseTwoRunsAreActive() {
     Tampering everybodyHoldsIt =
         Interceptor.ofStores(

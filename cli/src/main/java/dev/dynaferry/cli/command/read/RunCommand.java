@@ -115,6 +115,7 @@ public final class RunCommand extends WorkCommand {
           name);
     }
     flags.put("--format", List.of(destination.format().label()));
+    flags.put("--iceberg", List.of("false"));
     return new TableExporter(session, dryRun, null)
         .export(all.dataset(name, flags), dataset.table(), destination);
   }

@@ -3,6 +3,7 @@ package dev.dynaferry.sandbox.simulation.cloud;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.dynaferry.fake.FakeCatalog;
 import dev.dynaferry.fake.FakeStores;
 import dev.dynaferry.fake.FakeTables;
 import dev.dynaferry.store.FileStore;
@@ -37,6 +38,7 @@ public final class Cloud {
 
   public final Network network;
   public final FakeTables tables;
+  public final FakeCatalog catalog = new FakeCatalog();
   final PrintStream log;
 
   private final ByteArrayOutputStream logged = new ByteArrayOutputStream();

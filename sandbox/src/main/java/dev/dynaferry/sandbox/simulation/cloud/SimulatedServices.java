@@ -6,6 +6,7 @@ import dev.dynaferry.config.Workers;
 import dev.dynaferry.engine.Tuning;
 import dev.dynaferry.expression.MaskKey;
 import dev.dynaferry.handler.FunctionServices;
+import dev.dynaferry.job.load.input.Content;
 import dev.dynaferry.queue.Message;
 import dev.dynaferry.queue.MessageQueue;
 import dev.dynaferry.sandbox.simulation.cloud.Network.Kind;
@@ -15,6 +16,7 @@ import dev.dynaferry.table.Connection;
 import dev.dynaferry.table.Table;
 import dev.dynaferry.table.Tables;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -66,7 +68,23 @@ final class SimulatedServices implements FunctionServices, Tables {
 
   @Override
   public Catalog catalog(String database) {
-    return Catalog.NONE;
+    return new Catalog() {
+      @Override
+      public void point(Name name, Content content) {
+        cloud.network.run(Kind.WRITE, "point " + name, () -> cloud.catalog.point(name, content));
+      }
+
+      @Override
+      public void empty(Name name, String location, Instant time) {
+        cloud.network.run(
+            Kind.WRITE, "empty " + name, () -> cloud.catalog.empty(name, location, time));
+      }
+
+      @Override
+      public void follow(Name name, String metadata) {
+        cloud.network.run(Kind.WRITE, "follow " + name, () -> cloud.catalog.follow(name, metadata));
+      }
+    };
   }
 
   @Override

@@ -74,7 +74,7 @@ public final class SimulatedStack {
             target,
             tasks(dataset.name()),
             queue,
-            null,
+            "simulated",
             LoadSpec.HERE));
   }
 

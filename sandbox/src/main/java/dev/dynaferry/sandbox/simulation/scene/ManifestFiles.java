@@ -43,8 +43,7 @@ final class ManifestFiles {
     String name = folder.substring(0, folder.indexOf('/') + 1);
     List<Item> items = new ArrayList<>();
     for (DataFile file : manifest.files()) {
-      List<Item> read =
-          items(cloud, name + file.path(), verified(cloud, name, file), manifest.format());
+      List<Item> read = items(cloud, name, file, manifest.format());
       cloud.verdict.require(
           read.size() == file.items(),
           () -> file.path() + " holds " + read.size() + " items, not " + file.items());
@@ -56,7 +55,7 @@ final class ManifestFiles {
     String data =
         manifest.files().stream()
             .findFirst()
-            .map(file -> name + file.path().replaceFirst("[^/]*$", ""))
+            .map(file -> name + file.path().replaceFirst("/data/.*", "/data/"))
             .orElse(folder + "data/");
     cloud.verdict.require(
         cloud.bucket.list(data).size() == manifest.files().size(),
@@ -92,7 +91,9 @@ final class ManifestFiles {
         Json.read(line.getBytes(UTF_8), JsonNode.class, "a line").path("Item").toString());
   }
 
-  private static List<Item> items(Cloud cloud, String path, byte[] bytes, Format format) {
+  /** The items of one file, in the folder {@code NAME/}. */
+  static List<Item> items(Cloud cloud, String name, DataFile file, Format format) {
+    byte[] bytes = verified(cloud, name, file);
     return switch (format) {
       case DYNAMODB_JSON -> lines(bytes).stream().map(ManifestFiles::itemOf).toList();
       case JSONL ->
@@ -100,7 +101,7 @@ final class ManifestFiles {
               .map(line -> Item.of(((Value.MapOf) PlainJson.parse(line)).entries()))
               .toList();
       case CSV -> rows(lines(bytes));
-      case PARQUET -> parquet(cloud, path);
+      case PARQUET -> parquet(cloud, name + file.path());
     };
   }
 
