@@ -215,7 +215,7 @@
 
   <profiles>
     <profile>
-      <!-- Adds the slow tests in which other software drives the product: bash, and Linux's network tools. -->
+      <!-- Adds the slow tests in which other software drives the product: bash, Linux's network tools, and Trino. -->
       <id>outside</id>
       <properties>
         <tests.left.out />

@@ -96,11 +96,12 @@ public record IcebergFolder(
    */
   private static void announce(
       IcebergTable table, Set<String> expired, Consumer<String> toCatalog) {
-    String told = null;
-    for (Optional<String> newest;
-        (newest = table.announce()).isPresent() && !newest.get().equals(told); ) {
-      told = newest.get();
-      toCatalog.accept(told);
+    Optional<String> newest = table.announce();
+    Optional<String> told = Optional.empty();
+    while (!newest.equals(told)) {
+      newest.ifPresent(toCatalog);
+      told = newest;
+      newest = table.announce();
     }
     table.deleteMetadata(expired);
   }
