@@ -90,7 +90,7 @@ class ColumnTypesTest extends JobsOnFakes {
   @ParameterizedTest
   @EnumSource(Type.class)
   void anyItemsComeBackTheSameUnderAnyPin(Type pin) {
-    List<Item> items = new RandomItems(pin.ordinal()).next(40);
+    List<Item> items = new RandomItems(pin.name().hashCode()).next(40);
     create(new TableDefinition(RandomItems.KEY, List.of(), null), TableSettings.NONE, items);
     Map<String, Type> pins = new TreeMap<>();
     items.forEach(
