@@ -100,7 +100,6 @@
       </exclusions>
     </dependency>
     <dependency>
-      <!-- Last on the class path, so that its jars stay closed until a table is used. -->
       <groupId>dev.dynaferry</groupId>
       <artifactId>dynaferry-iceberg</artifactId>
       <version>${project.version}</version>
