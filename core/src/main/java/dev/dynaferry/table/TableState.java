@@ -32,7 +32,7 @@ public record TableState(
     @Nullable TableDefinition definition,
     long itemCount,
     long sizeBytes,
-    Map<String, Size> indexSizes,
+    @Nullable Map<String, Size> indexSizes,
     Capacity capacity,
     Map<String, Capacity> indexCapacities,
     Map<String, CapacityLimit> limits,
@@ -40,10 +40,6 @@ public record TableState(
     List<String> dropObstacles,
     ChangeStream.@Nullable Description stream,
     Replicas replicas) {
-  public TableState {
-    indexSizes = requireNonNullElse(indexSizes, Map.of()); // Earlier releases did not store them.
-  }
-
   /** What a table or an index holds. */
   public record Size(long items, long bytes) {}
 
@@ -105,11 +101,17 @@ public record TableState(
     return index != null && indexCapacities.containsKey(index) ? index : Table.ITSELF;
   }
 
+  /** Empty in what earlier releases have stored. */
+  @Override
+  public Map<String, Size> indexSizes() {
+    return requireNonNullElse(indexSizes, Map.of());
+  }
+
   /** The size of the table, or of the index, that a scan reads. */
   public Size sizeFor(ScanOptions scan) {
     Size own = new Size(itemCount, sizeBytes);
     String index = scan.indexName();
-    return index == null ? own : indexSizes.getOrDefault(index, own);
+    return index == null ? own : indexSizes().getOrDefault(index, own);
   }
 
   public Capacity capacityOf(String part) {
