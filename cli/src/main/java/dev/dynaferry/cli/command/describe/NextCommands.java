@@ -195,7 +195,7 @@ record NextCommands(String table, String connection, Description description) {
     return by == null
             || kinds.size() < 2
             || kinds.size() > MOST_PARTS
-            || kinds.stream().anyMatch(Description.Kind::rest)
+            || kinds.stream().anyMatch(kind -> kind.rest() || kind.otherValues() > 0)
         ? suggest("Export it as Parquet", "export", "--to", "snapshots")
         : suggest(
             "Export it as Parquet, with a table for each kind",

@@ -59,9 +59,7 @@ class DescribeCommandTest extends AtTheCommandLine {
     assertThat(text).contains("ORDER#<number>", "█", "(a guess").doesNotContain("\u001b");
     List<Result> results = new ArrayList<>();
     for (String line : text.lines().filter(each -> each.startsWith("  dynaferry ")).toList()) {
-      if (line.contains("--split-by")) {
-        continue;
-      }
+
       results.add(runAsPrinted(line).exits(0));
       assertThat(results.get(results.size() - 1).err()).as(line).doesNotContain("Warning");
     }
@@ -70,6 +68,8 @@ class DescribeCommandTest extends AtTheCommandLine {
         .containsExactly(5L, 3L, 1L, 1L, 1L);
     assertThat(results.get(2).out()).contains("ada@example.org");
     assertThat(results.get(5).out()).contains("USER#11").doesNotContain("ORDER#");
+    assertThat(text).contains("--split-by");
+    assertThat(folder.resolve("snapshots")).isNotEmptyDirectory();
     assertThat(folder.resolve("masked")).isNotEmptyDirectory();
     assertThat(folder.resolve("x")).doesNotExist();
     environment.put("AWS_ENDPOINT_URL", endpoint);
@@ -98,6 +98,8 @@ class DescribeCommandTest extends AtTheCommandLine {
     assertThat(runAsPrinted(json.at("/commands/1/command").asText()).exits(0).out())
         .startsWith("{\"id\":1,")
         .hasLineCount(1);
+    runAsPrinted(json.at("/commands/2/command").asText()).exits(0);
+    assertThat(json.at("/commands/2/command").asText()).endsWith("--split-by 'to_string(n)'");
     assertThat(run("describe " + table).exits(0).out())
         .contains("5 items", "from every item")
         .doesNotContain("█");
