@@ -4,18 +4,23 @@ import dev.dynaferry.base.Host;
 import dev.dynaferry.base.PausableHost;
 import dev.dynaferry.cli.console.Console;
 import java.lang.reflect.Proxy;
+import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Turns the first Ctrl-C or SIGTERM during a local run into a pause. Any other ends the process at
- * once, as it would without this class.
+ * Turns the first Ctrl-C or SIGTERM during a local run into a pause. Any other, but for an echo of
+ * the first, ends the process at once, as it would without this class.
  */
 public final class PauseSignal {
   private static final Map<String, Integer> EXIT_CODES = Map.of("INT", 130, "TERM", 143);
 
+  /** A program that started this one, such as npx, passes on a signal that both have been sent. */
+  private static final Duration ECHO = Duration.ofMillis(500);
+
+  private static @Nullable Long firstNanos;
   private static final AtomicInteger exitCode = new AtomicInteger();
   private static volatile @Nullable Console working;
 
@@ -44,7 +49,19 @@ public final class PauseSignal {
     }
   }
 
+  /** Notes a signal, by the time at which it came. */
+  static synchronized boolean isEcho(long nanos) {
+    if (firstNanos == null) {
+      firstNanos = nanos;
+      return false;
+    }
+    return nanos - firstNanos < ECHO.toNanos();
+  }
+
   private static boolean received(int code) {
+    if (isEcho(System.nanoTime())) {
+      return true;
+    }
     Console console = working;
     if (console == null || console.isAsking() || !exitCode.compareAndSet(0, code)) {
       System.exit(code);

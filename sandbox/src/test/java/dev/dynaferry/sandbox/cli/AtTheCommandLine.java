@@ -35,6 +35,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
@@ -211,13 +212,15 @@ public abstract class AtTheCommandLine {
   }
 
   private void terminate(Process process, int times) {
-    for (int sent = 1; sent <= times; sent++) {
+    process.destroy();
+    while (process.isAlive()
+        && !Uncheck.get(() -> Files.readString(folder.resolve("err"))).contains("Pausing")) {
+      Thread.onSpinWait();
+    }
+    // A signal that comes at once is taken for an echo of the first, so this one is repeated.
+    while (times > 1 && process.isAlive()) {
       process.destroy();
-      while (process.isAlive()
-          && (sent > 1
-              || !Uncheck.get(() -> Files.readString(folder.resolve("err"))).contains("Pausing"))) {
-        Thread.onSpinWait();
-      }
+      process.onExit().completeOnTimeout(process, 100, TimeUnit.MILLISECONDS).join();
     }
   }
 
