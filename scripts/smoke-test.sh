@@ -11,7 +11,7 @@ Usage: scripts/smoke-test.sh COMMAND
   config [NAME]           Print the config. Its tables are NAME-orders, NAME-replica and NAME-rebuilt.
   check STACK [NAME]      Check the queue, rejects, an export, the replica, a truncate and a drop.
   triggers STACK [NAME]   After `check`: check the inbox and the schedule. Needs the AWS CLI.
-  remove NAME             Remove a stack that `all` left behind, with its bucket and tables.
+  remove NAME             Remove a stack that `all` left behind, with its tables and all it keeps.
 
 The checks go wherever the AWS variables point, so they also run against `./dynaferry sandbox`.
 USAGE
@@ -118,24 +118,37 @@ remove_bucket() {
   aws s3api delete-bucket --bucket "$1"
 }
 
+# remove_kept TYPE ID: removes a resource, if it is of a type that outlasts its stack.
+remove_kept() {
+  case $1 in
+    AWS::S3::Bucket) remove_bucket "$2" ;;
+    AWS::SecretsManager::Secret) aws secretsmanager delete-secret --secret-id "$2" --force-delete-without-recovery ;;
+    AWS::Glue::Database) aws glue delete-database --name "$2" ;;
+    AWS::Logs::LogGroup) aws logs delete-log-group --log-group-name "$2" ;;
+    AWS::SQS::Queue) aws sqs delete-queue --queue-url "$2" ;;
+  esac
+}
+
 # Goes on after a failure, and names what is left.
 remove() {
-  local bucket table left=
+  local type id table left=
   echo "Removing $name"
-  if bucket=$(aws cloudformation list-stack-resources --stack-name "$name" --output text \
-    --query "StackResourceSummaries[?ResourceType=='AWS::S3::Bucket'].PhysicalResourceId" 2>output); then
-    bucket=${bucket//[[:space:]]/}
+  if aws cloudformation list-stack-resources --stack-name "$name" --output text \
+    --query "StackResourceSummaries[?PhysicalResourceId].[ResourceType, PhysicalResourceId]" >resources 2>output; then
     # The stack goes first, so that no function writes to the bucket or creates a table again.
     if ! { aws cloudformation delete-stack --stack-name "$name" &&
       aws cloudformation wait stack-delete-complete --stack-name "$name"; }; then
       left+=" the stack $name;"
     fi
-    if [[ -n $bucket ]] && ! remove_bucket "$bucket"; then
-      left+=" the bucket $bucket;"
-    fi
+    while read -r type id; do
+      if ! remove_kept "$type" "$id" </dev/null >output 2>&1 && ! grep -qE 'NotFound|NoSuchBucket|NonExistentQueue|QueueDoesNotExist' output; then
+        cat output >&2
+        left+=" the $type $id;"
+      fi
+    done <resources
   elif ! grep -q 'does not exist' output; then
     cat output >&2
-    left+=" the stack $name and its bucket;"
+    left+=" the stack $name and what it keeps;"
   fi
   for table in "$name-orders" "$name-replica" "$name-rebuilt"; do
     if ! aws dynamodb delete-table --table-name "$table" >output 2>&1 && ! grep -q ResourceNotFound output; then

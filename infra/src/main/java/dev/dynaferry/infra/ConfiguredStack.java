@@ -7,9 +7,11 @@ import dev.dynaferry.config.DatasetConfig;
 import dev.dynaferry.config.Names;
 import dev.dynaferry.config.StackConfig;
 import dev.dynaferry.config.TargetConfig;
+import java.util.List;
 import software.amazon.awscdk.App;
 import software.amazon.awscdk.CfnOutput;
 import software.amazon.awscdk.Stack;
+import software.amazon.awscdk.TagProps;
 import software.amazon.awscdk.Tags;
 import software.amazon.awscdk.services.kms.IKey;
 import software.amazon.awscdk.services.kms.Key;
@@ -30,7 +32,10 @@ final class ConfiguredStack {
             .tags(keys.tags())
             .build();
     // A stack's own tags do not reach a template that is deployed without CDK.
-    keys.tags().forEach(Tags.of(stack)::add);
+    // cfn-lint 1.47 does not know yet that a dashboard takes them.
+    TagProps butDashboard =
+        TagProps.builder().excludeResourceTypes(List.of("AWS::CloudWatch::Dashboard")).build();
+    keys.tags().forEach((key, value) -> Tags.of(stack).add(key, value, butDashboard));
     Dynaferry shared = new Dynaferry(stack, "Shared", props(stack, keys));
     // Asked for whatever the formats, so that it does not come and go with them.
     shared.glueDatabase();

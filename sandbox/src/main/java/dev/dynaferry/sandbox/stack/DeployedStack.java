@@ -88,10 +88,19 @@ public final class DeployedStack implements AutoCloseable {
     template
         .resources("AWS::SecretsManager::Secret")
         .forEach(each -> gateway.secrets().generate(resolver.arn(each)));
+    // What a config names as existing is made up here.
+    givenOutput("Bucket").ifPresent(name -> gateway.buckets().create(name, true, true));
+    givenOutput("GlueDatabase").ifPresent(gateway.glue()::createDatabase);
+    givenOutput("MaskSecret").ifPresent(gateway.secrets()::generate);
     template.resources("AWS::SQS::Queue").stream()
         .sorted(Comparator.comparing(queue -> queue.properties().has("RedrivePolicy")))
         .forEachOrdered(
             queue -> queuesByArn.put(resolver.arn(queue), StackQueue.create(queue, platform)));
+  }
+
+  /** An output's value, unless it comes from one of the stack's resources. */
+  private Optional<String> givenOutput(String name) {
+    return Optional.ofNullable(template().section("Outputs").path(name).path("Value").textValue());
   }
 
   private void connect() {
@@ -138,7 +147,7 @@ public final class DeployedStack implements AutoCloseable {
 
   /** The name of the bucket that is the root of snapshots, rejects and inboxes. */
   public String bucket() {
-    return platform.resolver().name(platform.template().resources("AWS::S3::Bucket").get(0));
+    return requireNonNull(outputs.get("Bucket"));
   }
 
   /** The bucket's objects, as files. */
