@@ -3,6 +3,7 @@ rem Runs Dynaferry's command line on Windows. Put this folder on your PATH.
 setlocal
 set "LIB=%~dp0..\lib"
 
+if exist "%~dp0..\runtime" set "JAVA_HOME=%~dp0..\runtime"
 set "JAVA=java"
 if defined JAVA_HOME set "JAVA=%JAVA_HOME%\bin\java.exe"
 if defined JAVA_HOME (if not exist "%JAVA%" goto noJava) else (where /q java || goto noJava)
