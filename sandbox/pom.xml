@@ -215,7 +215,7 @@
 
   <profiles>
     <profile>
-      <!-- Adds the slow tests in which other software drives the product: bash, Linux's network tools, and Trino. -->
+      <!-- Adds the slow tests in which other software drives the product: npm, CDK, cfn-lint, moto, Java 25, bash, Linux's network tools, and Trino. -->
       <id>outside</id>
       <properties>
         <tests.left.out />

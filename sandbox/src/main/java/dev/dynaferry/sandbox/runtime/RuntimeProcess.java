@@ -38,7 +38,8 @@ public final class RuntimeProcess implements AutoCloseable {
    * Starts the JVM and returns at once, so the time to the first reply is a cold start.
    *
    * @param code the unpacked asset: classes, and jars under lib/
-   * @param environment the process's whole environment; nothing is inherited
+   * @param environment the process's whole environment; nothing is inherited. Its JAVA_HOME, if
+   *     any, takes the place of this JVM's.
    * @param log the file that takes its output
    */
   public static RuntimeProcess start(
@@ -49,7 +50,11 @@ public final class RuntimeProcess implements AutoCloseable {
             + environment.getOrDefault("JAVA_TOOL_OPTIONS", "");
     ProcessBuilder builder =
         new ProcessBuilder(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                Path.of(
+                        environment.getOrDefault("JAVA_HOME", System.getProperty("java.home")),
+                        "bin",
+                        "java")
+                    .toString(),
                 "--add-opens=java.base/java.util=ALL-UNNAMED",
                 "-cp",
                 clientClassPath(),

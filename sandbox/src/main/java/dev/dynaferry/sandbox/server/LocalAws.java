@@ -104,7 +104,7 @@ public final class LocalAws implements AutoCloseable {
     return environmentFor(endpoint());
   }
 
-  static Map<String, String> environmentFor(URI endpoint) {
+  public static Map<String, String> environmentFor(URI endpoint) {
     return new TreeMap<>(
         Map.of(
             "AWS_ENDPOINT_URL",

@@ -77,6 +77,13 @@ public final class ChildJava {
     return Optional.empty();
   }
 
+  /** Java 25, on which the stack's functions run. */
+  public static Path homeOfLambda() throws IOException {
+    return homeOfAtLeast(25)
+        .orElseThrow(
+            () -> new AssertionError("Cannot find JDK 25: install it beside the build's JDK"));
+  }
+
   /** The first test JVM to need it makes it. If that fails, Java starts without it. */
   private static Path archive() {
     List<String> jars = CLASS_PATH.stream().filter(ChildJava::isJar).toList();

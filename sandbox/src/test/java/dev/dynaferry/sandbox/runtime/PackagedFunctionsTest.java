@@ -30,6 +30,7 @@ import dev.dynaferry.sandbox.stack.Template;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -60,12 +61,15 @@ class PackagedFunctionsTest {
   private static LocalAws aws;
   private static Template template;
   private static Path code;
+  private static FileChannel turn;
 
   private final Set<String> used = new TreeSet<>();
   private DeployedStack stack;
 
   @BeforeAll
   static void unpack() throws IOException {
+    // The client unpacks its library to one path, so a subclass must not run at the same time.
+    turn = Checkout.lock("runtime-client");
     Synthesis synthesis = Synthesis.start(Checkout.root().resolve("dynaferry.yaml"));
     aws = LocalAws.startTemporary();
     template =
@@ -90,14 +94,24 @@ class PackagedFunctionsTest {
   }
 
   @BeforeEach
-  void deploy() {
+  void deploy() throws IOException {
     stack =
         DeployedStack.deploy(
             aws,
             template,
-            StackOptions.ON_DEMAND.withVariable(PackagedHandler.CODE, code.toString()));
+            StackOptions.ON_DEMAND
+                .withVariable(PackagedHandler.CODE, code.toString())
+                .withVariable("JAVA_HOME", javaHome().toString()));
     stack.pause("OrdersInLoader");
     stack.pause("OrdersScanner");
+  }
+
+  Path javaHome() throws IOException {
+    return Path.of(System.getProperty("java.home"));
+  }
+
+  int javaVersion() {
+    return Runtime.version().feature();
   }
 
   @AfterEach
@@ -107,7 +121,8 @@ class PackagedFunctionsTest {
   }
 
   @AfterAll
-  static void stopServers() {
+  static void stopServers() throws IOException {
+    turn.close();
     aws.close();
   }
 
@@ -137,6 +152,11 @@ class PackagedFunctionsTest {
     assertThat(outcomeOf("scanner-task.json")).isEqualTo("succeeded");
     assertThat(stack.invocations()).noneMatch(Invocation::failed);
     assertThat(stack.denials()).isEmpty();
+    assertThat(
+            Files.readString(
+                code.resolveSibling(
+                    stack.environment("OrdersScanner").get("AWS_LAMBDA_FUNCTION_NAME") + ".log")))
+        .containsOnlyOnce("\"java\":" + javaVersion() + ",\"compiler_level\":4");
     assertThat(Folders.files(EVENTS))
         .map(file -> file.getFileName().toString())
         .filteredOn(name -> name.endsWith(".json"))
