@@ -17,6 +17,7 @@ import dev.dynaferry.store.FileInfo;
 import dev.dynaferry.store.FileStore;
 import dev.dynaferry.table.ChangeStream;
 import dev.dynaferry.table.Connection;
+import dev.dynaferry.table.Recovery;
 import dev.dynaferry.table.ScanOptions;
 import dev.dynaferry.table.Table;
 import java.io.IOException;
@@ -117,6 +118,28 @@ class WireFaultsTest {
     assertFails(Failure.Kind.BAD_INPUT, () -> misnamed.list(Connection.OWN))
         .hasMessageContaining("underscore");
     assertFails(Failure.Kind.BAD_INPUT, misnamed.open(Connection.OWN, "orders")::describe);
+  }
+
+  @Test
+  void anExportIsGivenTheKeyThatItsBucketEncryptsWith() {
+    script.add(
+        exchange -> {
+          exchange.getResponseHeaders().set("x-amz-server-side-encryption", "aws:kms");
+          exchange.getResponseHeaders().set("x-amz-server-side-encryption-aws-kms-key-id", "k-1");
+          exchange.sendResponseHeaders(200, -1);
+        });
+    reply("<DeleteResult/>");
+    reply("{'ExportDescription':{'ExportArn':'arn:table/orders/export/7'}}");
+    String key = store.keyOfNewFile("probe").orElseThrow();
+
+    String export =
+        table
+            .recovery()
+            .start(new Recovery.Request("t", "arn", "s3://bucket/a", key, null, Instant.EPOCH));
+
+    assertThat(export).isEqualTo("7");
+    assertThat(List.copyOf(seen).get(2).body())
+        .contains("\"S3SseAlgorithm\":\"KMS\"", "\"S3SseKmsKeyId\":\"k-1\"");
   }
 
   @Test

@@ -68,6 +68,14 @@ public interface FileStore {
   /** Creates or replaces a file. */
   void put(String path, byte[] bytes);
 
+  /**
+   * The KMS key under which a new file is stored, if any. Finding it may take an empty file at this
+   * path for a moment, which needs no permission to read a bucket's settings.
+   */
+  default Optional<String> keyOfNewFile(String path) {
+    return Optional.empty();
+  }
+
   /** Starts a file of any size. */
   Upload upload(String path);
 

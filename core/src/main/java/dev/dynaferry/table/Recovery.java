@@ -27,10 +27,16 @@ public interface Recovery {
    *
    * @param token for eight hours, the same request with it gives the same export
    * @param folder an {@code s3://} prefix, to which DynamoDB writes with the caller's permissions
+   * @param kmsKey that of its files; null for S3's own encryption
    * @param since null for all items; otherwise each item that has changed since, with both images
    */
   record Request(
-      String token, String tableArn, String folder, @Nullable Instant since, Instant at) {}
+      String token,
+      String tableArn,
+      String folder,
+      @Nullable String kmsKey,
+      @Nullable Instant since,
+      Instant at) {}
 
   /**
    * How an export stands.

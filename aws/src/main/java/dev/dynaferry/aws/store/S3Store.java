@@ -5,6 +5,7 @@ import static dev.dynaferry.aws.client.AwsErrors.unless;
 import dev.dynaferry.aws.client.AwsErrors;
 import dev.dynaferry.aws.client.Retries;
 import dev.dynaferry.base.Failure;
+import dev.dynaferry.job.load.input.Content;
 import dev.dynaferry.store.FileInfo;
 import dev.dynaferry.store.FileStore;
 import dev.dynaferry.store.StorePaths;
@@ -17,6 +18,7 @@ import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.core.exception.RetryableException;
+import software.amazon.awssdk.core.sync.RequestBody;
 import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.model.CommonPrefix;
 import software.amazon.awssdk.services.s3.model.EncodingType;
@@ -169,6 +171,18 @@ public final class S3Store implements FileStore {
   @Override
   public void put(String path, byte[] bytes) {
     file(path).put(bytes, /* ifMatch= */ null, /* ifNoneMatch= */ null);
+  }
+
+  @Override
+  public Optional<String> keyOfNewFile(String path) {
+    S3File file = file(path);
+    String key =
+        file.write(
+                s3 ->
+                    s3.putObject(call -> call.bucket(bucket).key(file.key()), RequestBody.empty()))
+            .ssekmsKeyId();
+    delete(List.of(path));
+    return Optional.ofNullable(key);
   }
 
   @Override

@@ -15,6 +15,7 @@ import software.amazon.awssdk.services.dynamodb.model.ExportTableToPointInTimeRe
 import software.amazon.awssdk.services.dynamodb.model.ExportType;
 import software.amazon.awssdk.services.dynamodb.model.ExportViewType;
 import software.amazon.awssdk.services.dynamodb.model.PointInTimeRecoveryStatus;
+import software.amazon.awssdk.services.dynamodb.model.S3SseAlgorithm;
 
 /** A DynamoDB table's point-in-time recovery, and its exports. */
 record DynamoRecovery(DynamoClients clients, String name) implements Recovery {
@@ -75,6 +76,9 @@ record DynamoRecovery(DynamoClients clients, String name) implements Recovery {
             .s3Bucket(bucketAndPrefix[0])
             .s3Prefix(bucketAndPrefix[1])
             .exportFormat(ExportFormat.DYNAMODB_JSON);
+    if (request.kmsKey() != null) {
+      export.s3SseAlgorithm(S3SseAlgorithm.KMS).s3SseKmsKeyId(request.kmsKey());
+    }
     if (request.since() == null) {
       return export.exportType(ExportType.FULL_EXPORT).exportTime(request.at()).build();
     }

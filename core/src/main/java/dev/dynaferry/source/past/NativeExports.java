@@ -100,22 +100,21 @@ public record NativeExports(StageList stages, Table table, Stores stores, @Nulla
           store().folders(folder + "/" + EXPORTS_FOLDER).stream()
               .filter(name -> !name.equals("data"))
               .findFirst()
-              .orElseGet(() -> start(tableArn, wanted, store().locate(folder))));
+              .orElseGet(() -> start(tableArn, wanted, folder)));
       step.report(Report.NATIVE_EXPORT, store().locate(folder(run)));
     }
     return new Started(ids);
   }
 
   private String start(String tableArn, Wanted wanted, String folder) {
+    String location = store().locate(folder);
+    // DynamoDB asks for S3's own encryption, whatever the bucket's, unless it is given a key.
+    String kmsKey = store().keyOfNewFile(folder + "/_key").orElse(null);
+    String token = Digests.hex(location).substring(0, 32);
     return table
         .recovery()
         .start(
-            new Recovery.Request(
-                Digests.hex(folder).substring(0, 32),
-                tableArn,
-                folder,
-                wanted.since(),
-                wanted.at()));
+            new Recovery.Request(token, tableArn, location, kmsKey, wanted.since(), wanted.at()));
   }
 
   private Stream<Recovery.Progress> progress(TableState state, List<String> ids) {

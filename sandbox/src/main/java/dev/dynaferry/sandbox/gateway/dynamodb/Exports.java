@@ -135,6 +135,7 @@ final class Exports {
         json.path("ClientToken").asText(UUID.randomUUID().toString()),
         json.path("TableArn").asText(),
         "s3://" + json.path("S3Bucket").asText() + "/" + json.path("S3Prefix").asText(),
+        json.path("S3SseKmsKeyId").textValue(),
         incremental ? time(window.path("ExportFromTime")) : null,
         at.isNumber() ? time(at) : latest);
   }

@@ -146,7 +146,8 @@ class PastCommandsTest extends AtTheCommandLine {
             source
                 .recovery()
                 .start(
-                    new Recovery.Request(token, arn, bucket, to.minusSeconds(60L * minutes), to));
+                    new Recovery.Request(
+                        token, arn, bucket, null, to.minusSeconds(60L * minutes), to));
 
     assertThatThrownBy(() -> start.apply("a", 14)).hasMessageContaining("15 minutes");
     assertThatThrownBy(() -> start.apply("a", 25 * 60)).hasMessageContaining("24 hours");
