@@ -37,23 +37,29 @@ public record SplitStage(
     implements Stage<SplitStage.Task> {
 
   /**
-   * A share of the staged files.
+   * A task's state lists its staged files, so it reads no more than these while there are tasks to
+   * spare.
+   */
+  private static final int FILES_PER_TASK = 256;
+
+  /**
+   * A stretch of slices, each of which is one part of one staged file. They are numbered part by
+   * part.
    *
    * @param first the number of its first data file in each part. The next is {@code tasks} greater.
    * @param fileBytes where data files end. It is fixed here, since every try must cut them alike.
-   * @param part the part that it has reached
-   * @param from the first staged file whose items of that part are still to be written
+   * @param next the first slice that is still to be written
    */
   public record Task(
       List<SortedFile> staged,
       int first,
       int tasks,
       long fileBytes,
-      int part,
-      int from,
+      int next,
+      int end,
       List<DataFile> files) {
-    private Task at(int nextPart, int nextFile, List<DataFile> written) {
-      return new Task(staged, first, tasks, fileBytes, nextPart, nextFile, written);
+    private Task at(int slice, List<DataFile> written) {
+      return new Task(staged, first, tasks, fileBytes, slice, end, written);
     }
   }
 
@@ -71,30 +77,66 @@ public record SplitStage(
     return gather(Task::files);
   }
 
+  /**
+   * Tasks divide the parts among them as far as they can, since a part has a file from each that
+   * writes it.
+   */
   @Override
   public List<Task> plan(RunView view) {
     List<SortedFile> staged = items.of(view);
+    List<Manifest.Part> parts = requireNonNull(schemas.of(view).parts());
+    int taskCount = view.tuning().tasksFor(SortedSequence.rawBytes(SortedSequence.each(staged)));
     List<List<SortedFile>> shares =
-        Lists.split(
-            staged, view.tuning().tasksFor(SortedSequence.rawBytes(SortedSequence.each(staged))));
+        Lists.split(staged, Math.min(taskCount, 1 + staged.size() / FILES_PER_TASK));
     List<Task> tasks = new ArrayList<>();
     for (List<SortedFile> share : shares) {
-      tasks.add(
-          new Task(share, tasks.size(), shares.size(), view.tuning().fileBytes(), 0, 0, List.of()));
+      int stretches = taskCount / shares.size();
+      int start = 0;
+      for (int stretch = 1; stretch <= stretches; stretch++) {
+        int end = sliceAfter(itemsIn(parts) * stretch / stretches, parts, share.size());
+        if (start < end) {
+          tasks.add(
+              new Task(
+                  share,
+                  tasks.size(),
+                  taskCount,
+                  view.tuning().fileBytes(),
+                  start,
+                  end,
+                  List.of()));
+        }
+        start = end;
+      }
     }
     return tasks;
+  }
+
+  /** The slice that so many of all items precede, if each part is spread evenly over the files. */
+  private static int sliceAfter(long items, List<Manifest.Part> parts, int files) {
+    long left = items;
+    for (int part = 0; part < parts.size(); part++) {
+      long own = parts.get(part).itemCount();
+      if (left < own) {
+        return part * files + (int) (left * files / own);
+      }
+      left -= own;
+    }
+    return parts.size() * files;
+  }
+
+  private static long itemsIn(List<Manifest.Part> parts) {
+    return parts.stream().mapToLong(Manifest.Part::itemCount).sum();
   }
 
   @Override
   public Next<Task> step(Task task, Step step) {
     List<Manifest.Part> parts = requireNonNull(schemas.of(step.view()).parts());
-    double items = parts.stream().mapToLong(Manifest.Part::itemCount).sum();
     Task left = task;
     do {
-      Manifest.Part part = parts.get(left.part());
-      left = writeFile(left, part, part.itemCount() / items, step);
-    } while (left.part() < parts.size() && !step.timeIsUp());
-    return new Next<>(left, left.part() == parts.size());
+      Manifest.Part part = parts.get(left.next() / left.staged().size());
+      left = writeFile(left, part, (double) part.itemCount() / itemsIn(parts), step);
+    } while (left.next() < left.end() && !step.timeIsUp());
+    return new Next<>(left, left.next() == left.end());
   }
 
   /**
@@ -108,12 +150,15 @@ public record SplitStage(
     int number = task.first() + task.tasks() * folder.filesOf(part.name(), task.files()).size();
     Schema schema = Json.fromTree(part.schema(), Schema.class);
     List<DataFile> files = new ArrayList<>(task.files());
-    int next = task.from();
+    int perPart = task.staged().size();
+    int next = task.next();
+    int end = Math.min(task.end(), (next / perPart + 1) * perPart);
     try (DataFileWriter file = folder.data(part.name(), number, format, schema, view.tuning())) {
       long bytes = 0;
-      for (; next < task.staged().size() && bytes < task.fileBytes(); next++) {
+      for (; next < end && bytes < task.fileBytes(); next++) {
         Merge entries =
-            Merge.ofShare(view.store(), view.tuning(), task.staged().get(next), range, share);
+            Merge.ofShare(
+                view.store(), view.tuning(), task.staged().get(next % perPart), range, share);
         long written = 0;
         for (SortEntry entry; (entry = entries.next()) != null; ) {
           if (entry.hasKeyOf(place)) {
@@ -128,8 +173,6 @@ public record SplitStage(
         files.add(file.finish());
       }
     }
-    return next < task.staged().size()
-        ? task.at(task.part(), next, files)
-        : task.at(task.part() + 1, 0, files);
+    return task.at(next, files);
   }
 }

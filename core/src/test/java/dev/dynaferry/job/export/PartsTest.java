@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.dynaferry.base.Json;
 import dev.dynaferry.base.Lists;
 import dev.dynaferry.config.TargetConfig;
+import dev.dynaferry.engine.Tuning;
 import dev.dynaferry.engine.run.RunReport;
 import dev.dynaferry.format.Manifest;
 import dev.dynaferry.item.Change;
@@ -21,6 +22,7 @@ import dev.dynaferry.source.file.Inputs;
 import dev.dynaferry.store.FileInfo;
 import dev.dynaferry.table.TableDefinition;
 import dev.dynaferry.table.TableSettings;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -88,6 +90,26 @@ class PartsTest extends JobsOnFakes {
     TargetConfig copy = target("batch_size: 25").withTable(name + "-copy");
     succeeded(run(LoadSpec.ofFiles(copy, Inputs.discover(List.of(store.locate("data")), stores))));
     assertThat(stored(copy.table())).isEqualTo(Set.copyOf(items));
+  }
+
+  @Test
+  void smallPartsAreNotCutIntoAFileForEachWorker() {
+    create(KEY, items(400, id -> "{'id':%d,'kind':'k%d'}".formatted(id, id % 10)));
+
+    succeeded(export("split_by: kind"));
+
+    assertThat(latest().files()).hasSizeBetween(10, 10 + tuning.concurrency() - 1);
+  }
+
+  @Test
+  void moreStagedFilesThanOneTaskListsAreAllRead() {
+    List<Item> items = shop(600);
+    create(KEY, items);
+    tuning = new Tuning(5, Duration.ZERO, 512, 8 << 10, 3, 4, true);
+
+    succeeded(export("split_by: kind"));
+
+    assertThat(snapshot()).containsExactlyInAnyOrderElementsOf(items);
   }
 
   @Test

@@ -21,6 +21,7 @@ import dev.dynaferry.sink.queue.DirectQueue;
 import dev.dynaferry.sink.queue.QueueWriter;
 import dev.dynaferry.sink.replica.SendTarget;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -35,9 +36,13 @@ class SendingTest extends JobsOnFakes {
   }
 
   private RunReport replicate(boolean confirmed) {
+    return replicate("", confirmed);
+  }
+
+  private RunReport replicate(String settings, boolean confirmed) {
     QueueWriter writer = new QueueWriter(replica, 1, tables, store, host, MaskKeys.FIXED);
     return export(
-        new ExportSpec(dataset(""), name, store.locate(""), null, replica, false, confirmed),
+        new ExportSpec(dataset(settings), name, store.locate(""), null, replica, false, confirmed),
         new SendTarget(
             store, new DirectQueue(writer, store, "sending.json", host), LoadSpec.HERE, false));
   }
@@ -54,6 +59,19 @@ class SendingTest extends JobsOnFakes {
     assertThat(succeeded(replicate(true)).get(Report.REPLICA_CHANGES))
         .contains(new ChangeCounts(0, 0, 3));
     assertThat(stored(other)).containsExactly(item("{'id':3}"));
+  }
+
+  @Test
+  void aReplicaGetsAllPartsAndKeepsAnItemWhoseKindChanges() {
+    put(items("{'id':1,'kind':'lead'}", "{'id':2,'kind':'user'}"));
+    succeeded(replicate("split_by: kind", false));
+    put(items("{'id':1,'kind':'user'}"));
+
+    RunReport report = succeeded(replicate("split_by: kind", false));
+
+    assertThat(report.get(Report.REPLICA_CHANGES)).contains(new ChangeCounts(0, 1, 0));
+    assertThat(report.get(Report.PARTS)).contains(Map.of("_other", 2L, "user", 2L));
+    assertThat(stored(other)).isEqualTo(stored());
   }
 
   @Test
