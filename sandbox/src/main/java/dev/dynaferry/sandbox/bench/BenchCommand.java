@@ -35,6 +35,7 @@ public final class BenchCommand implements Callable<Integer> {
           "update",
           "migration",
           "analytics",
+          "iceberg",
           "delay",
           "functions",
           "growth",
@@ -55,7 +56,7 @@ public final class BenchCommand implements Callable<Integer> {
       paramLabel = "PART",
       split = ",",
       description =
-          "Run only these of start, speed, baseline, update, migration, analytics, delay, functions, growth and scale; or none, to report again.")
+          "Run only these of start, speed, baseline, update, migration, analytics, iceberg, delay, functions, growth and scale; or none, to report again.")
   List<String> only = PARTS;
 
   @Option(
@@ -145,6 +146,15 @@ public final class BenchCommand implements Callable<Integer> {
           results.add(cost.getKey(), cost.getValue());
         }
       }
+      case "iceberg" -> {
+        tell("Starts with Iceberg's jars and without");
+        results.add(IcebergWeight.COMMAND, IcebergWeight.ofCommand(work));
+        if (canRunFunctions()) {
+          try (Deployed deployed = new Deployed(work)) {
+            results.add(IcebergWeight.FUNCTION, IcebergWeight.ofFunction(deployed));
+          }
+        }
+      }
       case "delay" ->
           measure(
               results,
@@ -192,8 +202,7 @@ public final class BenchCommand implements Callable<Integer> {
 
   private void measureFunctions(Results results, Path work)
       throws IOException, InterruptedException {
-    if (!System.getProperty("os.name").equals("Linux")) {
-      tell("Skipping the packaged functions: Lambda's runtime client runs on Linux only");
+    if (!canRunFunctions()) {
       return;
     }
     try (Deployed deployed = new Deployed(work)) {
@@ -204,6 +213,14 @@ public final class BenchCommand implements Callable<Integer> {
       tell("The Writer's round trips");
       results.add(WriterLatency.NAME, WriterLatency.measure(deployed));
     }
+  }
+
+  private boolean canRunFunctions() {
+    boolean onLinux = System.getProperty("os.name").equals("Linux");
+    if (!onLinux) {
+      tell("Skipping the packaged functions: Lambda's runtime client runs on Linux only");
+    }
+    return onLinux;
   }
 
   private void tell(String line) {

@@ -112,7 +112,7 @@ final class ColdStarts {
     environment.putAll(Map.of("BUCKET", stack.bucket(), "QUEUE", spareQueue));
     List<String> repeated =
         time(
-            () -> deployed.startHandler(BareHandler.class.getName(), environment),
+            () -> deployed.startHandler(deployed.code, BareHandler.class.getName(), environment),
             String.join(" ", calls),
             bare.computeIfAbsent(function, any -> new ArrayList<>()));
     Checks.same("the bare handler's calls", calls, repeated);

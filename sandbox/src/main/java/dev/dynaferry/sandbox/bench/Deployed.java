@@ -62,18 +62,23 @@ final class Deployed implements AutoCloseable {
 
   /** Starts a function's own handler in a new JVM. */
   RuntimeProcess start(String function, Map<String, String> environment) {
+    return start(code, function, environment);
+  }
+
+  /** The same, from another copy of the asset. */
+  RuntimeProcess start(Path asset, String function, Map<String, String> environment) {
     String handler =
         stack.functions().stream()
             .filter(each -> each.shortName().equals(function))
             .findFirst()
             .orElseThrow()
             .handler();
-    return startHandler(handler, environment);
+    return startHandler(asset, handler, environment);
   }
 
-  RuntimeProcess startHandler(String handler, Map<String, String> environment) {
+  RuntimeProcess startHandler(Path asset, String handler, Map<String, String> environment) {
     return RuntimeProcess.start(
-        code, handler, environment, Duration.ofMinutes(2), folder.resolve("function.log"));
+        asset, handler, environment, Duration.ofMinutes(2), folder.resolve("function.log"));
   }
 
   /** The event that brings these items to the Writer, 25 to a message. */

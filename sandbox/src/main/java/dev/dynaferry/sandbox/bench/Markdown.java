@@ -6,6 +6,7 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import org.apache.commons.io.function.Uncheck;
 
 /** The results, as the tables of docs/performance.md. */
 final class Markdown {
@@ -71,6 +72,14 @@ final class Markdown {
     besideAPlainExport(
         "Export in 100 parts", AnalyticsCost.HUNDRED_PARTS, Double.POSITIVE_INFINITY);
     besideAPlainExport("`describe --all`", AnalyticsCost.DESCRIBE, 1);
+    besideAStartWithoutIceberg("`tables`", IcebergWeight.COMMAND);
+    besideAStartWithoutIceberg("Cold start of a sweep", IcebergWeight.FUNCTION);
+    if (results.timing(IcebergWeight.COMMAND).isPresent()) {
+      double megabytes = Uncheck.get(IcebergWeight::zippedBytes) / 1e6;
+      row(
+          "Iceberg's jars in the Lambda asset | %.1f MB | | at most 10 MB | %s",
+          megabytes, met(megabytes <= 10));
+    }
     results
         .timing(WriterLatency.NAME)
         .ifPresent(
@@ -131,6 +140,20 @@ final class Markdown {
                     timing.ratio(),
                     Double.isFinite(limit) ? "at most " + limit : "works under the 256 MB heap",
                     met(timing.ratio() <= limit)));
+  }
+
+  private void besideAStartWithoutIceberg(String label, String name) {
+    results
+        .timing(name)
+        .ifPresent(
+            timing ->
+                row(
+                    "%s, with Iceberg's jars | %.0f ms of wall time; without them %.0f ms | %.2f times | no slower, to within 3%% | %s",
+                    label,
+                    timing.millis(),
+                    timing.yardstickMillis(),
+                    timing.ratio(),
+                    met(timing.ratio() <= 1.03)));
   }
 
   private void growth() {
