@@ -17,19 +17,12 @@ import java.util.List;
  * A program that the {@code python3} on the PATH can import. Where it cannot, and micromamba is
  * there, its missing parts that are pure Python come from conda-forge, into the build's folder.
  */
-enum PythonTool {
-  CFN_LINT("cfnlint.runner", "cfn-lint", List.of("cfn-lint", "aws-sam-translator")),
-  MOTO("moto.server", "'moto[server]'", List.of("flask-cors", "joserfc", "aws-xray-sdk"));
-
-  private final String module;
-  private final String pipName;
-  private final List<String> condaNames;
-
-  PythonTool(String module, String pipName, List<String> condaNames) {
-    this.module = module;
-    this.pipName = pipName;
-    this.condaNames = condaNames;
-  }
+record PythonTool(String module, String pipName, List<String> condaNames) {
+  static final PythonTool CFN_LINT =
+      new PythonTool("cfnlint.runner", "cfn-lint", List.of("cfn-lint", "aws-sam-translator"));
+  static final PythonTool MOTO =
+      new PythonTool(
+          "moto.server", "'moto[server]'", List.of("flask-cors", "joserfc", "aws-xray-sdk"));
 
   /** Fails on any error or warning of cfn-lint's but one: CDK spells out needless dependencies. */
   static void assertPassesCfnLint(Path template) throws IOException, InterruptedException {
