@@ -62,7 +62,7 @@ final class CallerIdentity implements AwsCredentialsProvider {
     }
     String id = name.strip().toLowerCase(Locale.ROOT);
     if (!REGION.matcher(id).matches()) {
-      throw Failure.badInput(
+      throw Failure.badSetup(
           "Cannot use the Region \"%s\": give aws_region or --region a code like us-east-1", name);
     }
     return Region.of(id);

@@ -6,6 +6,7 @@ import com.google.errorprone.annotations.FormatMethod;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -55,18 +56,44 @@ public final class Failure extends RuntimeException {
     }
   }
 
+  /** A value in a message that is no part of an item, such as the name of a table or a file. */
+  public record Loggable(Object value) {
+    @Override
+    public String toString() {
+      return value.toString();
+    }
+  }
+
+  private static final String WITHHELD = "[withheld]";
+
+  /** Asks for a number, which a withheld value is not. */
+  private static final Pattern NUMBER_FORMAT =
+      Pattern.compile("((?<!%)%(?:\\d+\\$)?)[,.\\d]*[dfx]");
+
   private final Kind kind;
   private final @Nullable String limit;
+  private final String loggable;
 
   /** A failure whose message reads "Cannot X: reason". Only two kinds may quote item contents. */
   public Failure(Kind kind, String message, @Nullable Throwable cause) {
-    this(kind, message, cause, null);
+    this(
+        kind,
+        message,
+        cause,
+        null,
+        kind == Kind.BAD_INPUT || kind == Kind.REFUSED ? WITHHELD : message);
   }
 
-  private Failure(Kind kind, String message, @Nullable Throwable cause, @Nullable String limit) {
+  private Failure(
+      Kind kind,
+      String message,
+      @Nullable Throwable cause,
+      @Nullable String limit,
+      String loggable) {
     super(message, cause);
     this.kind = kind;
     this.limit = limit;
+    this.loggable = loggable;
   }
 
   public Failure(Kind kind, String message) {
@@ -75,16 +102,41 @@ public final class Failure extends RuntimeException {
 
   /** A throttle, with the service's own account of what is at its limit. */
   public static Failure throttled(String message, String limit, @Nullable Throwable cause) {
-    return new Failure(Kind.THROTTLED, message + " by " + limit, cause, limit);
+    String whole = message + " by " + limit;
+    return new Failure(Kind.THROTTLED, whole, cause, limit, whole);
   }
 
+  /** A log gets nothing of this message. */
   public static Failure badInput(String message) {
     return new Failure(Kind.BAD_INPUT, message);
   }
 
+  /** A log gets the format, with those of the values that are counts or {@link Loggable}. */
   @FormatMethod
   public static Failure badInput(String format, @Nullable Object... values) {
-    return badInput(String.format(Locale.ROOT, format, values));
+    Object[] shown = Arrays.stream(values).map(Failure::shownInLogs).toArray();
+    return badInput(String.format(Locale.ROOT, format, values))
+        .loggedAs(
+            String.format(Locale.ROOT, NUMBER_FORMAT.matcher(format).replaceAll("$1s"), shown));
+  }
+
+  private static Object shownInLogs(@Nullable Object value) {
+    return value instanceof Loggable
+            || value instanceof Integer
+            || value instanceof Long
+            || "".equals(value)
+        ? value
+        : WITHHELD;
+  }
+
+  /** Bad input whose message has only settings, names of tables and files, and counts. */
+  public static Failure badSetup(String message) {
+    return badInput(message).loggedInFull();
+  }
+
+  @FormatMethod
+  public static Failure badSetup(String format, @Nullable Object... values) {
+    return badSetup(String.format(Locale.ROOT, format, values));
   }
 
   public static Failure failed(String message) {
@@ -110,11 +162,24 @@ public final class Failure extends RuntimeException {
     return requireNonNull(super.getMessage());
   }
 
-  /** Describes any error for a log, leaving out every message that could hold item contents. */
+  /** The message, without whatever could quote an item. */
+  public String loggable() {
+    return loggable;
+  }
+
+  /** This failure, with a text for logs that its maker knows to quote no item. */
+  public Failure loggedAs(String text) {
+    return new Failure(kind, getMessage(), getCause(), limit, text);
+  }
+
+  public Failure loggedInFull() {
+    return loggedAs(getMessage());
+  }
+
+  /** Describes any error for a log, leaving out all that could be an item's contents. */
   public static String forLog(Throwable error) {
     if (error instanceof Failure failure) {
-      boolean mayQuoteItems = failure.kind == Kind.BAD_INPUT || failure.kind == Kind.REFUSED;
-      return mayQuoteItems ? failure.kind.name() : failure.kind + ": " + failure.getMessage();
+      return failure.kind + ": " + failure.loggable;
     }
     return Arrays.stream(error.getStackTrace())
         .limit(8)

@@ -152,7 +152,7 @@ public record TargetConfig(
   public TargetConfig withSafeguards(Map<String, List<String>> flags) {
     TargetConfig other = flags.isEmpty() ? this : withFlags(flags);
     if (lock().isSet() && !other.lock().equals(lock())) {
-      throw Failure.badInput(
+      throw Failure.badSetup(
           "Cannot use --lock-attribute %s: the run has the lock %s, which taking it back must raise too",
           other.lockAttribute(), lockAttribute);
     }
@@ -176,7 +176,7 @@ public record TargetConfig(
   public TableDefinition definition(@Nullable TableDefinition fallback) {
     KeySchema chosen = key == null && fallback != null ? fallback.key() : key;
     if (chosen == null) {
-      throw Failure.badInput(
+      throw Failure.badSetup(
           "Cannot create the table %s: its key is not known; set partition_key "
               + "(--partition-key), as in id:S",
           table);

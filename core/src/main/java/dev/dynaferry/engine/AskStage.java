@@ -37,7 +37,7 @@ public record AskStage(StageResult<Optional<Findings>> findings) implements Stag
     do {
       Optional<Boolean> agreed = question.answer();
       if (agreed.isPresent() && !agreed.get()) {
-        throw Failure.badInput("Stopped. Nothing was changed.");
+        throw Failure.badSetup("Stopped. Nothing was changed.");
       }
       if (agreed.isPresent()) {
         return finished(found);

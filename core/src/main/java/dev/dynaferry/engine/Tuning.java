@@ -73,7 +73,7 @@ public record Tuning(
       return this;
     }
     if (!seconds.matches("\\d{1,3}(\\.\\d{1,3})?")) {
-      throw Failure.badInput(
+      throw Failure.badSetup(
           "Cannot use " + STEP_SECONDS + ": give a number of seconds below 1000");
     }
     return withStepTime(Duration.ofMillis((long) (Double.parseDouble(seconds) * 1000)));
@@ -91,7 +91,7 @@ public record Tuning(
   /** Refuses a table or an input beyond {@link #MAX_BYTES}. */
   public static void checkSize(long bytes, String what) {
     if (bytes > MAX_BYTES) {
-      throw Failure.badInput(
+      throw Failure.badSetup(
           "Cannot read %s: it has %s GB, and a run takes at most %s TB",
           what, bytes >> 30, MAX_BYTES >> 40);
     }

@@ -156,7 +156,7 @@ public record Manifest(
     JsonNode tree = Json.read(json, JsonNode.class, source);
     int version = tree.path("format_version").asInt();
     if (version != FORMAT_VERSION && version != VERSION_WITH_PARTS) {
-      throw Failure.badInput(
+      throw Failure.badSetup(
           "Cannot read %s: its format_version is %s, but this release reads %s and %s",
           source, version, FORMAT_VERSION, VERSION_WITH_PARTS);
     }

@@ -36,7 +36,7 @@ public final class InputLimits {
    */
   public static void checkExpansion(String file, long stored, long expanded, String advice) {
     if (expanded > FREE_EXPANSION_BYTES && expanded / MAX_EXPANSION > stored) {
-      throw Failure.badInput(
+      throw Failure.badSetup(
           "Cannot read %s: it expands to more than %s times its size. If that is right, %s",
           file, MAX_EXPANSION, advice);
     }

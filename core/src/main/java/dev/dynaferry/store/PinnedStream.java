@@ -16,7 +16,7 @@ public abstract class PinnedStream extends InputStream {
 
   /** The failure for a state that can no longer be read. */
   public static Failure changed(String location) {
-    return Failure.badInput(
+    return Failure.badSetup(
         "Cannot read " + location + ": it was changed or removed after the run began");
   }
 

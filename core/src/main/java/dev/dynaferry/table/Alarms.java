@@ -28,7 +28,7 @@ public record Alarms(Connection connection, List<String> names) {
     Map<String, Boolean> states = names.isEmpty() ? Map.of() : tables.alarms(connection, names);
     for (String name : names) {
       if (!states.containsKey(name)) {
-        throw Failure.badInput(
+        throw Failure.badSetup(
             "Cannot find the alarm %s in the table's account and Region. Check hold_on_alarm (its case matters)",
             name);
       }

@@ -36,7 +36,7 @@ public final class DefinitionRules {
       problems.add(0, "its name must be " + TableNames.RULE);
     }
     if (!problems.isEmpty()) {
-      throw Failure.badInput(
+      throw Failure.badSetup(
           "Cannot create the table " + tableName + ": " + String.join("; ", problems));
     }
   }

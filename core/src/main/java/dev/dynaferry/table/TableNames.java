@@ -16,7 +16,7 @@ public final class TableNames {
   /** Returns a table's name or ARN as it is. BAD_INPUT if no table can have it. */
   public static String check(String name) {
     if (!name.matches("(" + ARN_PREFIX + ")?" + PATTERN)) {
-      throw Failure.badInput("Cannot use the table name \"" + name + "\": it must be " + RULE);
+      throw Failure.badSetup("Cannot use the table name \"" + name + "\": it must be " + RULE);
     }
     return name;
   }

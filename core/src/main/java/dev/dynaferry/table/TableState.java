@@ -81,7 +81,7 @@ public record TableState(
   /** Throws BAD_INPUT if its items cannot be moved. */
   public void requireTransactions(String name) {
     if (replicas == Replicas.STRONG) {
-      throw Failure.badInput(
+      throw Failure.badSetup(
           "Cannot move items in table %s: each move is a transaction, and a global table with strong consistency takes none. Nothing was changed",
           name);
     }

@@ -2,7 +2,6 @@ package dev.dynaferry.transform;
 
 import dev.dynaferry.base.Failure;
 import java.util.List;
-import java.util.Locale;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -44,13 +43,15 @@ public record ItemErrors(String action, long count, List<String> examples) {
   public Failure refusal(boolean cutShort, String closing) {
     String after = closing.isEmpty() ? "" : ". " + closing;
     return count == 1
-        ? Failure.badInput("Cannot %s the %s%s", action, examples.get(0), after)
+        ? Failure.badInput(
+            "Cannot %s the %s%s",
+            new Failure.Loggable(action), examples.get(0), new Failure.Loggable(after))
         : Failure.badInput(
-            "Cannot %s %s%s items%s%s",
-            action,
-            cutShort ? "at least " : "",
-            String.format(Locale.ROOT, "%,d", count),
-            after,
+            "Cannot %s %s%,d items%s%s",
+            new Failure.Loggable(action),
+            new Failure.Loggable(cutShort ? "at least " : ""),
+            count,
+            new Failure.Loggable(after),
             listed());
   }
 

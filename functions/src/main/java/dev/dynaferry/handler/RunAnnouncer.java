@@ -57,6 +57,7 @@ record RunAnnouncer(
         telemetry
             .line(report.status() == RunStatus.FAILED ? "ERROR" : "INFO", "run finished")
             .setAll(report.summary());
+    report.errorForLog().ifPresent(error -> line.put("error", error));
     boolean preview = run.lane().equals(RunRequest.PREVIEW_LANE);
     telemetry.measure(
         line, preview ? Counts.NONE : report.counts(), preview ? List.of() : occurrences);

@@ -92,9 +92,10 @@ public final class AssumedRole implements AwsCredentialsProvider {
       }
       if (code.startsWith("Validation")) {
         throw new Failure(
-            Failure.Kind.BAD_INPUT,
-            "Cannot " + what + ": aws_role_arn or external_id is not in a form that STS takes",
-            failure);
+                Failure.Kind.BAD_INPUT,
+                "Cannot " + what + ": aws_role_arn or external_id is not in a form that STS takes",
+                failure)
+            .loggedInFull();
       }
       throw failure;
     }

@@ -215,7 +215,8 @@ public final class AwsErrors {
           cause);
     }
     if (INVALID.contains(code) || status == 413) {
-      return failure(Failure.Kind.REFUSED, what, text.isEmpty() ? label : text, cause);
+      return failure(Failure.Kind.REFUSED, what, text.isEmpty() ? label : text, cause)
+          .loggedAs("Cannot " + what + ": " + label);
     }
     if (PASSING.contains(code) || status >= 500 || status == 408) {
       return failure(Failure.Kind.UNAVAILABLE, what, "a passing fault (" + label + ")", cause);

@@ -38,7 +38,7 @@ public final class S3Store implements FileStore {
 
   public S3Store(Supplier<S3Client> client, String bucket, String prefix) {
     if (!BUCKET.matcher(bucket).matches()) {
-      throw Failure.badInput(
+      throw Failure.badSetup(
           "Cannot use the bucket name \"" + bucket + "\": write s3://bucket or s3://bucket/prefix");
     }
     this.client = client;

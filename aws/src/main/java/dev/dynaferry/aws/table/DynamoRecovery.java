@@ -58,10 +58,11 @@ record DynamoRecovery(DynamoClients clients, String name) implements Recovery {
       if (hasCode("PointInTimeRecoveryUnavailableException", "InvalidExportTimeException")
           .test(e)) {
         throw new Failure(
-            Failure.Kind.BAD_INPUT,
-            "Cannot export table %s: point-in-time recovery is off, or no longer reaches back so far (%s)"
-                .formatted(name, AwsErrors.code(e)),
-            e);
+                Failure.Kind.BAD_INPUT,
+                "Cannot export table %s: point-in-time recovery is off, or no longer reaches back so far (%s)"
+                    .formatted(name, AwsErrors.code(e)),
+                e)
+            .loggedInFull();
       }
       throw e;
     }

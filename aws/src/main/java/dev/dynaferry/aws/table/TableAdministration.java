@@ -116,7 +116,7 @@ abstract class TableAdministration implements Table {
             .flatMap(reply -> reply.kinesisDataStreamDestinations().stream())
             .anyMatch(stream -> !STOPPED_STREAMING.contains(stream.destinationStatusAsString()));
     if (streaming) {
-      throw Failure.badInput(
+      throw Failure.badSetup(
           "Cannot drop table %s: it streams to Kinesis, and a new table would not. Set "
               + "table_handling to TRUNCATE_EXISTING, or turn that off first",
           name);

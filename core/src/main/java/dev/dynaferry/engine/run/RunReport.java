@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param attempt 1, and one more for each resumption
  * @param stage the stage that is running, or that the run stopped in
  * @param error why it did not succeed; this may quote items
+ * @param loggableError the same, without what could quote an item; null before release 0.3.0
  * @param errorKind whose fault that was
  * @param mayHaveChanged whether it stopped after it began to change a table, a queue or a snapshot
  */
@@ -31,6 +32,7 @@ public record RunReport(
     @Nullable String stage,
     Tally tally,
     @Nullable String error,
+    @Nullable String loggableError,
     Failure.@Nullable Kind errorKind,
     boolean mayHaveChanged) {
   /** Whether it failed, or was cancelled or paused. */
@@ -79,7 +81,18 @@ public record RunReport(
   private RunReport copy(
       @Nullable String inStage, Tally details, @Nullable String why, boolean changed) {
     return new RunReport(
-        run, name, kind, status, attempt, created, finished, inStage, details, why, errorKind,
+        run,
+        name,
+        kind,
+        status,
+        attempt,
+        created,
+        finished,
+        inStage,
+        details,
+        why,
+        loggableError,
+        errorKind,
         changed);
   }
 
@@ -111,6 +124,12 @@ public record RunReport(
   /** The fields for logs and events, which never hold item contents. */
   public ObjectNode summary() {
     return toJson().retain(Report.keysFor(ReportField.Use.EVENTS));
+  }
+
+  /** Why it did not succeed, as {@link Failure#forLog} gives that. */
+  public Optional<String> errorForLog() {
+    return Optional.ofNullable(errorKind)
+        .map(why -> loggableError == null ? why.name() : why + ": " + loggableError);
   }
 
   /** The whole report, as users get it. */

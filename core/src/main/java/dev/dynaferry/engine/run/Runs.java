@@ -1,5 +1,7 @@
 package dev.dynaferry.engine.run;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.dynaferry.base.Digests;
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.base.Host;
@@ -62,14 +64,14 @@ public final class Runs {
 
   /** Records a run that has failed before it could start, and puts it in line to be announced. */
   public Run refuse(RunRequest request, Failure failure) {
-    return enter(request, failure.getMessage());
+    return enter(request, failure);
   }
 
   /**
    * What a first attempt's marker holds. The marker is stored before the run is, so a caller who
    * dies between the two leaves no run that a sweep would miss.
    */
-  private record Arrival(Run run, @Nullable String refusal) {}
+  private record Arrival(Run run, @Nullable String refusal, @Nullable String loggableRefusal) {}
 
   /**
    * Gives a request's trigger its run's id, for a caller who must note that before the run can
@@ -85,7 +87,7 @@ public final class Runs {
     return journal.exists(paths.trigger(digest(request.lane(), request.trigger())));
   }
 
-  private Run enter(RunRequest request, @Nullable String refusal) {
+  private Run enter(RunRequest request, @Nullable Failure refusal) {
     String id = reserve(request);
     Optional<Run> known = journal.findRun(id);
     if (known.isPresent()) {
@@ -103,7 +105,10 @@ public final class Runs {
             request.invocation(),
             Json.tree(request.spec()),
             false);
-    Arrival arrival = new Arrival(run, refusal);
+    Arrival arrival =
+        refusal == null
+            ? new Arrival(run, null, null)
+            : new Arrival(run, refusal.getMessage(), refusal.loggable());
     store.put(paths.waiting(run.lane(), new Attempt(id, 1)), Json.bytes(arrival));
     return admit(arrival);
   }
@@ -140,6 +145,7 @@ public final class Runs {
     Run run = arrival.run();
     if (arrival.refusal() != null) {
       Failure refusal = Failure.badInput(arrival.refusal());
+      refusal = refusal.loggedAs(requireNonNullElse(arrival.loggableRefusal(), refusal.loggable()));
       end(run, new Attempt(run.id(), 1), RunStatus.FAILED, Tally.NONE, refusal);
     }
     return store.createOrRead(paths.run(run.id()), run, Run.class);
@@ -453,6 +459,7 @@ public final class Runs {
         status == RunStatus.SUCCEEDED ? null : plan.map(StagePlan::stage).orElse(null),
         tally,
         failure == null ? null : failure.getMessage(),
+        failure == null ? null : failure.loggable(),
         failure == null ? null : failure.kind(),
         false);
   }

@@ -24,7 +24,7 @@ public record UnfinishedRun(String owner, String run) {
    * @param flags what a command needs to find the run
    */
   public Failure refusal(String flags) {
-    return Failure.badInput(
+    return Failure.badSetup(
         """
         Cannot go on: run %s of %s began to change this table, and did not finish. Settle it first:
           to finish it:                  dynaferry resume %3$s

@@ -77,7 +77,7 @@ final class ParquetSource {
   }
 
   Failure refuse(String reason) {
-    return Failure.badInput("Cannot read " + location() + ": " + reason);
+    return Failure.badInput("Cannot read %s: %s", new Failure.Loggable(location()), reason);
   }
 
   /** What a decoder's error means. The store's own failures keep their kind. */

@@ -39,7 +39,7 @@ public final class Jobs {
   }
 
   private static Failure unknown(Run run) {
-    return Failure.badInput(
+    return Failure.badSetup(
         "Cannot use run %s: this release has no job of the kind %s", run.id(), run.kind());
   }
 }

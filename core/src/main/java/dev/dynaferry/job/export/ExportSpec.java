@@ -71,11 +71,11 @@ public record ExportSpec(
   /** The same, of the table as it was. BAD_INPUT for settings that only a scan can honour. */
   public ExportSpec asOf(PointInTime time) {
     if (Transform.of(dataset.transform()).masks() || !dataset.transform().remove().isEmpty()) {
-      throw Failure.badInput(
+      throw Failure.badSetup(
           "Cannot use --at with a mask or --remove: DynamoDB's own export would put the items in S3 as they are. Leave out --at, to scan the table");
     }
     if (!dataset.scan().equals(ScanOptions.EVERYTHING)) {
-      throw Failure.badInput(
+      throw Failure.badSetup(
           "Cannot use --at with --index or --scan-kwargs: nothing is scanned. Use --where and --only-columns");
     }
     return new ExportSpec(dataset, table, root, file, target, full, confirmed, time);
@@ -150,7 +150,7 @@ public record ExportSpec(
   @Override
   public ExportSpec with(Pacing pacing) {
     if (pacing.maxWriteUnits() != null && target == null) {
-      throw Failure.badInput("Cannot use --max-write-units: the run writes no table");
+      throw Failure.badSetup("Cannot use --max-write-units: the run writes no table");
     }
     return new ExportSpec(
         pacing.applyTo(dataset),

@@ -332,7 +332,7 @@ record InputStages(
   /** The operation of a record that names none. */
   private Operation putIntoEmpty(TargetSurvey survey) {
     if (!survey.sampled().isEmpty()) {
-      throw Failure.badInput(
+      throw Failure.badSetup(
           """
           Cannot load table %s: it already has items, and nothing is overwritten by default. Choose one:
             operation INSERT                   add new items, and reject records for existing ones

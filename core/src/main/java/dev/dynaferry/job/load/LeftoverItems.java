@@ -176,7 +176,7 @@ record LeftoverItems(
   }
 
   private Failure gone() {
-    return Failure.badInput(
+    return Failure.badSetup(
         "Cannot find all of the %s rejects and overwritten lines of run %s: some have been deleted",
         keys.count(), keys.run());
   }

@@ -42,11 +42,11 @@ record UploadOrder(LoadSpec load) {
           && path.equals(other.path())
           && isNewer(other, arrival, current, later)
           && hasLoaded(runs.report(run))) {
-        throw Failure.badInput(
+        throw Failure.badSetup(
             "Cannot load " + path + ": run " + run.id() + " has loaded a newer version of it");
       }
       if (arrival.missed() && later && hasLoaded(runs.report(run))) {
-        throw Failure.badInput(
+        throw Failure.badSetup(
             "Cannot load %s: its upload was never announced, and the newer %s has been "
                 + "loaded since. If it should be loaded over that, upload it again",
             path, other.path());

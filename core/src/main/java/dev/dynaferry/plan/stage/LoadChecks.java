@@ -18,12 +18,12 @@ public record LoadChecks(String action) {
   public void limitInvalid(RecordIntake.Result input, long tolerated, String rule) {
     if (hasTooManyInvalid(input, tolerated)) {
       throw refusal(
-          "%s%s invalid, and %s. Nothing was changed.%s"
+          "%s%s invalid, and %s. Nothing was changed."
               .formatted(
                   input.cutShort() ? "at least " : "",
                   input.invalid() + (input.invalid() == 1 ? " record is" : " records are"),
-                  input.invalid() > tolerated ? rule : "that is every record",
-                  listed(input.reasons())));
+                  input.invalid() > tolerated ? rule : "that is every record"),
+          input.reasons());
     }
   }
 
@@ -53,8 +53,9 @@ public record LoadChecks(String action) {
     if (ofOneTable.repeats() > 0) {
       throw refusal(
           ("%s of the source's items would have the key of another, and so be lost. Nothing was changed. "
-                  + "Choose a key that tells them apart%s")
-              .formatted(ofOneTable.repeats(), listed(ofOneTable.repeatSamples())));
+                  + "Choose a key that tells them apart")
+              .formatted(ofOneTable.repeats()),
+          ofOneTable.repeatSamples());
     }
   }
 
@@ -62,8 +63,9 @@ public record LoadChecks(String action) {
   void refuseClashes(long keys, List<String> examples) {
     if (keys > 0) {
       throw refusal(
-          "%s of the new keys %s not one item's alone. Nothing was changed. Choose keys that tell the items apart, and that none of them has now%s"
-              .formatted(keys, keys == 1 ? "is" : "are", listed(examples)));
+          "%s of the new keys %s not one item's alone. Nothing was changed. Choose keys that tell the items apart, and that none of them has now"
+              .formatted(keys, keys == 1 ? "is" : "are"),
+          examples);
     }
   }
 
@@ -83,6 +85,12 @@ public record LoadChecks(String action) {
   }
 
   private Failure refusal(String reason) {
-    return Failure.badInput("Cannot " + action + ": " + reason);
+    return refusal(reason, List.of());
+  }
+
+  /** Only the examples may quote items. */
+  private Failure refusal(String reason, List<String> examples) {
+    String start = "Cannot " + action + ": " + reason;
+    return Failure.badInput(start + listed(examples)).loggedAs(start);
   }
 }

@@ -27,7 +27,7 @@ public interface DefinitionChoice {
   static DefinitionChoice existing(TargetConfig target, String advice) {
     return (existing, dropped, source) -> {
       if (existing == null) {
-        throw Failure.badInput(
+        throw Failure.badSetup(
             "Cannot find table %s. Check its name (its case matters) and the Region%s",
             target.table(), advice);
       }

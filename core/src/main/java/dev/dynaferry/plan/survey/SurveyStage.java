@@ -63,7 +63,7 @@ public record SurveyStage(
       return Optional.of(survey(existing, step));
     }
     if (existing.status() == TableState.Status.UNUSABLE) {
-      throw Failure.badInput(
+      throw Failure.badSetup(
           "Cannot load table %s: it is archived, or its encryption key is out of reach",
           target.table().name());
     }

@@ -71,7 +71,7 @@ public record ReplicaInspection(
     boolean otherMask =
         earlier.maskKey() != null && maskKey != null && !maskKey.equals(earlier.maskKey());
     if (otherMask && !full) {
-      throw Failure.badInput(
+      throw Failure.badSetup(
           "Cannot send to %s under another mask key: its items are masked with %s, and this one is %s. Give the first again, or mask all anew with `run --full`",
           target.name(), earlier.maskKey(), maskKey);
     }
@@ -87,7 +87,7 @@ public record ReplicaInspection(
                 ? !then.inputs().equals(key.inputs())
                 : replaced);
     if (otherKeys && !full && !replaced) {
-      throw Failure.badInput(
+      throw Failure.badSetup(
           "Cannot send to %s: its set, scrub or rename now gives items other keys, so those under the old keys would stay. Empty the table %s, and then use `run --full`",
           target.name(), target.table());
     }

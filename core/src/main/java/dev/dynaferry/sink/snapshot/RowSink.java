@@ -109,7 +109,7 @@ public record RowSink(
     boolean byUniqueKeys =
         !identity.uniqueKeys().isEmpty() && found.containsAll(identity.uniqueKeys());
     if (!byUniqueKeys && !found.containsAll(identity.key().names())) {
-      throw Failure.badInput(
+      throw Failure.badSetup(
           "Cannot tell the items of table %s apart: keep its key %s in the "
               + "ProjectionExpression of scan_kwargs, and through set and remove",
           table, identity.key().names());

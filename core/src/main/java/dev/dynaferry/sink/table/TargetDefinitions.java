@@ -59,9 +59,10 @@ public final class TargetDefinitions {
     KeySchema named = target.key();
     if (named != null && !named.equals(existing.key())) {
       throw new Failure(
-          kind,
-          "Cannot write to table %s: its key is (%s), but partition_key and sort_key say (%s). Correct them, or leave them out"
-              .formatted(target.table(), existing.key(), named));
+              kind,
+              "Cannot write to table %s: its key is (%s), but partition_key and sort_key say (%s). Correct them, or leave them out"
+                  .formatted(target.table(), existing.key(), named))
+          .loggedInFull();
     }
   }
 
@@ -103,13 +104,14 @@ public final class TargetDefinitions {
   public static void checkDroppable(TableState table, Failure.Kind kind) {
     if (!table.dropObstacles().isEmpty()) {
       throw new Failure(
-          kind,
-          "Cannot drop table %s: it has %s. TRUNCATE_EXISTING replaces its items and keeps its settings"
-              .formatted(table.arn(), String.join(" and ", table.dropObstacles())));
+              kind,
+              "Cannot drop table %s: it has %s. TRUNCATE_EXISTING replaces its items and keeps its settings"
+                  .formatted(table.arn(), String.join(" and ", table.dropObstacles())))
+          .loggedInFull();
     }
   }
 
   private static Failure refusal(TargetConfig target, String reason) {
-    return Failure.badInput("Cannot load table " + target.table() + ": " + reason);
+    return Failure.badSetup("Cannot load table " + target.table() + ": " + reason);
   }
 }

@@ -47,7 +47,8 @@ final class DumpedDefinitions {
           first.has("KeySchema") || model ? first : first.path(JsonShape.DESCRIBED_TABLE);
       return Optional.of(new DumpedDefinitions(table).definition());
     } catch (InvalidRecord e) {
-      throw Failure.badInput("Cannot read " + file.name() + ": " + e.getMessage());
+      throw Failure.badInput(
+          "Cannot read %s: %s", new Failure.Loggable(file.name()), e.getMessage());
     }
   }
 

@@ -91,7 +91,7 @@ final class FileFormats {
       return seenAs.apply(Kind.PARQUET, Compression.NONE);
     }
     if (extension.equals("parquet")) {
-      throw Failure.badInput(
+      throw Failure.badSetup(
           "Cannot read %s: it does not start as Parquet does. If it is compressed as a "
               + "whole, decompress it first",
           name);
@@ -130,7 +130,7 @@ final class FileFormats {
     refuse(
         name, refusal -> Pattern.compile(refusal.start, Pattern.DOTALL).matcher(head).lookingAt());
     if (extension.equals("xlsx") || extension.equals("xlsm")) {
-      throw Failure.badInput(
+      throw Failure.badSetup(
           "Cannot read %s: it does not start as a workbook does. Save it again, or as CSV UTF-8",
           name);
     }
@@ -162,7 +162,7 @@ final class FileFormats {
   private static void refuse(String name, Predicate<Refusal> applies) {
     for (Refusal refusal : REFUSALS) {
       if (applies.test(refusal)) {
-        throw Failure.badInput("Cannot read " + name + ": " + refusal.advice);
+        throw Failure.badSetup("Cannot read " + name + ": " + refusal.advice);
       }
     }
   }

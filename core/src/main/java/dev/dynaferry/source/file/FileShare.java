@@ -47,7 +47,7 @@ record FileShare(int next, int end, @Nullable Cursor cursor) {
         return new FileShare(next, end, position.get());
       }
       if (!resumable && step.isOverdue()) {
-        throw Failure.badInput(
+        throw Failure.badSetup(
             "Cannot load %s: it is too large to read in one step, and reading it cannot be "
                 + "resumed. Upload it as plain UTF-8 or in smaller files, or use `dynaferry load` "
                 + "without --stack",

@@ -20,7 +20,7 @@ record InputFolder(String root, Stores stores) {
     try {
       return new InputFolder(Path.of(source).toAbsolutePath().normalize().toString(), stores);
     } catch (InvalidPathException e) {
-      throw Failure.badInput("Cannot read " + source + ": it is not a valid path");
+      throw Failure.badSetup("Cannot read " + source + ": it is not a valid path");
     }
   }
 

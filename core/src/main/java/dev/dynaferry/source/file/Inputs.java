@@ -80,7 +80,7 @@ public final class Inputs {
       listed = parent.store().list(name);
     }
     if (listed.isEmpty()) {
-      throw Failure.badInput(
+      throw Failure.badSetup(
           "Cannot read " + source + ": there is no such file, and no folder with files in it");
     }
     addFolder(folder, listed);
@@ -101,7 +101,7 @@ public final class Inputs {
     Optional<TableDefinition> dumped = DumpedDefinitions.read(file, store);
     if (dumped.isPresent()) {
       if (definedIn != null) {
-        throw Failure.badInput(
+        throw Failure.badSetup(
             "Cannot load the dumps of several tables together, such as %s and %s. Name the folder or file of one",
             definedIn, name);
       }
@@ -190,7 +190,7 @@ public final class Inputs {
       if (covered.stream().noneMatch(file.path()::startsWith)
           && (SNAPSHOT_PART.matcher(location).matches()
               || (covered.isEmpty() && UNFINISHED_EXPORT.matcher(location).matches()))) {
-        throw Failure.badInput(
+        throw Failure.badSetup(
             "Cannot read %s: %s belongs to a snapshot or export whose manifest is not there,"
                 + " so it may be unfinished. To load files anyway, name them",
             folder.root(), file.path());
@@ -201,7 +201,7 @@ public final class Inputs {
       if (covered.isEmpty()) {
         addData(folder.root(), file, file.path(), store);
       } else if (covered.stream().noneMatch(file.path()::startsWith)) {
-        throw Failure.badInput(
+        throw Failure.badSetup(
             "Cannot read %s: it holds both a snapshot or export and other files, such as %s."
                 + " Name what you want to load",
             folder.root(), file.path());
@@ -243,7 +243,7 @@ public final class Inputs {
         if (InputFolder.baseName(path).equals(name) && addSnapshot(folder.holding(path), name)) {
           covered.add(prefix(path));
           if (covered.size() > 1) {
-            throw Failure.badInput(
+            throw Failure.badSetup(
                 "Cannot read %s: it holds several snapshots, such as %s and %s. Name the "
                     + "folder of one",
                 folder.root(), covered.get(0), covered.get(1));

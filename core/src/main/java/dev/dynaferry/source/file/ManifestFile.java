@@ -63,6 +63,7 @@ final class ManifestFile {
   }
 
   Failure failure(String reason) {
-    return Failure.badInput("Cannot read " + home.store().locate(name) + ": " + reason);
+    return Failure.badInput(
+        "Cannot read %s: %s", new Failure.Loggable(home.store().locate(name)), reason);
   }
 }

@@ -135,7 +135,7 @@ record NativeExport(
   }
 
   private static Failure conflict(NativeExport one, NativeExport other, String reason) {
-    return Failure.badInput(
+    return Failure.badSetup(
         "Cannot load the exports %s and %s together: %s",
         one.folder.root(), other.folder.root(), reason);
   }

@@ -48,11 +48,11 @@ record SnapshotInput(InputFolder folder, String manifestName, Manifest manifest)
               .allMatch(
                   part -> part.hasNonNull("name") && part.hasNonNull("schema") && listsFiles(part))
           || (tree.hasNonNull("changes") && !listsFiles(tree.path("changes")))) {
-        throw Failure.badInput("Cannot read " + location + ": the manifest is incomplete");
+        throw Failure.badSetup("Cannot read " + location + ": the manifest is incomplete");
       }
       return manifest;
     } catch (Failure e) {
-      throw new Failure(Failure.Kind.BAD_INPUT, e.getMessage(), e);
+      throw new Failure(Failure.Kind.BAD_INPUT, e.getMessage(), e).loggedAs(e.loggable());
     }
   }
 

@@ -158,7 +158,7 @@ public record ChangeOrigin(
     }
 
     private Failure refusal(String rest) {
-      return Failure.badInput(
+      return Failure.badSetup(
           "Cannot read the changes of table %s from %s: %s, and %s",
           table.name(), span, streamObstacle, rest);
     }

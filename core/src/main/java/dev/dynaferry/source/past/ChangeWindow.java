@@ -27,7 +27,7 @@ public record ChangeWindow(TimeSpan span, @Nullable TimeSpan wider, @Nullable St
     TimeSpan span =
         new TimeSpan(from.truncatedTo(ChronoUnit.SECONDS), to.truncatedTo(ChronoUnit.SECONDS));
     if (!span.from().isBefore(span.to())) {
-      throw Failure.badInput("Cannot use the window %s: --from must be before --to", span);
+      throw Failure.badSetup("Cannot use the window %s: --from must be before --to", span);
     }
     return new ChangeWindow(span, null, null);
   }

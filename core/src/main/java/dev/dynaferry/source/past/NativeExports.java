@@ -125,7 +125,7 @@ public record NativeExports(StageList stages, Table table, Stores stores, @Nulla
     Optional<String> failure =
         progress(state, ids).flatMap(each -> Stream.ofNullable(each.failure())).findFirst();
     if (failure.isPresent()) {
-      throw Failure.badInput(
+      throw Failure.badSetup(
           "Cannot export table %s: DynamoDB has failed (%s). It writes as its caller, who needs %s on %s, in a bucket of the table's account. Nothing was changed",
           table.name(),
           failure.get(),
@@ -144,7 +144,7 @@ public record NativeExports(StageList stages, Table table, Stores stores, @Nulla
 
   private FileStore store() {
     if (root == null) {
-      throw Failure.badInput(
+      throw Failure.badSetup(
           "Cannot export table %s: DynamoDB writes its exports only to S3. Add --export-to s3://BUCKET, with a bucket of the table's account. A stack has a bucket of its own, which a target with a role cannot use",
           table.name());
     }
@@ -164,7 +164,7 @@ public record NativeExports(StageList stages, Table table, Stores stores, @Nulla
   }
 
   static Failure isInFuture(Instant time, Instant now) {
-    return Failure.badInput(
+    return Failure.badSetup(
         "Cannot use the time %s: it is in the future, since it is %s now. A time is in UTC unless it has an offset, as in 14:00+02:00, and a time of day is today's",
         time, now.truncatedTo(ChronoUnit.SECONDS));
   }

@@ -33,12 +33,12 @@ public record PointInTime(Instant at, @Nullable String exportRoot) {
             .reach()
             .orElseThrow(
                 () ->
-                    Failure.badInput(
+                    Failure.badSetup(
                         refusal
                             + "point-in-time recovery is off. Leave out --at to scan the table, or turn recovery on for later times.\n"
                             + NativeExports.howToTurnRecoveryOn(table, state)));
     if (at.isBefore(reach.earliest())) {
-      throw Failure.badInput(
+      throw Failure.badSetup(
           refusal
               + "point-in-time recovery reaches back only to "
               + NativeExports.roundedUp(reach.earliest())

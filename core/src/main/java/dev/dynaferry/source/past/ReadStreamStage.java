@@ -86,18 +86,21 @@ record ReadStreamStage(
       return work.get();
     } catch (StreamGap gap) {
       throw new Failure(
-          Failure.Kind.BAD_INPUT,
-          "Cannot read the whole window from the stream: %s. Nothing was changed. Run the command again, which takes exports if it must"
-              .formatted(gap.reason()),
-          gap);
+              Failure.Kind.BAD_INPUT,
+              "Cannot read the whole window from the stream: %s. Nothing was changed. Run the command again, which takes exports if it must"
+                  .formatted(gap.reason()),
+              gap)
+          .loggedInFull();
     } catch (Failure e) {
       throw e.kind() != Failure.Kind.DENIED || !e.getMessage().contains("/stream/")
           ? e
           : new Failure(
-              Failure.Kind.BAD_INPUT,
-              "%s. Reading changes needs %s on %s/stream/*. Nothing was changed"
-                  .formatted(e.getMessage(), String.join(", ", Access.STREAM_ACTIONS), table.arn()),
-              e);
+                  Failure.Kind.BAD_INPUT,
+                  "%s. Reading changes needs %s on %s/stream/*. Nothing was changed"
+                      .formatted(
+                          e.getMessage(), String.join(", ", Access.STREAM_ACTIONS), table.arn()),
+                  e)
+              .loggedInFull();
     }
   }
 }

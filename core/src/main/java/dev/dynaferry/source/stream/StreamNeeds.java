@@ -19,7 +19,7 @@ public record StreamNeeds(Table table, List<String> keyInputs) {
   public String check(TableState state) {
     List<String> key = state.definition().key().names();
     if (!keyInputs.containsAll(key)) {
-      throw Failure.badInput(
+      throw Failure.badSetup(
           "Cannot follow table %s: the replica's key is made from %s, so it can pass from one item to another, and a stream keeps the order of one item's changes alone. Give the replica a key that is made from %s too, or do without following",
           table.name(), keyInputs, key);
     }
@@ -28,13 +28,13 @@ public record StreamNeeds(Table table, List<String> keyInputs) {
         needsOld ? ChangeStream.View.NEW_AND_OLD_IMAGES : ChangeStream.View.NEW_IMAGE;
     ChangeStream.Description stream = state.stream();
     if (stream == null) {
-      throw Failure.badInput(
+      throw Failure.badSetup(
           "Cannot follow table %s: it has no stream. In its account, turn one on:\n  %s",
           table.name(), AwsCliCommands.of(table, state).turnStreamOn(wanted));
     }
     if (stream.view() != wanted && stream.view() != ChangeStream.View.NEW_AND_OLD_IMAGES) {
       AwsCliCommands commands = AwsCliCommands.of(table, state);
-      throw Failure.badInput(
+      throw Failure.badSetup(
           "Cannot follow table %s: its stream's view is %s, and %s. A view cannot be changed, so replace the stream, which its other readers will notice:\n  %s\n  %s",
           table.name(),
           stream.view(),
@@ -59,10 +59,12 @@ public record StreamNeeds(Table table, List<String> keyInputs) {
       throw e.kind() != Failure.Kind.DENIED
           ? e
           : new Failure(
-              Failure.Kind.BAD_INPUT,
-              "%s. Following needs %s on %s/stream/*"
-                  .formatted(e.getMessage(), String.join(", ", Access.STREAM_ACTIONS), state.arn()),
-              e);
+                  Failure.Kind.BAD_INPUT,
+                  "%s. Following needs %s on %s/stream/*"
+                      .formatted(
+                          e.getMessage(), String.join(", ", Access.STREAM_ACTIONS), state.arn()),
+                  e)
+              .loggedInFull();
     }
   }
 

@@ -32,7 +32,7 @@ public record IndexRules(String table, KeySchema tableKey, Index index, ScanOpti
             .findFirst()
             .orElseThrow(
                 () ->
-                    Failure.badInput(
+                    Failure.badSetup(
                         "Cannot read the index %s of table %s: %s",
                         name,
                         table,
@@ -86,7 +86,7 @@ public record IndexRules(String table, KeySchema tableKey, Index index, ScanOpti
   }
 
   private Failure refusal(String reason) {
-    return Failure.badInput(
+    return Failure.badSetup(
         "Cannot read the index %s of table %s: %s", index.name(), table, reason);
   }
 

@@ -34,7 +34,7 @@ public final class SourceTables {
               : List.of(pattern));
     }
     if (names.isEmpty()) {
-      throw Failure.badInput(
+      throw Failure.badSetup(
           "Cannot find a table that matches %s. Check tables, aws_region and aws_role_arn",
           String.join(" or ", patterns));
     }

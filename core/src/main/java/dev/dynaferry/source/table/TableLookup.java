@@ -18,7 +18,7 @@ public final class TableLookup {
     return find(table)
         .orElseThrow(
             () ->
-                Failure.badInput(
+                Failure.badSetup(
                     "Cannot find table %s. Check %s (its case matters), aws_region and "
                         + "aws_role_arn",
                     table.name(), setting));
@@ -34,7 +34,7 @@ public final class TableLookup {
       return table.describe();
     } catch (Failure e) {
       throw e.kind() == Failure.Kind.DENIED
-          ? new Failure(Failure.Kind.BAD_INPUT, e.getMessage(), e)
+          ? new Failure(Failure.Kind.BAD_INPUT, e.getMessage(), e).loggedAs(e.loggable())
           : e;
     }
   }

@@ -133,8 +133,8 @@ record TableScanner(TableScan scan, Pacer pacer, @Nullable List<KeyCondition> qu
           ? e
           : Failure.badInput(
               "Cannot scan table %s with %sthese scan_kwargs; correct them. %s",
-              scan.table().name(),
-              scan.options().indexName() == null ? "" : "this index and ",
+              new Failure.Loggable(scan.table().name()),
+              new Failure.Loggable(scan.options().indexName() == null ? "" : "this index and "),
               e.getMessage());
     }
   }

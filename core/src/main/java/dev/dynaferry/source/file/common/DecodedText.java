@@ -50,7 +50,7 @@ public final class DecodedText implements AutoCloseable {
       decompressAndDecode(charset);
     } catch (IOException e) {
       close();
-      throw Failure.badInput("Cannot read " + file.name() + ": " + damage(e));
+      throw Failure.badInput("Cannot read %s: %s", new Failure.Loggable(file.name()), damage(e));
     } catch (RuntimeException e) {
       close();
       throw e;

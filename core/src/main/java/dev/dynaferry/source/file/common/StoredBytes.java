@@ -67,7 +67,7 @@ public final class StoredBytes extends ProxyInputStream {
     Uncheck.getAsLong(() -> IOUtils.consume(this));
     String actual = HexFormat.of().formatHex(digest.digest());
     if (!actual.equalsIgnoreCase(expected.checksum())) {
-      throw Failure.badInput(
+      throw Failure.badSetup(
           "Cannot read %s: its %s checksum is %s, but its manifest says %s. It was changed "
               + "or damaged; copy it again",
           file.name(), expected.algorithm(), actual, expected.checksum());
@@ -77,7 +77,7 @@ public final class StoredBytes extends ProxyInputStream {
   public static void verifyCount(InputFile file, long records) {
     InputFile.Expected expected = file.expected();
     if (expected != null && expected.items() != records) {
-      throw Failure.badInput(
+      throw Failure.badSetup(
           "Cannot read %s: it holds %s records, but its manifest says %s",
           file.name(), records, expected.items());
     }

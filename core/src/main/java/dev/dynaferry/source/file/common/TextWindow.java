@@ -184,7 +184,7 @@ public final class TextWindow {
 
   /** The end of reading this file, for a reason found at the current line. */
   public Failure failure(String reason) {
-    return Failure.badInput("Cannot read " + name + " line " + line + ": " + reason);
+    return Failure.badInput("Cannot read %s line %s: %s", new Failure.Loggable(name), line, reason);
   }
 
   private boolean fill() {

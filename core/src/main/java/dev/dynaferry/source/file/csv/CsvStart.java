@@ -53,7 +53,8 @@ record CsvStart(Header header, Cursor records) {
     if (head.text().isBlank() && text.at(head.length()) < 0) {
       return new CsvStart(Header.NONE, TOP);
     }
-    throw Failure.badInput("Cannot read " + name + ": " + whyMissing(head.text(), search));
+    throw Failure.badInput(
+        "Cannot read %s: %s", new Failure.Loggable(name), whyMissing(head.text(), search));
   }
 
   private long line() {

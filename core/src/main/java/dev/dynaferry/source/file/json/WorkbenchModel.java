@@ -43,7 +43,7 @@ public record WorkbenchModel(JsonNode table) {
     try {
       tables = JsonValues.tree(json).path(TABLES);
     } catch (InvalidRecord e) {
-      throw Failure.badInput("Cannot read " + file + ": " + e.getMessage());
+      throw Failure.badInput("Cannot read %s: %s", new Failure.Loggable(file), e.getMessage());
     }
     if (tables.size() != 1) {
       throw Failure.badInput(

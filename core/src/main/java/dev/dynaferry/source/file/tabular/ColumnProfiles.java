@@ -141,7 +141,7 @@ public record ColumnProfiles(Map<String, Column> columns) {
     Map<String, Column> both = new LinkedHashMap<>(columns);
     other.columns.forEach((name, column) -> both.merge(name, column, Column::merge));
     if (both.size() > InputLimits.MAX_COLUMNS) {
-      throw Failure.badInput(
+      throw Failure.badSetup(
           "Cannot load these files: together they have more than %s columns. Load them separately, or set only_columns",
           InputLimits.MAX_COLUMNS);
     }

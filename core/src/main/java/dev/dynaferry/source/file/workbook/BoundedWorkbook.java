@@ -210,7 +210,7 @@ final class BoundedWorkbook implements AutoCloseable {
   }
 
   Failure refusal(String reason) {
-    return Failure.badInput("Cannot read " + file.name() + ": " + reason);
+    return Failure.badInput("Cannot read %s: %s", new Failure.Loggable(file.name()), reason);
   }
 
   /**
@@ -230,10 +230,11 @@ final class BoundedWorkbook implements AutoCloseable {
                 + InvalidRecord.shortened(error.getMessage().lines().findFirst().orElse(""))
                 + ")";
     return new Failure(
-        Failure.Kind.BAD_INPUT,
-        "Cannot read %s: the workbook is cut off or damaged%s. Save it again, or %s"
-            .formatted(file.name(), detail, ADVICE),
-        error);
+            Failure.Kind.BAD_INPUT,
+            "Cannot read %s: the workbook is cut off or damaged%s. Save it again, or %s"
+                .formatted(file.name(), detail, ADVICE),
+            error)
+        .loggedAs("Cannot read " + file.name() + ": the workbook is cut off or damaged");
   }
 
   @Override

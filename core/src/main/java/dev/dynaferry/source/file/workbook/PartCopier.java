@@ -317,7 +317,7 @@ final class PartCopier {
 
   private void check(boolean holds, String otherwise) {
     if (!holds) {
-      throw Failure.badInput("Cannot read " + file + ": " + otherwise);
+      throw Failure.badSetup("Cannot read " + file + ": " + otherwise);
     }
   }
 }

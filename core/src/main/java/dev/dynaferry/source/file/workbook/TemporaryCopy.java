@@ -29,7 +29,7 @@ final class TemporaryCopy extends ProxyOutputStream {
   protected void beforeWrite(int bytes) {
     written += bytes;
     if (written > FREE_BYTES + MAX_GROWTH * file.file().size()) {
-      throw Failure.badInput(
+      throw Failure.badSetup(
           "Cannot read %s: its temporary copy grows to more than %s times its size. Save it again, or %s",
           file.name(), MAX_GROWTH, BoundedWorkbook.ADVICE);
     }
