@@ -6,6 +6,7 @@ import dev.dynaferry.aws.client.ClientFactory;
 import dev.dynaferry.aws.client.EndpointRules;
 import dev.dynaferry.aws.client.JsonClient;
 import dev.dynaferry.aws.client.JsonService;
+import dev.dynaferry.aws.client.SdkSettings;
 import dev.dynaferry.aws.http.HttpConnections;
 import dev.dynaferry.aws.http.ProxySettings;
 import dev.dynaferry.aws.queue.SqsQueue;
@@ -86,9 +87,9 @@ public final class Aws implements Stores, Tables, ClientFactory {
   private final CallerIdentity caller;
   private final HttpConnections http;
   private final Lazy<EndpointRules> endpoints;
-  private final Lazy<S3Client> s3 = new Lazy<>(this::newS3Client);
-  private final Lazy<SqsClient> sqs = new Lazy<>(() -> configure(SqsClient.builder()).build());
-  private final Lazy<StsClient> sts = new Lazy<>(() -> configure(StsClient.builder()).build());
+  private final Lazy<S3Client> s3 = new Lazy<>(() -> SdkSettings.reading(this::newS3Client));
+  private final Lazy<SqsClient> sqs = new Lazy<>(() -> build(SqsClient.builder()));
+  private final Lazy<StsClient> sts = new Lazy<>(this::newStsClient);
 
   private final Map<Connection, DynamoClients> dynamo = new ConcurrentHashMap<>();
   private final Map<Connection, AssumedRole> roles = new ConcurrentHashMap<>();
@@ -100,10 +101,12 @@ public final class Aws implements Stores, Tables, ClientFactory {
     endpoints =
         new Lazy<>(
             () ->
-                new EndpointRules(
-                    caller.region(),
-                    new Lazy<>(ProfileFile::defaultProfileFile)::getValue,
-                    options.profile()));
+                SdkSettings.reading(
+                    () ->
+                        new EndpointRules(
+                            caller.region(),
+                            new Lazy<>(ProfileFile::defaultProfileFile)::getValue,
+                            options.profile())));
   }
 
   /** Takes the endpoint, Region, keys and proxies from these variables, ignoring blank ones. */
@@ -170,6 +173,16 @@ public final class Aws implements Stores, Tables, ClientFactory {
         ATTEMPT_TIMEOUT);
   }
 
+  private StsClient newStsClient() {
+    URI given = options.endpoint() == null ? null : endpoint(options.endpoint());
+    return SdkSettings.reading(
+        () ->
+            configure(StsClient.builder())
+                .endpointOverride(
+                    given == null ? null : endpoints.getValue().forSts(given).orElse(null))
+                .build());
+  }
+
   S3Client newS3Client() {
     S3EndpointProvider standard = S3EndpointProvider.defaultProvider();
     return configure(S3Client.builder())
@@ -188,6 +201,7 @@ public final class Aws implements Stores, Tables, ClientFactory {
 
   private ClientOverrideConfiguration.Builder overrides() {
     return ClientOverrideConfiguration.builder()
+        .addExecutionInterceptor(SdkSettings.CHECK)
         .defaultProfileName(options.profile())
         .apiCallAttemptTimeout(ATTEMPT_TIMEOUT)
         .retryStrategy(
@@ -205,10 +219,10 @@ public final class Aws implements Stores, Tables, ClientFactory {
     try {
       URI uri = new URI(url.strip());
       if (uri.getAuthority() == null || !String.valueOf(uri.getScheme()).matches("(?i)https?")) {
-        throw Failure.badInput(problem);
+        throw Failure.badSetup(problem);
       }
       if (uri.getHost() == null) {
-        throw Failure.badInput(
+        throw Failure.badSetup(
             problem + ". Its host may have no underscore, and its port only digits");
       }
       return uri;
@@ -224,7 +238,7 @@ public final class Aws implements Stores, Tables, ClientFactory {
       return new S3Store(s3::getValue, parts[0], parts.length == 2 ? parts[1] : "");
     }
     if (Stores.isUrl(root)) {
-      throw Failure.badInput("Cannot use " + root + ": give a local path or s3://bucket/prefix");
+      throw Failure.badSetup("Cannot use " + root + ": give a local path or s3://bucket/prefix");
     }
     try {
       return new FolderStore(Path.of(root));
@@ -291,7 +305,7 @@ public final class Aws implements Stores, Tables, ClientFactory {
     if (options.endpoint() != null) {
       return options.endpoint().strip();
     }
-    try (DynamoDbClient client = configure(DynamoDbClient.builder()).build()) {
+    try (DynamoDbClient client = build(DynamoDbClient.builder())) {
       return client.serviceClientConfiguration().endpointOverride().map(URI::toString).orElse(null);
     }
   }

@@ -120,6 +120,28 @@ class WireFaultsTest {
     assertFails(Failure.Kind.BAD_INPUT, misnamed.open(Connection.OWN, "orders")::describe);
   }
 
+  @ParameterizedTest
+  @CsvSource({"aws.useFipsEndpoint, true, FIPS", "aws.useDualstackEndpoint, maybe, maybe"})
+  void aMistakeInTheSdksSettingsIsBadInputAndNoFaultOfTheNetwork(
+      String property, String value, String named) {
+    System.setProperty(property, value);
+    try {
+      for (Runnable call :
+          List.<Runnable>of(
+              table::describe,
+              () -> aws.list(Connection.OWN),
+              () -> store.read("f"),
+              aws::account)) {
+        assertFails(Failure.Kind.BAD_INPUT, call::run)
+            .hasMessageContainingAll("AWS settings", named)
+            .hasMessageNotContaining("network");
+      }
+    } finally {
+      System.clearProperty(property);
+    }
+    assertThat(seen).isEmpty();
+  }
+
   @Test
   void anExportIsGivenTheKeyThatItsBucketEncryptsWith() {
     script.add(

@@ -9,6 +9,11 @@ public interface ClientFactory {
   /** Sets a client's Region, endpoint, credentials, proxies, timeouts and retries. */
   <B extends AwsClientBuilder<B, ?> & SdkSyncClientBuilder<B, ?>> B configure(B builder);
 
+  /** Builds a client with those settings. BAD_INPUT if the SDK's own are wrong. */
+  default <C, B extends AwsClientBuilder<B, C> & SdkSyncClientBuilder<B, C>> C build(B builder) {
+    return SdkSettings.reading(() -> configure(builder).build());
+  }
+
   /** A client for a service's JSON, at an endpoint if one is given, and as a role if one is. */
   JsonClient client(JsonService service, @Nullable String endpoint, @Nullable AssumedRole role);
 

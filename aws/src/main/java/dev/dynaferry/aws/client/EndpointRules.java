@@ -3,8 +3,10 @@ package dev.dynaferry.aws.client;
 import java.net.URI;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.awscore.endpoint.AwsClientEndpointProvider;
@@ -40,6 +42,10 @@ public final class EndpointRules {
     public static final Subject NONE = new Subject(null, null);
   }
 
+  private static final Pattern DYNAMODB_HOST =
+      Pattern.compile(
+          "(?i)(.*\\.)?(dynamodb|ddb)(-fips)?\\.(.*\\.)?(amazonaws\\.com(\\.cn)?|api\\.aws)");
+
   private final Supplier<ProfileFile> profiles;
   private final String profile;
   private final Region region;
@@ -71,16 +77,37 @@ public final class EndpointRules {
 
   /** Whether the SDK's settings give a service an endpoint in place of AWS's own. */
   public boolean isRedirected(JsonService service) {
-    return settings(service, null).resolveFromOverrides().isPresent();
+    return SdkSettings.reading(() -> settings(service, null).resolveFromOverrides().isPresent());
+  }
+
+  /**
+   * Where STS is for a caller who has given an endpoint for its tables; empty to leave that to the
+   * SDK. A local server may well serve both, so it gets the call unless STS has an endpoint of its
+   * own. No host of AWS's serves both.
+   */
+  public Optional<URI> forSts(URI given) {
+    Optional<URI> sts = settings("sts", "Sts", null).resolveFromOverrides();
+    boolean hasItsOwn =
+        !sts.equals(settings("unknown", "Unknown", null).resolveFromOverrides())
+            || System.getenv("AWS_ENDPOINT_URL_STS") != null;
+    if (sts.isPresent() && hasItsOwn) {
+      return sts;
+    }
+    return DYNAMODB_HOST.matcher(given.getHost()).matches() ? Optional.empty() : Optional.of(given);
   }
 
   private AwsClientEndpointProvider.Builder settings(JsonService service, @Nullable URI given) {
+    return settings(service.settingName, service.propertyName, given);
+  }
+
+  private AwsClientEndpointProvider.Builder settings(
+      String settingName, String propertyName, @Nullable URI given) {
     return AwsClientEndpointProvider.builder()
         .clientEndpointOverride(given)
         .serviceEndpointOverrideEnvironmentVariable(
-            "AWS_ENDPOINT_URL_" + service.settingName.toUpperCase(Locale.ROOT))
-        .serviceEndpointOverrideSystemProperty("aws.endpointUrl" + service.propertyName)
-        .serviceProfileProperty(service.settingName)
+            "AWS_ENDPOINT_URL_" + settingName.toUpperCase(Locale.ROOT))
+        .serviceEndpointOverrideSystemProperty("aws.endpointUrl" + propertyName)
+        .serviceProfileProperty(settingName)
         .profileFile(profiles)
         .profileName(profile);
   }
@@ -89,6 +116,10 @@ public final class EndpointRules {
    * Finds a service's address. An endpoint that is {@code given} beats those in the SDK's settings.
    */
   public Address find(JsonService service, @Nullable URI given, Subject subject) {
+    return SdkSettings.reading(() -> ask(service, given, subject));
+  }
+
+  private Address ask(JsonService service, @Nullable URI given, Subject subject) {
     AwsClientEndpointProvider.Builder settings = settings(service, given);
     String custom = settings.resolveFromOverrides().map(URI::toString).orElse(null);
     return switch (service) {

@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import software.amazon.awssdk.services.sqs.SqsClient;
 import software.amazon.awssdk.services.sqs.model.BatchResultErrorEntry;
 import software.amazon.awssdk.services.sqs.model.QueueAttributeName;
@@ -113,6 +114,35 @@ public record SqsQueue(Supplier<SqsClient> client, String url) implements Messag
   public long backlog() {
     Map<QueueAttributeName, String> depths = attributes("measure", DEPTHS);
     return DEPTHS.stream().mapToLong(name -> Long.parseLong(depths.getOrDefault(name, "0"))).sum();
+  }
+
+  /**
+   * The text attributes of up to ten messages, which stay visible. It counts as a receive, so it is
+   * only for a queue that has no dead-letter queue.
+   */
+  public List<Map<String, String>> peekAtAttributes() {
+    // Only a long poll is sure to find one of a few messages.
+    return call(
+            "look into the queue " + url,
+            "sqs:ReceiveMessage",
+            sqs ->
+                sqs.receiveMessage(
+                    ask ->
+                        ask.queueUrl(url)
+                            .maxNumberOfMessages(MAX_ENTRIES)
+                            .messageAttributeNames("All")
+                            .visibilityTimeout(0)
+                            .waitTimeSeconds(1)))
+        .messages()
+        .stream()
+        .map(
+            message ->
+                message.messageAttributes().entrySet().stream()
+                    .filter(attribute -> attribute.getValue().stringValue() != null)
+                    .collect(
+                        Collectors.toMap(
+                            Map.Entry::getKey, attribute -> attribute.getValue().stringValue())))
+        .toList();
   }
 
   /** Makes a received message come back after this long. */

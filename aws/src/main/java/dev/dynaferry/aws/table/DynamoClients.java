@@ -8,6 +8,7 @@ import dev.dynaferry.aws.client.JsonClient;
 import dev.dynaferry.aws.client.JsonService;
 import dev.dynaferry.aws.client.Retries;
 import dev.dynaferry.aws.client.SdkObjects;
+import dev.dynaferry.aws.client.SdkSettings;
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.base.Json;
 import dev.dynaferry.table.ChangeStream;
@@ -39,7 +40,8 @@ public final class DynamoClients {
     this.aws = aws;
     this.asked = asked;
     this.role = role;
-    tables = new Lazy<>(() -> configure(DynamoDbClient.builder()).build());
+    tables =
+        new Lazy<>(() -> SdkSettings.reading(() -> configure(DynamoDbClient.builder()).build()));
     json = jsonClient(JsonService.DYNAMODB, aws.givenEndpoint());
     cloudWatch = new CloudWatch(jsonClient(JsonService.CLOUDWATCH, aws.givenEndpoint()));
   }

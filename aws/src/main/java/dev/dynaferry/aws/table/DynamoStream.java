@@ -3,6 +3,7 @@ package dev.dynaferry.aws.table;
 import dev.dynaferry.aws.client.AwsErrors;
 import dev.dynaferry.aws.client.JsonClient;
 import dev.dynaferry.aws.client.JsonService;
+import dev.dynaferry.aws.client.SdkSettings;
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.base.Json;
 import dev.dynaferry.base.SystemHost;
@@ -47,8 +48,9 @@ final class DynamoStream implements ChangeStream {
             () -> {
               DynamoDbStreamsClientBuilder builder =
                   clients.configure(DynamoDbStreamsClient.builder());
-              return (endpoint == null ? builder : builder.endpointOverride(URI.create(endpoint)))
-                  .build();
+              return SdkSettings.reading(
+                  (endpoint == null ? builder : builder.endpointOverride(URI.create(endpoint)))
+                      ::build);
             });
     records = clients.jsonClient(JsonService.DYNAMODB_STREAMS, endpoint);
   }

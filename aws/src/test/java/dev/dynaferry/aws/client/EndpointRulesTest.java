@@ -104,4 +104,20 @@ class EndpointRulesTest {
         .content("[profile p]\n" + settings)
         .build();
   }
+
+  @Test
+  void stsSharesAGivenEndpointUnlessItHasItsOwnOrThatIsDynamoDbsOnAws() {
+    URI local = URI.create("http://127.0.0.1:1");
+    EndpointRules plain = new EndpointRules(Region.US_EAST_1, () -> profile(""), "p");
+
+    assertThat(plain.forSts(local)).contains(local);
+    assertThat(plain.forSts(URI.create("https://vpce-1.dynamodb.us-east-1.vpce.amazonaws.com")))
+        .isEmpty();
+    System.setProperty("aws.endpointUrlSts", "http://127.0.0.1:2");
+    try {
+      assertThat(plain.forSts(local)).contains(URI.create("http://127.0.0.1:2"));
+    } finally {
+      System.clearProperty("aws.endpointUrlSts");
+    }
+  }
 }

@@ -14,6 +14,8 @@ import dev.dynaferry.report.ReportField;
 import dev.dynaferry.report.RunStatus;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +27,10 @@ import org.jspecify.annotations.Nullable;
  * @param resumable the run that can go on from where it stopped, if any
  */
 public record CommandResult(ObjectNode json, int exitCode, @Nullable String resumable) {
+  /** A class that could not be initialized is there, and the cause of that follows. */
+  private static final Pattern ABSENT_CLASS =
+      Pattern.compile("(?:NoClassDefFoundError|ClassNotFoundException): ([\\w$]+[./][\\w$./]+)");
+
   static final List<ReportField<Long>> COUNTS =
       List.of(
           Report.READ,
@@ -63,12 +69,26 @@ public record CommandResult(ObjectNode json, int exitCode, @Nullable String resu
         .with(Report.MAY_HAVE_CHANGED, true);
   }
 
-  /** The compression library is unpacked at its first use, which a full disk prevents. */
+  /** Tells a Java that lacks a module from a broken installation, and from a full disk. */
   public static Failure missingLibrary(LinkageError error) {
-    return Failure.failed(
-        "Cannot load a library: %s. Check that %s has room and may hold programs, or set "
-            + "JAVA_TOOL_OPTIONS=-Djava.io.tmpdir=FOLDER",
-        error.getMessage(), System.getProperty("java.io.tmpdir"));
+    String absent = null;
+    for (Throwable cause = error; cause != null; cause = cause.getCause()) {
+      Matcher name = ABSENT_CLASS.matcher(cause.toString());
+      absent = name.find() ? name.group(1).replace('/', '.') : absent;
+    }
+    if (absent == null) {
+      // The compression library is unpacked at its first use.
+      return Failure.failed(
+          "Cannot load a library: %s. Check that %s has room and may hold programs, or set JAVA_TOOL_OPTIONS=-Djava.io.tmpdir=FOLDER",
+          requireNonNullElse(error.getMessage(), error.getCause()),
+          System.getProperty("java.io.tmpdir"));
+    }
+    return absent.matches("(javax?|jdk|sun|com\\.sun|org\\.w3c|org\\.xml)\\..*")
+        ? Failure.failed(
+            "Cannot go on: the Java in %s lacks the module that has %s. Set JAVA_HOME to a full Java 17 or later, or link that module in",
+            System.getProperty("java.home"), absent)
+        : Failure.failed(
+            "Cannot go on: this installation lacks the class %s. Install Dynaferry again", absent);
   }
 
   /** The sum of several tables' outcomes, which it lists as {@code runs}. */

@@ -2,11 +2,16 @@ package dev.dynaferry.sandbox.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.sun.net.httpserver.HttpServer;
+import dev.dynaferry.cli.Cli;
+import dev.dynaferry.sandbox.gateway.Call;
 import dev.dynaferry.sandbox.gateway.CallLog;
 import dev.dynaferry.sandbox.gateway.Fault;
 import dev.dynaferry.sandbox.gateway.Faults;
+import dev.dynaferry.sandbox.gateway.LoopbackServer;
 import java.nio.file.Files;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.DisabledOnOs;
@@ -161,5 +166,32 @@ class FailureReportsTest extends AtTheCommandLine {
     assertThat(run("load " + deletes + " --target t --operation DELETE").exits(2).err())
         .contains("max_deletes, which is 50%");
     assertHolds(replica, items(0, 3, 1));
+  }
+
+  @Test
+  void aRoleIsAssumedAtTheEndpointOfStsAndNotAtThatOfTheTables() throws Exception {
+    HttpServer tablesAlone = LoopbackServer.bind();
+    tablesAlone.start();
+    environment.put("AWS_ENDPOINT_URL_STS", sandbox.endpoint().toString());
+    try (CallLog calls = sandbox.gateway().record()) {
+      finish(
+          start(
+              JAVA,
+              "tables --role-arn arn:aws:iam::111122223333:role/any --endpoint-url http://127.0.0.1:"
+                  + tablesAlone.getAddress().getPort()));
+
+      assertThat(calls.calls(call -> true)).extracting(Call::action).containsOnly("AssumeRole");
+    } finally {
+      tablesAlone.stop(0);
+    }
+  }
+
+  @Test
+  void aJavaThatLacksAModuleIsToldFromAFullDisk() throws Exception {
+    List<String> bare = ChildJava.command(Cli.class, "--limit-modules", "java.base");
+
+    assertThat(finish(start(bare, "runs --work-dir " + newBucket())).exits(1).err())
+        .contains("lacks the module that has javax.xml")
+        .doesNotContain("tmpdir");
   }
 }
