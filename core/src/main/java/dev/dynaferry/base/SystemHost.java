@@ -1,6 +1,7 @@
 package dev.dynaferry.base;
 
 import java.security.SecureRandom;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -15,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The real clock and real threads. */
 public final class SystemHost implements Host {
-  public static final Host INSTANCE = new SystemHost();
+  public static final Host INSTANCE = new SystemHost(Clock.systemUTC());
 
   private final SecureRandom random = new SecureRandom();
   private final ExecutorService threads =
@@ -26,11 +27,20 @@ public final class SystemHost implements Host {
             return thread;
           });
 
-  private SystemHost() {}
+  private final Clock clock;
+
+  private SystemHost(Clock clock) {
+    this.clock = clock;
+  }
+
+  /** Real threads and real waits, with the time of another clock. */
+  public static Host on(Clock clock) {
+    return clock.equals(Clock.systemUTC()) ? INSTANCE : new SystemHost(clock);
+  }
 
   @Override
   public Instant now() {
-    return Instant.now();
+    return clock.instant();
   }
 
   @Override

@@ -2,6 +2,7 @@ package dev.dynaferry.config;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.dynaferry.base.Ages;
 import dev.dynaferry.base.Amount;
 import dev.dynaferry.config.schedule.Crontab;
 import dev.dynaferry.config.syntax.SettingRecords;
@@ -9,8 +10,12 @@ import dev.dynaferry.item.Type;
 import dev.dynaferry.table.Alarms;
 import dev.dynaferry.table.Connection;
 import dev.dynaferry.table.ScanOptions;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,6 +48,7 @@ public record DatasetConfig(
     boolean changes,
     @Nullable String sendTo,
     boolean follow,
+    String maxLag,
     Amount maxReadUnits,
     List<String> holdOnAlarm,
     @Nullable Integer keepSnapshots,
@@ -50,6 +56,8 @@ public record DatasetConfig(
     TransformSettings transform,
     List<String> accept) {
   public static final String ONCE = "@once";
+
+  static final String DEFAULT_MAX_LAG = "15m";
 
   /** The greatest {@code max_rejects}. A worker holds a digest of each rejected item's key. */
   public static final long MOST_REJECTS = 100_000;
@@ -60,6 +68,7 @@ public record DatasetConfig(
     holdOnAlarm = requireNonNullElse(holdOnAlarm, List.of());
     columns = requireNonNullElse(columns, Map.of());
     accept = requireNonNullElse(accept, List.of());
+    maxLag = requireNonNullElse(maxLag, DEFAULT_MAX_LAG);
   }
 
   /** Reads the keys of a config's entry. All problems come as one BAD_INPUT failure. */
@@ -80,6 +89,18 @@ public record DatasetConfig(
   /** Those of {@code columns} that hold: no other format than Parquet has typed columns. */
   public Map<String, Type> pins() {
     return format == Format.PARQUET ? columns : Map.of();
+  }
+
+  /** When its schedule next fires after a time. Empty for {@code @once}. */
+  public Optional<Instant> nextRunAfter(Instant time) {
+    return scheduleInterval.equals(ONCE)
+        ? Optional.empty()
+        : Optional.of(Crontab.next(scheduleInterval, ZoneId.of(timezone), time));
+  }
+
+  /** Its {@code max_lag}. */
+  public Duration lagLimit() {
+    return Ages.parse(maxLag).orElseThrow();
   }
 
   public Alarms alarms() {

@@ -1,5 +1,6 @@
 package dev.dynaferry.config;
 
+import dev.dynaferry.base.Ages;
 import dev.dynaferry.base.Amount;
 import dev.dynaferry.base.Lists;
 import dev.dynaferry.config.schedule.Crontab;
@@ -166,6 +167,14 @@ final class DatasetSettings {
               "When deployed, also send the table's stream to the `send_to` target's queue, every minute.",
               Values::bool));
 
+  static final Setting<String> MAX_LAG =
+      DEFINED.define(
+          Setting.of(
+              "max_lag",
+              "TIME",
+              DatasetConfig.DEFAULT_MAX_LAG,
+              "When deployed, how far its follower may fall behind, or a scheduled run be late to start, before an alarm fires: `2m` to `12h`.",
+              DatasetSettings::lag));
   static final Setting<Amount> MAX_READ_UNITS =
       DEFINED.define(
           Setting.of(
@@ -303,6 +312,17 @@ final class DatasetSettings {
       return DatasetConfig.ONCE;
     }
     Crontab.expressions(text);
+    return text;
+  }
+
+  /** A follower that works is a minute behind, and a stream keeps its changes for a day. */
+  private static String lag(ConfigNode node) {
+    String text = Values.text(node).strip();
+    if (Ages.parse(text)
+        .filter(lag -> lag.toSeconds() >= 120 && lag.toSeconds() <= 12 * 3600)
+        .isEmpty()) {
+      throw Values.mustBe("a time from 2m to 12h, such as 90m", text);
+    }
     return text;
   }
 

@@ -8,6 +8,7 @@ import dev.dynaferry.base.PausableHost;
 import dev.dynaferry.engine.run.Attempt;
 import dev.dynaferry.engine.run.Run;
 import dev.dynaferry.engine.run.RunJournal;
+import dev.dynaferry.engine.run.RunPaths;
 import dev.dynaferry.engine.run.RunRequest;
 import dev.dynaferry.engine.run.Runs;
 import dev.dynaferry.engine.run.Tally;
@@ -66,8 +67,12 @@ public final class Engine {
    * ones.
    */
   public void sweep() {
-    tryHeldRuns();
-    leases.lanes().forEach(leases::advance);
+    // Most of these folders are empty on most days, and each listing is paid for every time.
+    List<String> folders = services.store().folders(journal.paths().state(""));
+    if (folders.contains(RunPaths.HELD)) {
+      tryHeldRuns();
+    }
+    leases.lanes(folders).forEach(leases::advance);
   }
 
   /** Starts waiting runs, and ends abandoned ones, in a table's lane. */

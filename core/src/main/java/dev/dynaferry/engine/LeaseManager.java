@@ -115,12 +115,20 @@ final class LeaseManager {
     }
   }
 
-  /** The owner's own lanes that have had a run, or have one waiting. */
-  Set<String> lanes() {
-    Set<String> lanes = new TreeSet<>(store.folders(paths.state("waiting")));
-    lanes.removeIf(RunRequest::isTableLane);
-    String folder = paths.state("leases/");
-    for (FileInfo lease : store.list(folder)) {
+  /**
+   * The owner's own lanes that have had a run, or have one waiting.
+   *
+   * @param folders those of its state that have files
+   */
+  Set<String> lanes(List<String> folders) {
+    Set<String> lanes = new TreeSet<>();
+    if (folders.contains(RunPaths.WAITING)) {
+      lanes.addAll(store.folders(paths.state(RunPaths.WAITING)));
+      lanes.removeIf(RunRequest::isTableLane);
+    }
+    String folder = paths.state(RunPaths.LEASES + "/");
+    for (FileInfo lease :
+        folders.contains(RunPaths.LEASES) ? store.list(folder) : List.<FileInfo>of()) {
       lanes.add(lease.path().substring(folder.length(), lease.path().length() - ".json".length()));
     }
     return lanes;

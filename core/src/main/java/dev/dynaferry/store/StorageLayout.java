@@ -13,6 +13,9 @@ public record StorageLayout(String name) {
 
   public static final int STAGING_DAYS = 30;
 
+  /** Has a folder for each target. */
+  public static final String INBOXES = "inbox/";
+
   /** Holds what is for users: snapshots, plans, overwritten lines, backups, rejects and results. */
   public String folder() {
     return name + "/";
@@ -58,7 +61,7 @@ public record StorageLayout(String name) {
   }
 
   public String inbox() {
-    return "inbox/" + folder();
+    return INBOXES + folder();
   }
 
   public String state() {
@@ -73,6 +76,11 @@ public record StorageLayout(String name) {
   /** The keys that a dataset's follower has sent since the last scan. */
   public String keyLogs() {
     return state() + "followed-keys/";
+  }
+
+  /** The time of the last sweep, which one Planner of a stack notes. */
+  public String lastSweep() {
+    return state() + "last-sweep.json";
   }
 
   public String writerError() {

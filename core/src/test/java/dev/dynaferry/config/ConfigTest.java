@@ -112,6 +112,7 @@ public class ConfigTest {
                 false,
                 null,
                 false,
+                "15m",
                 Amount.AUTO,
                 List.of(),
                 null,
@@ -388,5 +389,12 @@ public class ConfigTest {
     Failure failure = catchThrowableOfType(Failure.class, () -> Config.parse(text, "c.yaml"));
     assertThat(failure.kind()).isEqualTo(Failure.Kind.BAD_INPUT);
     return failure.getMessage();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"15", "1m", "1d", "soon"})
+  void refusesAMaxLagThatWouldAlwaysOrNeverAlarmInTime(String lag) {
+    assertThatThrownBy(() -> DatasetConfig.of(Map.of("table", "Orders", "max_lag", lag)))
+        .hasMessageContainingAll("max_lag", "from 2m to 12h");
   }
 }

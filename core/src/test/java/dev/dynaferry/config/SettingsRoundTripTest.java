@@ -35,6 +35,7 @@ class SettingsRoundTripTest {
           "eu-west-1",
           ROLE,
           "@daily",
+          "90m",
           "Europe/Berlin",
           "csv",
           "latin1",

@@ -19,6 +19,7 @@ import dev.dynaferry.queue.MessageQueue;
 import dev.dynaferry.sink.snapshot.Catalog;
 import dev.dynaferry.store.Stores;
 import dev.dynaferry.table.Tables;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
@@ -27,6 +28,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The services that a function's environment points to. */
 final class AwsFunctionServices implements FunctionServices {
+  private final Host host;
   private final Aws aws;
   private final JsonClient glue;
   private final JsonClient secrets;
@@ -35,7 +37,8 @@ final class AwsFunctionServices implements FunctionServices {
   private @Nullable MaskKey maskKey;
   private Instant maskKeyExpires = Instant.MIN;
 
-  AwsFunctionServices(Map<String, String> environment) {
+  AwsFunctionServices(Map<String, String> environment, Clock clock) {
+    this.host = SystemHost.on(clock);
     Map<String, String> variables = new HashMap<>(environment);
     Deployment.endpoint(environment).ifPresent(url -> variables.put("AWS_ENDPOINT_URL", url));
     this.aws = Aws.fromEnvironment(variables);
@@ -47,7 +50,7 @@ final class AwsFunctionServices implements FunctionServices {
 
   @Override
   public Host host() {
-    return SystemHost.INSTANCE;
+    return host;
   }
 
   @Override

@@ -26,14 +26,17 @@ abstract class FunctionHandler {
     return System.getenv();
   }
 
-  /** Does an invocation's work, given its deadline. Errors carry no item contents to the log. */
+  /**
+   * Does an invocation's work, given its deadline. An error has no item contents, and names the
+   * dataset or target, since a missed event keeps nothing else of its cause.
+   */
   @SuppressWarnings("UnusedException") // Lambda logs a cause's message, which may quote an item.
   final <R> R invoke(Context context, Function<Instant, R> work) {
     Instant deadline = parts.host.now().plusMillis(context.getRemainingTimeInMillis());
     try {
       return work.apply(deadline);
     } catch (RuntimeException e) {
-      throw new IllegalStateException(Failure.forLog(e));
+      throw new IllegalStateException(parts.deployment.name() + ": " + Failure.forLog(e));
     }
   }
 }

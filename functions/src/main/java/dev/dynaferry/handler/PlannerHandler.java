@@ -24,6 +24,7 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.net.URLDecoder;
+import java.time.Clock;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -43,11 +44,11 @@ public final class PlannerHandler extends FunctionHandler implements RequestStre
   private final @Nullable DatasetSchedule schedule;
 
   public PlannerHandler() {
-    this(coldStart(WarmUp.S3, WarmUp.TLS, WarmUp.SQS), System.out);
+    this(coldStart(WarmUp.S3, WarmUp.TLS, WarmUp.SQS), Clock.systemUTC(), System.out);
   }
 
-  public PlannerHandler(Map<String, String> environment, PrintStream log) {
-    this(Deployment.fromEnvironment(environment), new AwsFunctionServices(environment), log);
+  public PlannerHandler(Map<String, String> environment, Clock clock, PrintStream log) {
+    this(Deployment.fromEnvironment(environment), new AwsFunctionServices(environment, clock), log);
   }
 
   public PlannerHandler(Deployment deployment, FunctionServices services, PrintStream log) {
@@ -82,6 +83,7 @@ public final class PlannerHandler extends FunctionHandler implements RequestStre
       } else {
         parts.inbox().sweep(engine, parts.host.now());
       }
+      new Lookout(parts).sweep(event);
     } else if (event.has("follow") && schedule != null) {
       runs = follow(schedule, deadline);
     } else if (event.has("scheduled_time") && schedule != null) {

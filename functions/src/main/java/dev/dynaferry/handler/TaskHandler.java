@@ -9,6 +9,7 @@ import dev.dynaferry.config.deploy.Deployment;
 import dev.dynaferry.engine.Engine;
 import dev.dynaferry.sink.queue.QueueWriter;
 import java.io.PrintStream;
+import java.time.Clock;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -19,12 +20,15 @@ public final class TaskHandler extends FunctionHandler
   private final Engine engine;
 
   public TaskHandler() {
-    this(coldStart(WarmUp.S3, WarmUp.TLS, WarmUp.DYNAMODB, WarmUp.ZSTD), System.out);
+    this(
+        coldStart(WarmUp.S3, WarmUp.TLS, WarmUp.DYNAMODB, WarmUp.ZSTD),
+        Clock.systemUTC(),
+        System.out);
     parts.telemetry.log(CompilerLevel.addTo(parts.telemetry.line("INFO", "instance started")));
   }
 
-  public TaskHandler(Map<String, String> environment, PrintStream log) {
-    this(Deployment.fromEnvironment(environment), new AwsFunctionServices(environment), log);
+  public TaskHandler(Map<String, String> environment, Clock clock, PrintStream log) {
+    this(Deployment.fromEnvironment(environment), new AwsFunctionServices(environment, clock), log);
   }
 
   public TaskHandler(Deployment deployment, FunctionServices services, PrintStream log) {

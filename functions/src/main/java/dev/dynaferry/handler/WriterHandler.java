@@ -16,6 +16,7 @@ import dev.dynaferry.engine.run.Counts;
 import dev.dynaferry.sink.queue.QueueWriter;
 import dev.dynaferry.sink.queue.WriterError;
 import java.io.PrintStream;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -30,11 +31,14 @@ public final class WriterHandler extends FunctionHandler
   private volatile @Nullable AlarmReading alarms;
 
   public WriterHandler() {
-    this(coldStart(WarmUp.TLS, WarmUp.DYNAMODB, WarmUp.DESCRIBE_TABLE), System.out);
+    this(
+        coldStart(WarmUp.TLS, WarmUp.DYNAMODB, WarmUp.DESCRIBE_TABLE),
+        Clock.systemUTC(),
+        System.out);
   }
 
-  public WriterHandler(Map<String, String> environment, PrintStream log) {
-    this(Deployment.fromEnvironment(environment), new AwsFunctionServices(environment), log);
+  public WriterHandler(Map<String, String> environment, Clock clock, PrintStream log) {
+    this(Deployment.fromEnvironment(environment), new AwsFunctionServices(environment, clock), log);
   }
 
   public WriterHandler(Deployment deployment, FunctionServices services, PrintStream log) {

@@ -88,7 +88,7 @@ public final class Dataset extends Construct {
       if (masks) {
         planner.grants().readSecret(shared.maskKeyArn());
       }
-      shared.monitoring().watchLag(this, name);
+      shared.monitoring().watchLag(this, config);
     }
   }
 

@@ -89,11 +89,7 @@ public final class Dynaferry extends Construct {
                                     .resource("rule/*")
                                     .build()))))
             .build());
-    monitoring.watchDeadLetters(
-        this,
-        missedEvents,
-        "missed events",
-        "A Planner could not handle a schedule or an upload. The event is in the MissedEvents queue.");
+    monitoring.watchMissedEvents(this, missedEvents);
     schedulerRole =
         Role.Builder.create(this, "SchedulerRole")
             .assumedBy(

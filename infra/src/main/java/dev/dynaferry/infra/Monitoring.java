@@ -1,14 +1,21 @@
 package dev.dynaferry.infra;
 
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.dynaferry.base.Json;
+import dev.dynaferry.config.DatasetConfig;
+import dev.dynaferry.config.deploy.Deployment;
 import dev.dynaferry.sink.queue.QueueHealth;
 import dev.dynaferry.sink.replica.FollowState;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import software.amazon.awscdk.Aws;
 import software.amazon.awscdk.Duration;
+import software.amazon.awscdk.IStableStringProducer;
+import software.amazon.awscdk.Lazy;
 import software.amazon.awscdk.Stack;
 import software.amazon.awscdk.services.cloudwatch.Alarm;
 import software.amazon.awscdk.services.cloudwatch.ComparisonOperator;
@@ -24,6 +31,7 @@ import software.amazon.awscdk.services.cloudwatch.TreatMissingData;
 import software.amazon.awscdk.services.cloudwatch.actions.SnsAction;
 import software.amazon.awscdk.services.iam.PolicyStatement;
 import software.amazon.awscdk.services.iam.ServicePrincipal;
+import software.amazon.awscdk.services.lambda.IFunction;
 import software.amazon.awscdk.services.sns.ITopic;
 import software.amazon.awscdk.services.sns.Topic;
 import software.amazon.awscdk.services.sns.subscriptions.EmailSubscription;
@@ -36,43 +44,48 @@ final class Monitoring extends Construct {
   private static final int PERIOD_SECONDS = 300;
   private static final int WIDGET_WIDTH = 6;
 
-  /** Longer than the wait between a Writer's tries, so the alarm stays on between them. */
-  private static final int STUCK_PERIOD_SECONDS = 1200;
+  /**
+   * Longer than the wait between a Writer's tries or two sweeps, so an alarm stays on between them.
+   */
+  private static final int LONG_PERIOD_SECONDS = 1200;
+
+  private record Planner(Deployment deployment, IFunction function) {}
 
   private final String stack;
   private final @Nullable ITopic topic;
   private final GraphWidget ages = graph("Oldest waiting message or change (seconds)", List.of());
   private final GraphWidget deadLetters = graph("Dead letters", List.of());
+  private final GraphWidget errors = graph("Lambda errors", List.of());
+  private final GraphWidget throttles = graph("Lambda throttles", List.of());
+  private final List<Planner> planners = new ArrayList<>();
 
   Monitoring(Construct scope, String id, @Nullable ITopic topic) {
     super(scope, id);
     this.stack = Stack.of(this).getStackName();
     this.topic = topic;
-    alarmOn("RunsFailed", "A run failed. `dynaferry runs --stack` says which, and why.");
-    alarmOn("RunsSkipped", "A scheduled run was skipped, because the one before was still going.");
+    alarmOn("RunsFailed", PERIOD_SECONDS, "A run failed.");
     alarmOn(
-        "RunsWithExtraItems",
-        "A replica has items that its source lacks. `dynaferry status RUN --stack` shows some.");
-    alarmOn("Rejected", "Records were rejected. `dynaferry rejects --stack` shows them.");
+        "RunsSkipped",
+        PERIOD_SECONDS,
+        "A scheduled run was skipped, because the one before was still going.");
+    alarmOn("RunsWithExtraItems", PERIOD_SECONDS, "A replica has items that its source lacks.");
+    alarmOn("Rejected", PERIOD_SECONDS, "Records were rejected.");
     alarmOn(
         "Overwritten",
-        "An application undid a load's changes just after they were written. `dynaferry status RUN --stack` says how to send them again.");
-    alarm(
-        this,
-        "StuckAlarm",
-        sumOf("Stuck", Map.of())
-            .with(MetricOptions.builder().period(Duration.seconds(STUCK_PERIOD_SECONDS)).build()),
-        1,
-        "A Writer keeps failing to finish a message. `dynaferry check --stack` says which, and why.");
+        PERIOD_SECONDS,
+        "An application undid a load's changes just after they were written.");
+    alarmOn("Stuck", LONG_PERIOD_SECONDS, "A Writer keeps failing to finish a message.");
+    alarmOn("Overdue", LONG_PERIOD_SECONDS, "A dataset's schedule has not started its run.");
+    alarmOn(
+        "StrayUploads", LONG_PERIOD_SECONDS, "A file was uploaded to an inbox that no target has.");
     Dashboard.Builder.create(this, "Dashboard")
         .widgets(
             List.of(
                 graphsByName("RunsSucceeded", "RunsFailed", "RunsSkipped", "Rejected"),
                 graphsByName("Read", "Written", "Deleted", "Unchanged"),
-                Stream.concat(
-                        graphsByName("ReadUnits", "WriteUnits", "Stuck", "Overwritten").stream(),
-                        Stream.of(ages, deadLetters))
-                    .toList()))
+                graphsByName("ReadUnits", "WriteUnits", "Stuck", "Overwritten"),
+                List.of(ages, deadLetters, errors, throttles),
+                graphsByName("RunsWithExtraItems", "Overdue", "StrayUploads")))
         .build();
   }
 
@@ -108,22 +121,105 @@ final class Monitoring extends Construct {
         .build();
   }
 
-  void watchAge(Construct owner, IQueue queue, String name) {
-    Metric age =
-        queue.metricApproximateAgeOfOldestMessage(MetricOptions.builder().label(name).build());
-    ages.addLeftMetric(age);
+  void watchFunction(IFunction function, String label) {
+    MetricOptions labelled = MetricOptions.builder().label(label).build();
+    errors.addLeftMetric(function.metricErrors(labelled));
+    throttles.addLeftMetric(function.metricThrottles(labelled));
+  }
+
+  /**
+   * Gives the input of a Planner's sweep. One Planner also looks out for the whole stack, and is
+   * told the names of its targets.
+   */
+  String watchSweeps(Deployment deployment, IFunction function) {
+    Planner planner = new Planner(deployment, function);
+    planners.add(planner);
+    if (planners.size() == 1) {
+      watchLookout();
+    }
+    return atSynthesis(
+        () -> {
+          ObjectNode input = Json.object().put("sweep", true);
+          if (planner.equals(lookout())) {
+            ArrayNode inboxes = input.putArray("inboxes");
+            planners.stream()
+                .map(Planner::deployment)
+                .filter(each -> each.dataset() == null)
+                .forEach(target -> inboxes.add(target.name()));
+          }
+          return input.toString();
+        });
+  }
+
+  /** That of the first dataset, which has most to lose when schedules stop, or else of a target. */
+  private Planner lookout() {
+    return planners.stream()
+        .filter(planner -> planner.deployment().dataset() != null)
+        .findFirst()
+        .orElse(planners.get(0));
+  }
+
+  /**
+   * Sweeps raise the alarm of an overdue run, so this one notices that they have stopped. It tells
+   * of a change to INSUFFICIENT_DATA: taking no data for a breach would page at each new stack.
+   */
+  private void watchLookout() {
+    Metric invocations =
+        Metric.Builder.create()
+            .namespace("AWS/Lambda")
+            .metricName("Invocations")
+            .dimensionsMap(
+                Map.of("FunctionName", atSynthesis(() -> lookout().function().getFunctionName())))
+            .statistic(Stats.SUM)
+            .period(Duration.seconds(LONG_PERIOD_SECONDS))
+            .build();
+    Alarm alarm =
+        notifying(
+            Alarm.Builder.create(this, "SilentAlarm")
+                .metric(invocations)
+                .threshold(1)
+                .comparisonOperator(ComparisonOperator.LESS_THAN_THRESHOLD)
+                .treatMissingData(TreatMissingData.MISSING),
+            "The stack's schedules have stopped: no sweep has run." + advice(""));
+    if (topic != null) {
+      alarm.addInsufficientDataAction(new SnsAction(topic));
+    }
+  }
+
+  private static String atSynthesis(IStableStringProducer producer) {
+    return Lazy.string(producer);
+  }
+
+  void watchQueue(Construct owner, String name, Queues queues) {
+    IQueue queue = queues.queue();
+    ages.addLeftMetric(
+        queue.metricApproximateAgeOfOldestMessage(MetricOptions.builder().label(name).build()));
     alarm(
         owner,
         "AgeingAlarm",
         queue.metricApproximateAgeOfOldestMessage(),
         QueueHealth.AGEING_AFTER.toSeconds(),
-        "A message for " + name + " has waited half an hour. See `dynaferry status " + name + "`.");
+        "A message for " + name + " has waited half an hour." + advice(name));
+    watchDeadLetters(
+        owner,
+        queues.deadLetters(),
+        name,
+        "Messages for " + name + " failed for a day." + advice(name));
   }
 
-  void watchDeadLetters(Construct owner, IQueue queue, String name, String description) {
+  void watchMissedEvents(Dynaferry owner, IQueue queue) {
+    owner.output("MissedEvents", queue.getQueueUrl(), "The events that no Planner could handle");
+    watchDeadLetters(
+        owner,
+        queue,
+        "missed events",
+        "A Planner could not handle a schedule or an upload." + advice(""));
+  }
+
+  private void watchDeadLetters(Construct owner, IQueue queue, String label, String description) {
     deadLetters.addLeftMetric(
         queue.metricApproximateNumberOfMessagesVisible(
-            MetricOptions.builder().label(name).build()));
+            MetricOptions.builder().label(label).build()));
     alarm(
         owner,
         "DeadLettersAlarm",
@@ -132,10 +228,8 @@ final class Monitoring extends Construct {
         description);
   }
 
-  /**
-   * A follower that fails to run sends no figure. Its events then raise the alarm of missed ones.
-   */
-  void watchLag(Construct owner, String name) {
+  void watchLag(Construct owner, DatasetConfig dataset) {
+    String name = dataset.name();
     Metric lag =
         sumOf(FollowState.LAG_METRIC, Map.of("Name", name))
             .with(MetricOptions.builder().statistic(Stats.MAXIMUM).build());
@@ -144,29 +238,48 @@ final class Monitoring extends Construct {
         owner,
         "LagAlarm",
         lag,
-        FollowState.ALARMING_LAG.toSeconds(),
-        "The replica of " + name + " is hours behind its stream. See `dynaferry check --stack`.");
+        dataset.lagLimit().toSeconds(),
+        "The replica of " + name + " is " + dataset.maxLag() + " or more behind." + advice(name));
   }
 
-  private void alarmOn(String metric, String description) {
-    alarm(this, metric + "Alarm", sumOf(metric, Map.of()), 1, description);
+  private void alarmOn(String metric, int periodSeconds, String description) {
+    MetricOptions period = MetricOptions.builder().period(Duration.seconds(periodSeconds)).build();
+    alarm(
+        this, metric + "Alarm", sumOf(metric, Map.of()).with(period), 1, description + advice(""));
+  }
+
+  /**
+   * Ends an alarm's text with the command that names the cause. CloudFormation fills in the stack's
+   * name and Region, since the template may be part of another stack.
+   *
+   * @param subject a dataset or target; empty for the whole stack
+   */
+  private static String advice(String subject) {
+    return " For the cause, run: "
+        + ("dynaferry status " + subject).strip()
+        + " --stack "
+        + Aws.STACK_NAME
+        + " --region "
+        + Aws.REGION;
   }
 
   private void alarm(
       Construct owner, String id, Metric metric, long threshold, String description) {
-
-    Alarm alarm =
+    notifying(
         Alarm.Builder.create(owner, id)
             .metric(metric)
             .threshold(threshold)
             .comparisonOperator(ComparisonOperator.GREATER_THAN_OR_EQUAL_TO_THRESHOLD)
-            .evaluationPeriods(1)
-            .treatMissingData(TreatMissingData.NOT_BREACHING)
-            .alarmDescription(description)
-            .build();
+            .treatMissingData(TreatMissingData.NOT_BREACHING),
+        description);
+  }
+
+  private Alarm notifying(Alarm.Builder condition, String description) {
+    Alarm alarm = condition.evaluationPeriods(1).alarmDescription(description).build();
     if (topic != null) {
       alarm.addAlarmAction(new SnsAction(topic));
     }
+    return alarm;
   }
 
   private List<IWidget> graphsByName(String... metrics) {

@@ -30,6 +30,7 @@ final class RunFunctions {
 
   private final Construct scope;
   private final Dynaferry shared;
+  private final Deployment deployment;
   private final String name;
   private final StorageLayout layout;
   private final Workers workers;
@@ -41,6 +42,7 @@ final class RunFunctions {
       Construct scope, Dynaferry shared, Deployment deployment, Workers workers, Queues tasks) {
     this.scope = scope;
     this.shared = shared;
+    this.deployment = deployment;
     this.name = deployment.name();
     this.layout = new StorageLayout(name);
     this.workers = workers;
@@ -66,7 +68,8 @@ final class RunFunctions {
     planner.consume(tasks.deadLetters(), 1, LEAST_CONCURRENCY);
     Grants.allow(
         shared.schedulerRole(), "lambda:InvokeFunction", planner.function().getFunctionArn());
-    schedule("Sweep", planner, "rate(5 minutes)", "UTC", "{\"sweep\":true}");
+    String input = shared.monitoring().watchSweeps(deployment, planner.function());
+    schedule("Sweep", planner, "rate(5 minutes)", "UTC", input);
     shared.output(
         Names.pascalCase(name) + "Planner",
         planner.function().getFunctionName(),
@@ -116,6 +119,7 @@ final class RunFunctions {
             .build();
     ((CfnResource) requireNonNull(function.getNode().getDefaultChild()))
         .addMetadata("SamResourceId", Names.pascalCase(name) + kind.label);
+    shared.monitoring().watchFunction(function, name + " " + kind.label);
     Worker worker = new Worker(function, grants);
     Optional.ofNullable(shared.props().key()).ifPresent(worker::useKey);
     Optional.ofNullable(shared.props().vpc()).ifPresent(worker::runIn);

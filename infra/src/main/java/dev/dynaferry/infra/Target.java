@@ -218,16 +218,7 @@ public final class Target extends Construct {
     if (Transform.of(config.transform()).needsMaskKey()) {
       writer.grants().readSecret(shared.maskKeyArn());
     }
-    shared.monitoring().watchAge(this, queues.queue(), name);
-    shared
-        .monitoring()
-        .watchDeadLetters(
-            this,
-            queues.deadLetters(),
-            name,
-            "Messages for "
-                + name
-                + " failed for a day. Mend the cause, then `dynaferry redrive`.");
+    shared.monitoring().watchQueue(this, name, queues);
     output("QueueUrl", queues.queue().getQueueUrl(), "The queue of records for ");
     output("DeadLetters", queues.deadLetters().getQueueUrl(), "The dead-letter queue of ");
   }

@@ -59,6 +59,7 @@ class DynaferryAppTest {
             "Bucket",
             "MaskSecret",
             "GlueDatabase",
+            "MissedEvents",
             "OrdersPlanner",
             "OrdersInPlanner",
             "OrdersInQueueUrl",

@@ -397,4 +397,30 @@ class StackTest {
         .filter(function -> !grants(function, start).isEmpty())
         .toList();
   }
+
+  @Test
+  void theDashboardHasEachFunctionsErrorsAndThrottles() {
+    String body = text(synthesized.properties("SharedMonitoringDashboard").get("DashboardBody"));
+
+    for (String function : synthesized.all("Lambda::Function").keySet()) {
+      for (String metric : List.of("Errors", "Throttles")) {
+        assertThat(body)
+            .contains(
+                "\"%s\",\"FunctionName\",\"%s\""
+                    .formatted(metric, Synthesized.withoutHash(function)));
+      }
+    }
+  }
+
+  @Test
+  void onePlannerLooksOutForTheStackAndItsSilenceIsToldOf() {
+    assertThat(synthesized.all("Scheduler::Schedule").values())
+        .filteredOn(schedule -> schedule.toString().contains("inboxes"))
+        .singleElement()
+        .extracting(schedule -> text(schedule.at("/Properties/Target/Input")))
+        .isEqualTo("{\"sweep\":true,\"inboxes\":[\"replica\",\"staging\",\"prices\"]}");
+    JsonNode silent = synthesized.properties("SharedMonitoringSilentAlarm");
+    assertThat(text(silent.at("/Dimensions/0/Value"))).isEqualTo("OrdersDatasetPlanner");
+    assertThat(text(silent.at("/InsufficientDataActions/0"))).isEqualTo("Notify");
+  }
 }

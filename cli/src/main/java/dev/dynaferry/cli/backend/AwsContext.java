@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.dynaferry.aws.Aws;
 import dev.dynaferry.base.Failure;
+import dev.dynaferry.base.ShellWords;
 import dev.dynaferry.cli.console.Shell;
 import dev.dynaferry.source.table.TableLookup;
 import dev.dynaferry.table.Connection;
@@ -42,6 +43,15 @@ public final class AwsContext {
   public Flags flags() {
     Aws.Options options = aws.options();
     return new Flags(options.region(), options.endpoint(), options.profile());
+  }
+
+  /**
+   * The flags that were given, for a printed command. They start with a space, if there are any.
+   */
+  public String givenFlags() {
+    return ShellWords.flag("--region", given.region())
+        + ShellWords.flag("--profile", given.profile())
+        + ShellWords.flag("--endpoint-url", given.endpoint());
   }
 
   /** Takes from an earlier command what this one's flags leave open. */

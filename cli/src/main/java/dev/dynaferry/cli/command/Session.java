@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElseGet;
 import dev.dynaferry.aws.Aws;
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.base.ShellWords;
+import dev.dynaferry.base.SystemHost;
 import dev.dynaferry.cli.backend.AwsContext;
 import dev.dynaferry.cli.backend.RunBackend;
 import dev.dynaferry.cli.backend.local.LocalBackend;
@@ -16,6 +17,7 @@ import dev.dynaferry.cli.backend.stack.StackClient;
 import dev.dynaferry.cli.console.CommandResult;
 import dev.dynaferry.cli.console.Console;
 import dev.dynaferry.cli.console.Shell;
+import dev.dynaferry.cli.health.StackHealth;
 import dev.dynaferry.config.Config;
 import dev.dynaferry.config.StackConfig;
 import dev.dynaferry.expression.MaskKey;
@@ -86,6 +88,10 @@ public final class Session {
   public String defaultStack() {
     Path config = shell().resolve(DEFAULT_CONFIG);
     return Files.exists(config) ? Config.stackNameIn(config) : StackConfig.DEFAULT_NAME;
+  }
+
+  public StackHealth health() {
+    return new StackHealth(stack(), context(), SystemHost.on(shell().clock()));
   }
 
   public WorkFolder workFolder() {

@@ -26,7 +26,8 @@ public final class SettingFlags {
 
   private static final String LOCAL_CONCURRENCY = "8";
   private static final Set<String> DEPLOYED_ONLY =
-      Set.of("--memory-mb", "--java-tool-options", "--schedule-interval", "--timezone");
+      Set.of(
+          "--memory-mb", "--java-tool-options", "--schedule-interval", "--timezone", "--max-lag");
   private static final Map<String, String> OWN_HELP =
       Map.of(
           CONCURRENCY,

@@ -6,7 +6,6 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.dynaferry.base.Json;
 import dev.dynaferry.sink.queue.QueueHealth;
 import dev.dynaferry.sink.queue.WriterError;
-import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
@@ -75,8 +74,10 @@ public record QueueReport(String target, QueueHealth health) {
   }
 
   private String describe(WriterError error) {
-    String ago = Words.duration(Duration.between(error.time(), health.time()).abs());
-    return "The Writer failed %s ago, at %s: %s"
-        .formatted(ago, error.time().truncatedTo(ChronoUnit.SECONDS), error.error());
+    return "The Writer failed %s, at %s: %s"
+        .formatted(
+            Words.ago(error.time(), health.time()),
+            error.time().truncatedTo(ChronoUnit.SECONDS),
+            error.error());
   }
 }

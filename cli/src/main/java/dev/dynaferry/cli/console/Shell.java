@@ -6,6 +6,7 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.util.Map;
 
 /**
@@ -15,6 +16,7 @@ import java.util.Map;
  * @param canAsk whether a person is typing at {@code in}
  * @param canDraw whether {@code err} is a terminal
  * @param showsOutput whether {@code out} is one
+ * @param clock by which a stack's health is judged
  */
 public record Shell(
     Map<String, String> environment,
@@ -24,7 +26,21 @@ public record Shell(
     OutputStream err,
     boolean canAsk,
     boolean canDraw,
-    boolean showsOutput) {
+    boolean showsOutput,
+    Clock clock) {
+
+  /** On this machine's clock. */
+  public Shell(
+      Map<String, String> environment,
+      Path folder,
+      InputStream in,
+      OutputStream out,
+      OutputStream err,
+      boolean canAsk,
+      boolean canDraw,
+      boolean showsOutput) {
+    this(environment, folder, in, out, err, canAsk, canDraw, showsOutput, Clock.systemUTC());
+  }
 
   public Path resolve(String path) {
     if (path.isBlank()) {

@@ -1,6 +1,7 @@
 package dev.dynaferry.cli.console;
 
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
@@ -9,6 +10,8 @@ import java.util.stream.IntStream;
 
 /** Numbers and tables, for people. */
 public final class Words {
+  private static final int LONGEST_LINE = 400;
+
   private Words() {}
 
   public static String number(long number) {
@@ -51,7 +54,19 @@ public final class Words {
         : time.toHours() + " h " + time.toMinutesPart() + " min";
   }
 
-  /** Lines up rows of equal length. */
+  /** As in "5 min 3 s ago". */
+  public static String ago(Instant time, Instant now) {
+    return duration(Duration.between(time, now).abs()) + " ago";
+  }
+
+  /** An error as one line of a list. Its end is cut off if it is long. */
+  public static String inOneLine(String text) {
+    String line = text.strip().replaceAll("\\s+", " ");
+    return line.codePointCount(0, line.length()) <= LONGEST_LINE
+        ? line
+        : line.substring(0, line.offsetByCodePoints(0, LONGEST_LINE)) + "...";
+  }
+
   /** For a guess, whose last figure would only flicker. */
   static String roughly(Duration time) {
     return time.toMinutes() == 0
@@ -59,6 +74,7 @@ public final class Words {
         : time.toHours() == 0 ? time.toMinutes() + " min" : duration(time);
   }
 
+  /** Lines up rows of equal length. */
   public static String columns(List<List<String>> rows) {
     int[] widths = new int[rows.isEmpty() ? 0 : rows.get(0).size()];
     rows.forEach(row -> Arrays.setAll(widths, i -> Math.max(widths[i], row.get(i).length())));

@@ -2,7 +2,10 @@ package dev.dynaferry.config.schedule;
 
 import dev.dynaferry.config.syntax.BadValue;
 import dev.dynaferry.config.syntax.Values;
+import java.time.Instant;
+import java.time.LocalDate;
 import java.time.Month;
+import java.time.ZoneId;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Locale;
@@ -20,6 +23,9 @@ public final class Crontab {
           "@yearly", "0 0 1 1 *",
           "@annually", "0 0 1 1 *");
 
+  /** Eight years can pass without a 29 February. */
+  private static final int LONGEST_WAIT_YEARS = 9;
+
   private Crontab() {}
 
   /**
@@ -27,7 +33,7 @@ public final class Crontab {
    * crontab fires when either matches, and an expression can hold only one of them.
    */
   public static List<String> expressions(String line) {
-    String[] fields = PRESETS.getOrDefault(line.toLowerCase(Locale.ROOT), line).split("\\s+");
+    String[] fields = fieldsOf(line);
     if (fields.length != CronField.values().length) {
       throw Values.mustBe(
           "five crontab fields (minute hour day month weekday, as in \"0 9 * * 1-5\"), @hourly,"
@@ -64,6 +70,45 @@ public final class Crontab {
               + " 1-31/2");
     }
     return dayExists ? List.of(byDay, byWeekday) : List.of(byWeekday);
+  }
+
+  /**
+   * The first time after another at which a valid line fires. As in EventBridge Scheduler, a local
+   * time that daylight saving skips is missed, and one that it repeats fires once.
+   */
+  public static Instant next(String line, ZoneId zone, Instant after) {
+    String[] fields = fieldsOf(line);
+    BitSet minutes = CronField.MINUTE.parse(fields[0]);
+    BitSet hours = CronField.HOUR.parse(fields[1]);
+    BitSet days = CronField.DAY.parse(fields[2]);
+    BitSet months = CronField.MONTH.parse(fields[3]);
+    BitSet weekdays = CronField.WEEKDAY.parse(fields[4]);
+    boolean needsBoth = isWildcard(fields[2]) || isWildcard(fields[4]);
+    LocalDate first = LocalDate.ofInstant(after, zone);
+    return first
+        .datesUntil(first.plusYears(LONGEST_WAIT_YEARS))
+        .filter(
+            date -> {
+              boolean byDay = days.get(date.getDayOfMonth());
+              boolean byWeekday = weekdays.get(date.getDayOfWeek().getValue() % 7);
+              return months.get(date.getMonthValue())
+                  && (needsBoth ? byDay && byWeekday : byDay || byWeekday);
+            })
+        .flatMap(
+            date ->
+                hours.stream()
+                    .boxed()
+                    .flatMap(
+                        hour -> minutes.stream().mapToObj(minute -> date.atTime(hour, minute))))
+        .filter(local -> !zone.getRules().getValidOffsets(local).isEmpty())
+        .map(local -> local.atZone(zone).toInstant())
+        .filter(after::isBefore)
+        .findFirst()
+        .orElseThrow();
+  }
+
+  private static String[] fieldsOf(String line) {
+    return PRESETS.getOrDefault(line.toLowerCase(Locale.ROOT), line).split("\\s+");
   }
 
   private static boolean isWildcard(String field) {

@@ -5,6 +5,10 @@ import java.util.Locale;
 
 /** Where one dataset's or target's runs keep their state. */
 public record RunPaths(String owner) {
+  // The folders of an owner's state in which a sweep looks.
+  public static final String HELD = "held";
+  public static final String LEASES = "leases";
+  public static final String WAITING = "waiting";
 
   public String state(String path) {
     return new StorageLayout(owner).state() + path;
@@ -72,7 +76,7 @@ public record RunPaths(String owner) {
    * The folder of the attempts that have set messages aside, for an alarm or a stage that waits.
    */
   public String held() {
-    return state("held/");
+    return state(HELD + "/");
   }
 
   public String held(Attempt attempt) {
@@ -119,11 +123,11 @@ public record RunPaths(String owner) {
   public String lease(String lane) {
     return RunRequest.isTableLane(lane)
         ? shared(lane) + "leases/lease.json"
-        : state("leases/" + lane + ".json");
+        : state(LEASES + "/" + lane + ".json");
   }
 
   public String waiting(String lane) {
-    return state("waiting/" + lane + "/");
+    return state(WAITING + "/" + lane + "/");
   }
 
   public String waiting(String lane, Attempt attempt) {

@@ -55,13 +55,17 @@ public record Inbox(TargetConfig target, String place, FileStore bucket, Stores 
   }
 
   boolean startsLoad(String path) {
-    return path.startsWith(folder())
-        && !path.endsWith("/")
-        && (!isInSubfolder(path) || path.endsWith("/" + READY));
+    return startsLoad(folder(), path);
   }
 
-  private boolean isInSubfolder(String path) {
-    return path.indexOf('/', folder().length()) >= 0;
+  static boolean startsLoad(String inbox, String path) {
+    return path.startsWith(inbox)
+        && !path.endsWith("/")
+        && (!isInSubfolder(inbox, path) || path.endsWith("/" + READY));
+  }
+
+  private static boolean isInSubfolder(String inbox, String path) {
+    return path.indexOf('/', inbox.length()) >= 0;
   }
 
   Run start(FileInfo upload, Starter.Upload arrival, Instant time, Engine engine) {
@@ -69,13 +73,13 @@ public record Inbox(TargetConfig target, String place, FileStore bucket, Stores 
     InputFiles files;
     try {
       if (path.equals(folder() + READY)) {
-        throw Failure.badInput(
+        throw Failure.badSetup(
             "Cannot load %s: it belongs in a subfolder of the inbox, beside the files to "
                 + "load together",
             READY);
       }
       files =
-          isInSubfolder(path)
+          isInSubfolder(folder(), path)
               ? Inputs.discover(
                   List.of(bucket.locate(path.substring(0, path.lastIndexOf('/'))) + "/"), stores)
               : Inputs.of(bucket.locate(""), upload, stores);

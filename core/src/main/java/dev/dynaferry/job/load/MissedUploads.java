@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * and can lose one at any time.
  */
 final class MissedUploads {
-  private static final Duration LOOK_BACK = Duration.ofHours(24);
+  static final Duration LOOK_BACK = Duration.ofHours(24);
 
   /** How long an event may take before it counts as lost. */
   private static final Duration EVENT_DELAY = Duration.ofMinutes(2);
@@ -46,9 +46,13 @@ final class MissedUploads {
   MissedUploads(Inbox inbox, FileStore bucket, RunPaths paths, Engine engine, Instant now) {
     this.inbox = inbox;
     this.bucket = bucket;
-    this.knownPath = paths.state("swept.json");
+    this.knownPath = knownPath(paths);
     this.engine = engine;
     this.now = now;
+  }
+
+  static String knownPath(RunPaths paths) {
+    return paths.state("swept.json");
   }
 
   /** Starts their runs, oldest first. */

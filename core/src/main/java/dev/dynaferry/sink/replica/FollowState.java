@@ -30,9 +30,6 @@ public record FollowState(
 
   public static final String LAG_METRIC = "FollowLag";
 
-  /** A lag that raises the alarm. It leaves 17 hours until the stream may lose records. */
-  public static final Duration ALARMING_LAG = Duration.ofHours(6);
-
   /**
    * What a scan leaves for the follower.
    *

@@ -9,6 +9,7 @@ import dev.dynaferry.report.Report;
 import dev.dynaferry.source.stream.StreamNeeds;
 import dev.dynaferry.source.stream.StreamPosition;
 import dev.dynaferry.table.TableState;
+import java.time.Duration;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
@@ -21,6 +22,9 @@ import org.jspecify.annotations.Nullable;
  *     then.
  */
 public record ScanTurn(FollowLease lease, @Nullable StreamNeeds needs) {
+  /** A position of this age leaves a scan 17 hours until the stream may lose records. */
+  private static final Duration MOST_USABLE_LAG = Duration.ofHours(6);
+
   /**
    * Where the stream and the log stood before the scan.
    *
@@ -47,7 +51,7 @@ public record ScanTurn(FollowLease lease, @Nullable StreamNeeds needs) {
               boolean usable =
                   current != null
                       && current.position().arn().equals(arn)
-                      && old.lag(host.now()).compareTo(FollowState.ALARMING_LAG) < 0
+                      && old.lag(host.now()).compareTo(MOST_USABLE_LAG) < 0
                       && !current.position().hasExpired(host.now());
               return (usable || current == null
                       ? old

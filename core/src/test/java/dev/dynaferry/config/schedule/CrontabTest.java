@@ -9,7 +9,9 @@ import com.cronutils.model.time.ExecutionTime;
 import com.cronutils.parser.CronParser;
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.config.DatasetConfig;
+import java.time.Instant;
 import java.time.LocalDate;
+import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
 import java.util.ArrayList;
@@ -199,5 +201,23 @@ class CrontabTest {
   private static ExecutionTime quartz(String expression) {
     return ExecutionTime.forCron(
         QUARTZ.parse("0 " + expression.substring("cron(".length(), expression.length() - 1)));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          @daily      | UTC           | 2027-01-01T00:00:00Z | 2027-01-02T00:00:00Z
+          0 9 * * 1-5 | Asia/Tokyo    | 2027-01-01T00:00:00Z | 2027-01-04T00:00:00Z
+          0 0 2 * 1   | UTC           | 2027-01-01T00:00:00Z | 2027-01-02T00:00:00Z
+          0 0 9 * 7   | UTC           | 2027-01-01T00:00:00Z | 2027-01-03T00:00:00Z
+          0 0 */9 * * | UTC           | 2027-01-01T00:00:00Z | 2027-01-10T00:00:00Z
+          0 0 29 2 *  | UTC           | 2096-03-01T00:00:00Z | 2104-02-29T00:00:00Z
+          30 2 * * *  | Europe/Berlin | 2027-03-27T12:00:00Z | 2027-03-29T00:30:00Z
+          30 2 * * *  | Europe/Berlin | 2027-10-31T00:30:00Z | 2027-11-01T01:30:00Z
+          """)
+  void tellsWhenItNextFires(String line, ZoneId zone, Instant after, Instant next) {
+    assertThat(Crontab.next(line, zone, after)).isEqualTo(next);
   }
 }

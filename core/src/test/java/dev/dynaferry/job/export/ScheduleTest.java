@@ -10,6 +10,7 @@ import dev.dynaferry.engine.Engine;
 import dev.dynaferry.engine.EngineServices;
 import dev.dynaferry.engine.LocalQueue;
 import dev.dynaferry.engine.RunObserver;
+import dev.dynaferry.engine.run.RecentRuns;
 import dev.dynaferry.engine.run.Run;
 import dev.dynaferry.engine.run.RunReport;
 import dev.dynaferry.fake.FakeHost;
@@ -36,7 +37,9 @@ import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -137,7 +140,9 @@ class ScheduleTest extends JobsOnFakes {
         schedule(DatasetConfig.of(Map.of("name", "data", "tables", List.of("shop-*"))));
     assertThat(finish(schedule.fire(host.now())))
         .singleElement()
-        .satisfies(report -> assertThat(report.error()).contains("shop-*"));
+        .satisfies(
+            report ->
+                assertThat(report.errorForLog().orElseThrow()).contains("shop-*", report.error()));
 
     for (String each : List.of("shop-a", "shop-b", "other")) {
       calls.unwatched(each).seed(target(KEY).definition(null), items("{'id':1}"));
@@ -267,5 +272,84 @@ class ScheduleTest extends JobsOnFakes {
     assertThat(schedule.scanFor(lease)).isEmpty();
     host.sleep(Duration.ofMinutes(2));
     assertThat(schedule.scanFor(lease)).hasSize(1);
+  }
+
+  private Optional<Instant> missedAfter(Duration wait, DatasetConfig dataset) {
+    host.sleep(wait);
+    ScheduleWatch watch = new ScheduleWatch(dataset, bucket, host);
+    Optional<Instant> seenByACommand = watch.missedTime();
+    assertThat(watch.sweep()).isEqualTo(seenByACommand);
+    return seenByACommand;
+  }
+
+  private Duration untilNextRun(DatasetConfig dataset) {
+    return Duration.between(host.now(), dataset.nextRunAfter(host.now()).orElseThrow());
+  }
+
+  @ParameterizedTest
+  @CsvSource({"'@hourly', 15m, 15", "'@monthly', 2h, 120"})
+  void aScheduleIsOverdueFromMaxLagAfterAMissedTimeUntilAnyRun(
+      String line, String lag, int minutes) {
+    create(KEY, items("{'id':1}"));
+    DatasetConfig dataset = dataset("schedule_interval: '%s', max_lag: %s".formatted(line, lag));
+    Duration limit = Duration.ofMinutes(minutes);
+    assertThat(missedAfter(Duration.ZERO, dataset)).isEmpty();
+    host.sleep(untilNextRun(dataset));
+    finish(schedule(dataset).fire(host.now()));
+    assertThat(missedAfter(limit, dataset)).isEmpty();
+
+    host.sleep(untilNextRun(dataset));
+    Instant missed = host.now();
+    assertThat(missedAfter(limit.minusSeconds(1), dataset)).isEmpty();
+    assertThat(missedAfter(Duration.ofSeconds(1), dataset)).contains(missed);
+    assertThat(missedAfter(Duration.ofDays(70), dataset)).contains(missed);
+
+    finish(schedule(dataset).fire(host.now()));
+    assertThat(missedAfter(Duration.ZERO, dataset)).isEmpty();
+  }
+
+  @Test
+  void aNewScheduleOwesNoRunsForThePast() {
+    assertThat(missedAfter(Duration.ZERO, dataset("schedule_interval: '@yearly'"))).isEmpty();
+    assertThat(missedAfter(Duration.ofDays(3), dataset("schedule_interval: '@hourly'"))).isEmpty();
+    assertThat(missedAfter(Duration.ofDays(3), dataset(""))).isEmpty();
+  }
+
+  private List<String> lastResults(boolean byTable) {
+    return RecentRuns.read(engine.runs(), host.now().minusSeconds(5), byTable).results().stream()
+        .map(result -> result.name() + " " + result.status().label())
+        .toList();
+  }
+
+  @Test
+  void aFailureStaysTheLastResultBehindAnyNumberOfRunsThatHaveMendedNothing() {
+    DatasetSchedule schedule = schedule(dataset(""));
+    finish(schedule.fire(host.now()));
+    create(KEY, items("{'id':1}"));
+    for (int busyOrSkipped = 0; busyOrSkipped < 40; busyOrSkipped++) {
+      host.sleep(Duration.ofMinutes(1));
+      schedule.fire(host.now());
+    }
+
+    assertThat(lastResults(false)).containsExactly("data failed");
+    finish(List.of());
+    assertThat(lastResults(false)).containsExactly("data succeeded");
+  }
+
+  @Test
+  void eachTableThatTheScheduleStillReadsHasALastResult() {
+    Function<List<String>, List<String>> afterRunOf =
+        names -> {
+          finish(
+              schedule(DatasetConfig.of(Map.of("name", "data", "tables", names))).fire(host.now()));
+          return lastResults(true);
+        };
+    calls.unwatched("shop-a").seed(target(KEY).definition(null), items("{'id':1}"));
+
+    assertThat(afterRunOf.apply(List.of("shop-a", "shop-b")))
+        .containsExactlyInAnyOrder("data/shop-a succeeded", "data/shop-b failed");
+    assertThat(afterRunOf.apply(List.of("none-*"))).containsExactly("data failed");
+
+    assertThat(afterRunOf.apply(List.of("shop-a"))).containsExactly("data/shop-a succeeded");
   }
 }

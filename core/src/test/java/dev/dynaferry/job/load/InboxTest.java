@@ -22,6 +22,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class InboxTest extends JobsOnFakes {
@@ -144,5 +145,33 @@ class InboxTest extends JobsOnFakes {
         .singleElement()
         .satisfies(report -> assertThat(report.error()).contains("never announced", "new.jsonl"));
     assertThat(stored()).containsExactly(item("{'id':1,'v':'new'}"));
+  }
+
+  private List<String> straysFor(String... targets) {
+    return new StrayUploads(bucket, List.of(targets))
+        .find(host.now()).stream().map(FileInfo::path).toList();
+  }
+
+  @Test
+  void aFileInNoTargetsFolderIsAStrayForADayHoweverFullTheInboxesAre() {
+    List<String> strays =
+        List.of("inbox/Sink/a.csv", "inbox/a.csv", "inbox/sink-2/b/a.csv", "inbox/snik/a.csv");
+    strays.forEach(path -> bucket.put(path, new byte[1]));
+    IntStream.range(0, 2500).forEach(i -> bucket.put("inbox/sink/" + i + ".csv", new byte[1]));
+
+    assertThat(straysFor("sink")).isEqualTo(strays);
+    host.sleep(Duration.ofHours(25));
+    assertThat(straysFor("sink")).isEmpty();
+  }
+
+  @Test
+  void anotherStacksInboxHasStraysOnlyOnceNothingSweepsIt() {
+    upload("a.jsonl", "{'id':1}");
+    sweepAfter(Duration.ofMinutes(5));
+    upload("not-ready/b.jsonl", "{'id':2}");
+    assertThat(straysFor("other")).isEmpty();
+
+    upload("c.jsonl", "{'id':3}");
+    assertThat(straysFor("other")).containsExactly("inbox/sink/c.jsonl");
   }
 }

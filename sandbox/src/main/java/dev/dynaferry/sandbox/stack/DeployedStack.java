@@ -145,6 +145,17 @@ public final class DeployedStack implements AutoCloseable {
     return Collections.unmodifiableMap(outputs);
   }
 
+  /**
+   * The properties of its resources of a type, as CloudFormation would pass them, by logical id.
+   */
+  public Map<String, JsonNode> deployed(String type) {
+    Map<String, JsonNode> found = new TreeMap<>();
+    for (Resource resource : template().resources(type)) {
+      found.put(resource.id(), platform.resolver().resolve(resource.properties()));
+    }
+    return found;
+  }
+
   /** The name of the bucket that is the root of snapshots, rejects and inboxes. */
   public String bucket() {
     return requireNonNull(outputs.get("Bucket"));

@@ -5,9 +5,11 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.amazonaws.services.lambda.runtime.RequestStreamHandler;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.base.Json;
 import dev.dynaferry.sandbox.gateway.Functions;
+import dev.dynaferry.sandbox.gateway.protocol.Wire;
 import dev.dynaferry.sandbox.iam.Credentials;
 import dev.dynaferry.sandbox.runtime.EventSerialization;
 import java.io.ByteArrayInputStream;
@@ -15,6 +17,7 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.lang.reflect.InvocationTargetException;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Deque;
@@ -107,9 +110,9 @@ final class LocalFunction implements Functions.Hosted {
     platform.asJob(
         () -> {
           Iterator<Duration> retries = RETRIES.iterator();
-          while (invoke(event, Stream.of()).failed()) {
+          for (Invocation last; (last = invoke(event, Stream.of())).failed(); ) {
             if (!retries.hasNext()) {
-              keepAsDeadLetter(event);
+              keepAsDeadLetter(last);
               return;
             }
             Thread.sleep(platform.options().retryAfter(retries.next()).toMillis());
@@ -117,8 +120,15 @@ final class LocalFunction implements Functions.Hosted {
         });
   }
 
-  private void keepAsDeadLetter(String event) {
+  /** As Lambda does, it keeps the last error's message beside the event. */
+  private void keepAsDeadLetter(Invocation failed) {
     Resolver resolver = platform.resolver();
+    ObjectNode message = Json.object().put("MessageBody", failed.event());
+    message
+        .putObject("MessageAttributes")
+        .putObject("ErrorMessage")
+        .put("DataType", "String")
+        .put("StringValue", Wire.parse(failed.reply()).path("errorMessage").asText("none"));
     resolver
         .find("AWS::SQS::Queue", settings.deadLetterArn())
         .ifPresent(
@@ -127,11 +137,7 @@ final class LocalFunction implements Functions.Hosted {
                     .aws()
                     .gateway()
                     .queues()
-                    .call(
-                        "SendMessage",
-                        Json.object()
-                            .put("QueueUrl", resolver.queueUrl(queue))
-                            .put("MessageBody", event)));
+                    .call("SendMessage", message.put("QueueUrl", resolver.queueUrl(queue))));
   }
 
   private Invocation run(String event, Map<String, Integer> chain) throws InterruptedException {
@@ -185,8 +191,8 @@ final class LocalFunction implements Functions.Hosted {
             new LineStream(line -> platform.log(settings.shortName(), line)), true, UTF_8);
     Object handler =
         Class.forName(settings.handler().split("::")[0])
-            .getConstructor(Map.class, PrintStream.class)
-            .newInstance(environment(credentials), log);
+            .getConstructor(Map.class, Clock.class, PrintStream.class)
+            .newInstance(environment(credentials), platform.options().clock(), log);
     return new Instance(EventSerialization.around(handler), credentials.accessKeyId(), log);
   }
 

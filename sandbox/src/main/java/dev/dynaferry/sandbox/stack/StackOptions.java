@@ -1,5 +1,6 @@
 package dev.dynaferry.sandbox.stack;
 
+import java.time.Clock;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
@@ -16,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param timeout replaces every function's timeout
  * @param environment more variables for every function
  * @param log hears each line that a function logs, after the function's short name
+ * @param clock tells the functions the time. The servers keep the real one.
  */
 public record StackOptions(
     String name,
@@ -23,28 +25,31 @@ public record StackOptions(
     boolean byTheClock,
     @Nullable Duration timeout,
     Map<String, String> environment,
-    BiConsumer<String, String> log) {
+    BiConsumer<String, String> log,
+    Clock clock) {
 
   /** For tests and the demo: quick retries, and nothing fires until it is told to. */
   public static final StackOptions ON_DEMAND =
-      new StackOptions("Dynaferry", true, false, null, Map.of(), (function, line) -> {});
+      new StackOptions(
+          "Dynaferry", true, false, null, Map.of(), (function, line) -> {}, Clock.systemUTC());
 
   /** For people: schedules and retries keep AWS's time. */
   public static final StackOptions REAL_TIME =
-      new StackOptions("Dynaferry", false, true, null, Map.of(), (function, line) -> {});
+      new StackOptions(
+          "Dynaferry", false, true, null, Map.of(), (function, line) -> {}, Clock.systemUTC());
 
   public StackOptions named(String stackName) {
-    return new StackOptions(stackName, quickRetries, byTheClock, timeout, environment, log);
+    return new StackOptions(stackName, quickRetries, byTheClock, timeout, environment, log, clock);
   }
 
   public StackOptions withTimeout(Duration duration) {
-    return new StackOptions(name, quickRetries, byTheClock, duration, environment, log);
+    return new StackOptions(name, quickRetries, byTheClock, duration, environment, log, clock);
   }
 
   public StackOptions withVariable(String variable, String value) {
     Map<String, String> more = new HashMap<>(environment);
     more.put(variable, value);
-    return new StackOptions(name, quickRetries, byTheClock, timeout, Map.copyOf(more), log);
+    return new StackOptions(name, quickRetries, byTheClock, timeout, Map.copyOf(more), log, clock);
   }
 
   /** Makes each step of a task one page or window long, so that small tables take many steps. */
@@ -53,7 +58,11 @@ public record StackOptions(
   }
 
   public StackOptions withLog(BiConsumer<String, String> listener) {
-    return new StackOptions(name, quickRetries, byTheClock, timeout, environment, listener);
+    return new StackOptions(name, quickRetries, byTheClock, timeout, environment, listener, clock);
+  }
+
+  public StackOptions withClock(Clock other) {
+    return new StackOptions(name, quickRetries, byTheClock, timeout, environment, log, other);
   }
 
   /** How long the sandbox waits where AWS would wait for {@code onAws}. */

@@ -11,6 +11,7 @@ import java.io.OutputStream;
 import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -28,7 +29,7 @@ public final class PackagedHandler implements RequestStreamHandler {
   private final RuntimeProcess process;
   private final PrintStream log;
 
-  public PackagedHandler(Map<String, String> environment, PrintStream log) {
+  public PackagedHandler(Map<String, String> environment, Clock clock, PrintStream log) {
     this.log = log;
     String function = environment.get("AWS_LAMBDA_FUNCTION_NAME");
     Path code = Path.of(environment.get(CODE));

@@ -21,6 +21,7 @@ import java.io.PrintStream;
 import java.math.BigDecimal;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.Map;
@@ -137,7 +138,7 @@ class PipelineTest {
           .keySet()
           .forEach(name -> environment.put(name, overrides.path(name).asText()));
       PrintStream log = new PrintStream(OutputStream.nullOutputStream(), true, UTF_8);
-      EventSerialization.around(new WriterHandler(environment, log))
+      EventSerialization.around(new WriterHandler(environment, Clock.systemUTC(), log))
           .handleRequest(
               new ByteArrayInputStream(
                   Files.readAllBytes(Checkout.root().resolve("events/writer-records.json"))),

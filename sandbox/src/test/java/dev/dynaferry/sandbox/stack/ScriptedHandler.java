@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.PrintStream;
+import java.time.Clock;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicReference;
 
@@ -23,7 +24,7 @@ public final class ScriptedHandler implements RequestStreamHandler {
     String reply(JsonNode event, Map<String, String> environment) throws InterruptedException;
   }
 
-  public ScriptedHandler(Map<String, String> environment, PrintStream log) {
+  public ScriptedHandler(Map<String, String> environment, Clock clock, PrintStream log) {
     this.environment = environment;
     log.println("started");
   }

@@ -4,12 +4,9 @@ import dev.dynaferry.aws.Aws;
 import dev.dynaferry.aws.client.CloudWatch;
 import dev.dynaferry.aws.client.JsonService;
 import dev.dynaferry.base.Failure;
-import dev.dynaferry.base.SystemHost;
-import dev.dynaferry.cli.backend.StoredRejects;
 import dev.dynaferry.sink.queue.QueueHealth;
 import dev.dynaferry.sink.queue.WriterError;
 import dev.dynaferry.store.FileStore;
-import dev.dynaferry.store.StorageLayout;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
@@ -24,22 +21,17 @@ public record DeployedQueue(
   /** SQS reports each minute, a few minutes late. An older figure says nothing about now. */
   private static final Duration METRIC_WINDOW = Duration.ofMinutes(10);
 
-  public QueueHealth health() {
+  public QueueHealth health(Instant now) {
     long messages = aws.queue(url).backlog();
     long deadLetters = aws.queue(deadLettersUrl).backlog();
     WriterError lastError = WriterError.read(bucket, target).orElse(null);
-    Instant now = SystemHost.INSTANCE.now();
+
     try {
       Duration age = messages == 0 ? null : measuredAge(now).orElse(null);
       return new QueueHealth(now, messages, deadLetters, age, null, lastError);
     } catch (Failure e) {
       return new QueueHealth(now, messages, deadLetters, null, e.getMessage(), lastError);
     }
-  }
-
-  /** The target's rejects, from its queue and from its loads. */
-  public StoredRejects.Summary rejectsSince(Instant since) {
-    return new StoredRejects(bucket, new StorageLayout(target).rejects(), since).summarize();
   }
 
   private Optional<Duration> measuredAge(Instant now) {

@@ -127,7 +127,7 @@ public record StackBackend(StackClient stack, FileStore root, AwsContext context
 
   @Override
   public String flags() {
-    return " --stack " + ShellWords.quoted(stack.name());
+    return stack.flags(context);
   }
 
   private String flagsFor(TargetConfig target) {

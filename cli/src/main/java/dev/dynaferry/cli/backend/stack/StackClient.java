@@ -4,7 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import dev.dynaferry.aws.Aws;
 import dev.dynaferry.aws.client.AwsErrors;
+import dev.dynaferry.aws.queue.SqsQueue;
 import dev.dynaferry.base.Failure;
+import dev.dynaferry.base.ShellWords;
+import dev.dynaferry.cli.backend.AwsContext;
 import dev.dynaferry.config.Names;
 import dev.dynaferry.config.TargetConfig;
 import dev.dynaferry.config.deploy.Access;
@@ -45,7 +48,7 @@ public final class StackClient {
 
   /** Every stack of the caller's account and Region, whether or not it is Dynaferry's. */
   static List<StackClient> all(Aws aws) {
-    try (CloudFormationClient client = aws.configure(CloudFormationClient.builder()).build()) {
+    try (CloudFormationClient client = aws.build(CloudFormationClient.builder())) {
       return AwsErrors.call(
           "list the stacks of Region " + aws.region(),
           "cloudformation:ListStacks and cloudformation:DescribeStacks",
@@ -57,7 +60,7 @@ public final class StackClient {
   }
 
   private static Stack describe(String name, Aws aws) {
-    try (CloudFormationClient client = aws.configure(CloudFormationClient.builder()).build()) {
+    try (CloudFormationClient client = aws.build(CloudFormationClient.builder())) {
       return AwsErrors.call(
               "describe the stack " + name,
               "cloudformation:DescribeStacks",
@@ -76,6 +79,16 @@ public final class StackClient {
 
   public String name() {
     return name;
+  }
+
+  /** What a printed command needs to come back to this stack, starting with a space. */
+  public String flags(AwsContext context) {
+    return ShellWords.flag("--stack", name) + context.givenFlags();
+  }
+
+  /** The queue of the events that no Planner could handle. */
+  public SqsQueue missedEvents() {
+    return aws.queue(output("MissedEvents"));
   }
 
   public FileStore bucket() {
@@ -170,16 +183,6 @@ public final class StackClient {
     return new DeployedQueue(target.name(), queueOf(target), deadLettersOf(target), bucket(), aws);
   }
 
-  /** The record queue of each target that has one. */
-  public List<DeployedQueue> queues() {
-    return outputs.keySet().stream()
-        .filter(key -> key.endsWith(DEAD_LETTERS))
-        .map(key -> key.substring(0, key.length() - DEAD_LETTERS.length()) + PLANNER)
-        .filter(outputs::containsKey)
-        .map(planner -> queue(read(planner)))
-        .toList();
-  }
-
   Deployment owner(String owner) {
     return find(owner, "dataset or target", deployment -> true);
   }
@@ -208,7 +211,7 @@ public final class StackClient {
         plannerOutput,
         key -> {
           String function = output(key);
-          try (LambdaClient client = aws.configure(LambdaClient.builder()).build()) {
+          try (LambdaClient client = aws.build(LambdaClient.builder())) {
             var environment =
                 AwsErrors.call(
                         "read the settings of the function " + function,

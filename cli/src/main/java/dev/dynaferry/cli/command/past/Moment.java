@@ -2,8 +2,8 @@ package dev.dynaferry.cli.command.past;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.dynaferry.base.Ages;
 import dev.dynaferry.base.Failure;
-import dev.dynaferry.cli.command.Ages;
 import dev.dynaferry.cli.command.runs.Since;
 import dev.dynaferry.cli.console.Words;
 import dev.dynaferry.source.past.ChangeWindow;

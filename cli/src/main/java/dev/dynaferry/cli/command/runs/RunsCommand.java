@@ -8,14 +8,13 @@ import dev.dynaferry.cli.backend.RunBackend;
 import dev.dynaferry.cli.backend.StoredRun;
 import dev.dynaferry.cli.command.Session;
 import dev.dynaferry.cli.command.WorkCommand;
-import dev.dynaferry.cli.command.setup.Finding;
-import dev.dynaferry.cli.command.setup.QueueChecks;
 import dev.dynaferry.cli.console.CommandResult;
 import dev.dynaferry.cli.console.Words;
 import dev.dynaferry.config.Names;
 import dev.dynaferry.item.InvalidRecord;
 import dev.dynaferry.report.Report;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -25,7 +24,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
-    header = "Lists runs, newest first.",
+    header = "Lists runs, newest first, with why any of them failed.",
     customSynopsis = "dynaferry runs [NAME] [options]",
     description =
         "Looks in the work folder or, with --stack, in the stack's bucket. Messages on a target's queue are not runs, so with --stack it also says how each queue stands.",
@@ -64,10 +63,12 @@ public final class RunsCommand extends WorkCommand {
                     "REJECTED",
                     "BY",
                     "WITH")));
+    List<CommandResult> results = new ArrayList<>();
     for (StoredRun run : StoredRun.newest(backend.stores(), isWanted, limit)) {
       CommandResult report = run.withInvocation(backend.status(run));
       reports.add(report.json());
       rows.add(row(report));
+      results.add(report);
     }
     session
         .console()
@@ -79,11 +80,24 @@ public final class RunsCommand extends WorkCommand {
                     + " in "
                     + backend.root().locate("")
                     + "."
-                : Words.columns(rows));
+                : withErrors(Words.columns(rows), results));
     if (session.isDeployed()) {
       tellOfQueues(session, isWanted);
     }
     return 0;
+  }
+
+  /** Puts why a run did not succeed under its row. */
+  private static String withErrors(String table, List<CommandResult> results) {
+    Iterator<String> rows = table.lines().iterator();
+    StringBuilder text = new StringBuilder(rows.next());
+    for (CommandResult result : results) {
+      text.append('\n').append(rows.next());
+      result
+          .get(Report.ERROR)
+          .ifPresent(error -> text.append("\n  ").append(Words.inOneLine(error)));
+    }
+    return text.toString();
   }
 
   private static List<String> row(CommandResult report) {
@@ -108,9 +122,10 @@ public final class RunsCommand extends WorkCommand {
   /** A target's Writer works, or fails, outside any run. */
   private static void tellOfQueues(Session session, Predicate<String> isWanted) {
     try {
-      for (Finding finding : QueueChecks.findings(session.stack(), isWanted)) {
-        session.console().tell(finding.name() + ": " + finding.message());
-      }
+      session.stack().deployments().stream()
+          .filter(owner -> isWanted.test(owner.name()))
+          .flatMap(owner -> session.health().ofQueue(owner).stream())
+          .forEach(finding -> session.console().tell(finding.name() + ": " + finding.message()));
     } catch (Failure e) {
       session.console().tell(e.getMessage()); // The runs have been listed all the same.
     }

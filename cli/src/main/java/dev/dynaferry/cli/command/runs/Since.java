@@ -1,7 +1,7 @@
 package dev.dynaferry.cli.command.runs;
 
+import dev.dynaferry.base.Ages;
 import dev.dynaferry.base.Failure;
-import dev.dynaferry.cli.command.Ages;
 import dev.dynaferry.item.InvalidRecord;
 import java.time.Duration;
 import java.time.Instant;

@@ -1,60 +1,64 @@
 package dev.dynaferry.cli.command.runs;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.dynaferry.base.Failure;
-import dev.dynaferry.base.Json;
-import dev.dynaferry.base.ShellWords;
 import dev.dynaferry.base.SystemHost;
-import dev.dynaferry.cli.backend.StoredRejects;
 import dev.dynaferry.cli.backend.StoredRun;
-import dev.dynaferry.cli.backend.stack.DeployedQueue;
 import dev.dynaferry.cli.command.Session;
 import dev.dynaferry.cli.command.WorkCommand;
 import dev.dynaferry.cli.console.CommandResult;
-import dev.dynaferry.cli.console.QueueReport;
-import dev.dynaferry.cli.console.Words;
+import dev.dynaferry.cli.health.StackHealth;
+import dev.dynaferry.cli.health.StatusReport;
 import dev.dynaferry.config.deploy.Deployment;
 import dev.dynaferry.engine.run.Runs;
 import dev.dynaferry.item.InvalidRecord;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.List;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
-    header = "Shows a run's report, or how a deployed target's queue stands.",
-    customSynopsis = "dynaferry status RUN|TARGET [options]",
+    header = "Shows a run's report, or how a stack, or one of its datasets or targets, stands.",
+    customSynopsis = "dynaferry status [RUN|DATASET|TARGET] [options]",
     description =
-        "For a target: its waiting messages and the oldest one's age, its dead letters, its recent rejects and its Writer's last error. Exits 0 whatever it finds, unless it is told to wait.",
+        "For a stack, it names the cause of each alarm, and needs no access to a table. For a dataset: its schedule, last run and follower. For a target: its queue, its Writer's last error, its rejects and its last load. Exits 0 whatever it finds, unless it is told to wait.",
     footer = {
-      "  dynaferry status 20260301T120000000Z-1f0c9a7e --stack Dynaferry --wait",
-      "  dynaferry status orders-in"
+      "  dynaferry status --stack Dynaferry",
+      "  dynaferry status orders-in",
+      "  dynaferry status 20260301T120000000Z-1f0c9a7e --stack Dynaferry --wait"
     })
 public final class StatusCommand extends WorkCommand {
   private static final Duration POLL = Duration.ofSeconds(1);
-  private static final Duration RECENT = Duration.ofHours(24);
 
   @Parameters(
-      paramLabel = "RUN|TARGET",
+      arity = "0..1",
+      paramLabel = "RUN|DATASET|TARGET",
       description =
-          "A run's id, which `runs` lists; or a target's name. Without --stack, its stack is "
+          "A run's id, which `runs` lists; or a dataset's or target's name; or nothing, for the whole stack. Without --stack, the stack is "
               + Session.DEFAULT_STACK
               + ".")
-  String subject = "";
+  @Nullable String subject;
 
   @Option(names = "--wait", description = "Waits for the run's end, and exits with its exit code.")
   boolean await;
 
   @Override
   public int run(Session session) {
-    return Runs.isId(subject) ? showRun(session) : showTarget(session);
+    if (subject != null && Runs.isId(subject)) {
+      return showRun(subject, session);
+    }
+    if (await) {
+      throw Failure.badInput(
+          "Cannot wait for %s: only a run has an end, and that is no run's id. `dynaferry runs` lists them",
+          subject == null ? "a stack" : InvalidRecord.quote(subject));
+    }
+    StatusReport report = reportOn(subject, session);
+    session.console().result(report.json(), report.text());
+    return 0;
   }
 
-  private int showRun(Session session) {
-    StoredRun run = session.backend().find(subject);
+  private int showRun(String id, Session session) {
+    StoredRun run = session.backend().find(id);
     CommandResult outcome = session.backend().status(run);
     while (await && !outcome.isOver()) {
       SystemHost.INSTANCE.sleep(POLL);
@@ -64,45 +68,16 @@ public final class StatusCommand extends WorkCommand {
     return await ? exitCode : 0;
   }
 
-  private int showTarget(Session session) {
-    if (await) {
-      throw Failure.badInput(
-          "Cannot wait for %s: only a run has an end, and that is no run's id. `dynaferry "
-              + "runs` lists them",
-          InvalidRecord.quote(subject));
-    }
-    DeployedQueue queue = findQueue(session);
-    QueueReport report = new QueueReport(subject, queue.health());
-    StoredRejects.Summary rejects = queue.rejectsSince(report.health().time().minus(RECENT));
-    List<List<String>> rows = new ArrayList<>(report.rows());
-    rows.add(
-        List.of(
-            "Rejects",
-            rejects.count()
-                + (rejects.more() ? " or more" : "")
-                + " in the last "
-                + Words.count(RECENT.toHours(), "hour")));
-    rejects.reasons().forEach(reason -> rows.add(List.of("", reason)));
-    session
-        .console()
-        .result(report.json().set("recent_rejects", Json.tree(rejects)), Words.columns(rows));
-    return 0;
-  }
-
-  private DeployedQueue findQueue(Session session) {
-    Deployment target;
+  private static StatusReport reportOn(@Nullable String name, Session session) {
+    StackHealth health;
+    Deployment owner;
     try {
-      target = session.stack().target(subject);
+      health = session.health();
+      owner = name == null ? null : health.stack().named(name);
     } catch (Failure e) {
       throw new Failure(
           e.kind(), e.getMessage() + "\nIf you meant a run, `dynaferry runs` lists their ids.", e);
     }
-    if (!requireNonNull(target.target()).hasQueue()) {
-      throw Failure.badInput(
-          "Cannot show the queue of %s: a target that drops or truncates has none. To see "
-              + "its loads: dynaferry runs %s --stack %s",
-          subject, subject, ShellWords.quoted(session.stack().name()));
-    }
-    return session.stack().queue(target);
+    return owner == null ? StatusReport.ofStack(health) : StatusReport.of(owner, health);
   }
 }

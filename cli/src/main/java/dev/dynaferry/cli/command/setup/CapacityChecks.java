@@ -3,6 +3,7 @@ package dev.dynaferry.cli.command.setup;
 import dev.dynaferry.base.Amount;
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.base.SystemHost;
+import dev.dynaferry.cli.health.Finding;
 import dev.dynaferry.config.DatasetConfig;
 import dev.dynaferry.config.TargetConfig;
 import dev.dynaferry.source.table.TableLookup;

@@ -9,7 +9,9 @@ import dev.dynaferry.base.Json;
 import dev.dynaferry.cli.backend.stack.StackClient;
 import dev.dynaferry.cli.command.AwsCommand;
 import dev.dynaferry.cli.command.Session;
+import dev.dynaferry.cli.console.Console;
 import dev.dynaferry.cli.console.Words;
+import dev.dynaferry.cli.health.Finding;
 import dev.dynaferry.config.Config;
 import dev.dynaferry.config.DatasetConfig;
 import dev.dynaferry.config.TargetConfig;
@@ -21,7 +23,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -43,7 +44,7 @@ public final class CheckCommand extends AwsCommand {
       names = "--stack",
       paramLabel = "NAME",
       description =
-          "Checks what this stack is deployed with, in place of a config, and its queues, followers and paused runs.")
+          "Checks what this stack is deployed with, in place of a config, and all that `status --stack` shows, such as a dataset whose last run has failed.")
   @Nullable String stackName;
 
   @Option(
@@ -60,6 +61,11 @@ public final class CheckCommand extends AwsCommand {
       paramLabel = "TABLE",
       description = "Default: " + HistoryTable.DEFAULT_NAME + ".")
   String historyTable = HistoryTable.DEFAULT_NAME;
+
+  @Override
+  public Session session(Console console) {
+    return session(console, null, stackName);
+  }
 
   @Override
   public int run(Session session) {
@@ -82,14 +88,8 @@ public final class CheckCommand extends AwsCommand {
     } else if (config != null) {
       throw Failure.badInput("Cannot use --config with --stack: check one or the other");
     } else {
-      StackClient stack = new StackClient(stackName, session.aws());
-      ofStack =
-          Stream.of(
-                  QueueChecks.findings(stack, target -> true),
-                  PauseChecks.findings(stack),
-                  FollowChecks.findings(stack, session.aws()))
-              .flatMap(List::stream)
-              .toList();
+      StackClient stack = session.stack();
+      ofStack = session.health().findings();
       for (Deployment deployment : stack.deployments()) {
         if (deployment.dataset() != null) {
           datasets.add(deployment.dataset());
@@ -106,9 +106,16 @@ public final class CheckCommand extends AwsCommand {
                     Words.count(datasets.size(), "dataset")
                         + " and "
                         + Words.count(targets.size(), "target"))));
-    findings.addAll(new TableChecks(datasets, targets, session.aws()).findings());
-    findings.addAll(new CapacityChecks(datasets, targets, session.aws()).findings());
     findings.addAll(ofStack);
+    try {
+      findings.addAll(new TableChecks(datasets, targets, session.aws()).findings());
+      findings.addAll(new CapacityChecks(datasets, targets, session.aws()).findings());
+    } catch (Failure e) {
+      if (stackName == null) {
+        throw e;
+      }
+      findings.add(Finding.problem("tables", e.getMessage())); // The stack's findings still stand.
+    }
     if (migrates) {
       findings.addAll(new MigrationChecks(folder, historyTable, targets, session.aws()).findings());
     }
@@ -124,14 +131,7 @@ public final class CheckCommand extends AwsCommand {
             .put("status", (problems == 0 ? RunStatus.SUCCEEDED : RunStatus.FAILED).label());
     session
         .console()
-        .result(
-            json.set("findings", Json.tree(findings)),
-            Words.columns(
-                findings.stream()
-                    .map(
-                        finding ->
-                            List.of(finding.level().label(), finding.name(), finding.message()))
-                    .toList()));
+        .result(json.set("findings", Json.tree(findings)), Finding.inColumns(findings));
     if (problems > 0) {
       session.console().tell("Found " + Words.count(problems, "problem") + ".");
     }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.dynaferry.aws.Aws;
 import dev.dynaferry.aws.client.AwsErrors;
 import dev.dynaferry.base.Failure;
+import dev.dynaferry.cli.health.Finding;
 import dev.dynaferry.config.DatasetConfig;
 import dev.dynaferry.config.TargetConfig;
 import dev.dynaferry.config.Workers;
@@ -37,7 +38,7 @@ final class LimitChecks {
   }
 
   List<Finding> findings(Aws aws) {
-    try (LambdaClient lambda = aws.configure(LambdaClient.builder()).build()) {
+    try (LambdaClient lambda = aws.build(LambdaClient.builder())) {
       var limit =
           AwsErrors.call(
                   "read the account's limits",

@@ -4,6 +4,7 @@ import dev.dynaferry.aws.Aws;
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.base.SystemHost;
 import dev.dynaferry.cli.console.Words;
+import dev.dynaferry.cli.health.Finding;
 import dev.dynaferry.config.TargetConfig;
 import dev.dynaferry.config.deploy.Access;
 import dev.dynaferry.migration.file.MigrationFolder;

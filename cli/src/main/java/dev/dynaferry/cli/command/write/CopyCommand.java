@@ -1,8 +1,8 @@
 package dev.dynaferry.cli.command.write;
 
+import dev.dynaferry.base.Ages;
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.base.Lists;
-import dev.dynaferry.cli.command.Ages;
 import dev.dynaferry.cli.command.Session;
 import dev.dynaferry.config.ReadSettings;
 import dev.dynaferry.config.Settings;

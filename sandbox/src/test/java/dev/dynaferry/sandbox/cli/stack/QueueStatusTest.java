@@ -167,7 +167,7 @@ class QueueStatusTest extends AtTheCommandLine {
 
   @Test
   void aNameWithNoQueueGetsAdvice() {
-    assertThat(run("status staging").exits(2).err()).contains("dynaferry runs staging");
+    assertThat(run("status staging").exits(0).out()).contains("none, since it drops or truncates");
     assertThat(run("status plian").exits(2).err()).contains("did you mean plain", "dynaferry runs");
   }
 

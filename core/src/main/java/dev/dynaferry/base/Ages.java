@@ -1,4 +1,4 @@
-package dev.dynaferry.cli.command;
+package dev.dynaferry.base;
 
 import java.time.Duration;
 import java.util.Optional;
