@@ -114,13 +114,14 @@ public final class Failure extends RuntimeException {
   /** A log gets the format, with those of the values that are counts or {@link Loggable}. */
   @FormatMethod
   public static Failure badInput(String format, @Nullable Object... values) {
-    Object[] shown = Arrays.stream(values).map(Failure::shownInLogs).toArray();
+    @Nullable Object[] shown = new Object[values.length];
+    Arrays.setAll(shown, i -> shownInLogs(values[i]));
     return badInput(String.format(Locale.ROOT, format, values))
         .loggedAs(
             String.format(Locale.ROOT, NUMBER_FORMAT.matcher(format).replaceAll("$1s"), shown));
   }
 
-  private static Object shownInLogs(@Nullable Object value) {
+  private static @Nullable Object shownInLogs(@Nullable Object value) {
     return value instanceof Loggable
             || value instanceof Integer
             || value instanceof Long

@@ -110,7 +110,9 @@ final class LocalFunction implements Functions.Hosted {
     platform.asJob(
         () -> {
           Iterator<Duration> retries = RETRIES.iterator();
-          for (Invocation last; (last = invoke(event, Stream.of())).failed(); ) {
+          for (Invocation last = invoke(event, Stream.of());
+              last.failed();
+              last = invoke(event, Stream.of())) {
             if (!retries.hasNext()) {
               keepAsDeadLetter(last);
               return;
