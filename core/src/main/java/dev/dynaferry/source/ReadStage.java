@@ -6,7 +6,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.base.Json;
 import dev.dynaferry.base.Lists;
-import dev.dynaferry.engine.CheckStage;
 import dev.dynaferry.engine.DeleteFilesStage;
 import dev.dynaferry.engine.RunView;
 import dev.dynaferry.engine.Stage;
@@ -14,11 +13,11 @@ import dev.dynaferry.engine.StageList;
 import dev.dynaferry.engine.StageResult;
 import dev.dynaferry.engine.Step;
 import dev.dynaferry.engine.run.Counts;
-import dev.dynaferry.engine.run.Tally;
 import dev.dynaferry.transform.NameRule;
 import dev.dynaferry.transform.SlipSearch;
 import dev.dynaferry.transform.Slips;
 import java.util.List;
+import java.util.function.BiFunction;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -56,18 +55,13 @@ public record ReadStage<C, S>(
           DeleteFilesStage.ofCheckpoints(stages, this, run -> findings(run).names().any()));
     }
     stages.add(
-        "check-names",
-        new CheckStage(
-            run -> {
-              List<String> warnings = Lists.join(review(run), slips(run).judge(rule));
-              return Tally.NONE.warning(warnings);
-            }));
+        "check-names", slipCheck((slips, run) -> Lists.join(review(run), slips.judge(rule))));
     return this;
   }
 
-  /** What the records have shown to be wrong with the transform. */
-  public Slips slips(RunView run) {
-    return requireNonNull(transforms).of(run).search(findings(run)).slips();
+  /** A later stage, which judges what the records have shown to be wrong with the transform. */
+  public Stage<?> slipCheck(BiFunction<Slips, RunView, List<String>> judge) {
+    return new SlipCheckStage(source, requireNonNull(transforms), this::findings, judge);
   }
 
   private SlipSearch.Findings findings(RunView run) {

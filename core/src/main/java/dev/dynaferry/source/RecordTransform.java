@@ -154,17 +154,26 @@ public record RecordTransform(
    */
   private @Nullable InputRecord select(InputRecord record, Item item, @Nullable SlipSearch names) {
     if (names != null) {
-      Map<String, Value> underBothNames = new HashMap<>(item.attributes());
-      item.attributes()
-          .forEach(
-              (name, value) -> underBothNames.put(transformer.transform().renamed(name), value));
-      names.note(item, Item.of(underBothNames));
+      names.note(item, asNamed(item));
     }
     try {
       return passes(item, names) ? record : null;
     } catch (InvalidRecord e) {
       return record;
     }
+  }
+
+  /** Shows a search an item of the table that is not among the records. */
+  void noteNeighbour(Item item, SlipSearch search) {
+    search.noteNamesAndTypes(item, asNamed(item));
+  }
+
+  /** A table's item under the names that the settings have for it, which in an update are both. */
+  private Item asNamed(Item item) {
+    Map<String, Value> named = new HashMap<>(use == Use.SELECT ? item.attributes() : Map.of());
+    item.attributes()
+        .forEach((name, value) -> named.put(transformer.transform().renamed(name), value));
+    return Item.of(named);
   }
 
   private @Nullable InputRecord transformed(

@@ -3,7 +3,10 @@ package dev.dynaferry.source;
 import dev.dynaferry.engine.RunView;
 import dev.dynaferry.engine.Stage;
 import dev.dynaferry.engine.Step;
+import dev.dynaferry.item.Item;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
 
 /**
  * Records that several tasks can read, each a step at a time.
@@ -20,6 +23,12 @@ public interface Source<C> {
     default boolean wantsMore() {
       return true;
     }
+  }
+
+  /** The items around those that a source reads. */
+  interface Neighbours {
+    /** Shows a few of them, and counts the read units. */
+    void sample(Step step, Consumer<Item> observer);
   }
 
   /** The first cursor of each task, in the order of the records. None means nothing to read. */
@@ -39,5 +48,10 @@ public interface Source<C> {
   /** Judges the input from each task's last cursor. It gives warnings, or fails the run. */
   default List<String> review(List<C> ends, RunView run) {
     return List.of();
+  }
+
+  /** Empty unless it passes over items like the ones that it reads. */
+  default Optional<Neighbours> neighbours(RunView run) {
+    return Optional.empty();
   }
 }

@@ -95,13 +95,18 @@ public final class SlipSearch {
 
   /** Looks at one record, as {@link NameSearch#note} takes it. */
   public void note(@Nullable Item original, Item renamed) {
-    names.note(original, renamed);
-    types.note(renamed);
+    noteNamesAndTypes(original, renamed);
     for (LookupUse use : lookupUses) {
       if (!lookups.getOrDefault(use.name(), false)) {
         lookups.put(use.name(), !use.misses(renamed, scope));
       }
     }
+  }
+
+  /** The same for an item that the transform will not meet. */
+  public void noteNamesAndTypes(@Nullable Item original, Item renamed) {
+    names.note(original, renamed);
+    types.note(renamed);
   }
 
   public void noteColumns(Set<String> columns) {

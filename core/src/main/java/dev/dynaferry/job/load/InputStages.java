@@ -125,11 +125,9 @@ record InputStages(
   void checkNames(ReadStage<?, ?> scan, StageResult<PlanSummary> plan) {
     stages.add(
         "check-edited-names",
-        new CheckStage(
-            run ->
-                Tally.NONE.warning(
-                    scan.slips(run)
-                        .judgeEdit(spec.target().accept(), plan.of(run).lines() > 0, isDryRun()))));
+        scan.slipCheck(
+            (slips, run) ->
+                slips.judgeEdit(spec.target().accept(), plan.of(run).lines() > 0, isDryRun())));
   }
 
   StageResult<List<SortedSequence>> sort(StageResult<List<SortedFile>> records) {

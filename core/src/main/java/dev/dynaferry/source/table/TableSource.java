@@ -5,6 +5,7 @@ import dev.dynaferry.engine.Stage;
 import dev.dynaferry.engine.StageResult;
 import dev.dynaferry.engine.Step;
 import dev.dynaferry.engine.Tuning;
+import dev.dynaferry.engine.run.Counts;
 import dev.dynaferry.item.Change;
 import dev.dynaferry.item.Item;
 import dev.dynaferry.source.InputRecord;
@@ -26,6 +27,8 @@ public record TableSource(
     StageResult<Optional<TableState>> state,
     StageResult<Function<Item, InputRecord>> records)
     implements Source<Segments> {
+
+  private static final int NEIGHBOURS_SAMPLED = 100;
 
   /** A source of the items as they are, for a sink that rejects none. */
   public TableSource(TableScan scan, StageResult<Optional<TableState>> state) {
@@ -69,6 +72,25 @@ public record TableSource(
   @Override
   public List<String> review(List<Segments> ends, RunView run) {
     return state.of(run).map(scan::warnings).orElse(List.of());
+  }
+
+  /** Those of a table's items are in their partitions, and those of an index's in all of it. */
+  @Override
+  public Optional<Neighbours> neighbours(RunView run) {
+    TableScan wider =
+        scan.narrowedTo(
+            scan.options().indexName() == null
+                ? scan.selection().inWholePartitions()
+                : Selection.ALL);
+    return state
+        .of(run)
+        .filter(table -> !wider.partitions(table).equals(scan.partitions(table)))
+        .map(
+            table ->
+                (step, observer) ->
+                    step.count(
+                        Counts.ofReadUnits(
+                            wider.scanner(table, step).sample(NEIGHBOURS_SAMPLED, observer))));
   }
 
   @Override

@@ -169,4 +169,13 @@ class IndexExportTest extends JobsOnFakes {
     assertThat(Access.resources(dataset("index: whole")))
         .contains("table/" + name + "/index/whole");
   }
+
+  @Test
+  void aLookupMayRemoveWhatOnlyTheIndexsOtherPartitionsHave() {
+    calls.unwatched(name).writeBatch(items("{'id':'c9','n':1,'day':99}"), List.of());
+
+    succeeded(export("index: whole, where: day = 99, remove: [note]"));
+
+    assertThat(snapshot()).hasSize(1);
+  }
 }

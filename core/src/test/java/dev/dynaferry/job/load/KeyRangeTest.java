@@ -32,6 +32,7 @@ class KeyRangeTest extends JobsOnFakes {
 
     assertThat(List.of(report.counts().changed(), report.counts().filtered()))
         .containsExactly(1L, 0L);
+    assertThat(calls.served(call -> call.is(name, "query"))).hasSize(1);
   }
 
   @Test
@@ -63,5 +64,38 @@ class KeyRangeTest extends JobsOnFakes {
 
     assertThat(report.get(Report.ONLY_IN_SOURCE)).contains(0L);
     assertThat(report.counts().unchanged()).isEqualTo(2);
+  }
+
+  @Test
+  void theItemsAroundShowThatANameOrATypeIsNoSlip() {
+    calls.unwatched(name).writeBatch(items("{'id':'a','n':8,'refund':'legacy'}"), List.of());
+
+    RunReport missing = succeeded(update("n = 7 AND refund IS MISSING", "v = 1"));
+    RunReport mended = succeeded(update("n = 8", "refund = 5"));
+
+    assertThat(warnings(missing) + warnings(mended)).isEmpty();
+    assertThat(stored())
+        .contains(item("{'id':'a','n':7,'v':1}"), item("{'id':'a','n':8,'refund':5}"));
+  }
+
+  @Test
+  void theItemsAroundShowWhatAMisspeltNameMeant() {
+    RunReport report = update("n = 7", "v = coalesce(refnud, 0)");
+
+    assertThat(report.exitCode()).isEqualTo(2);
+    assertThat(report.error()).contains("did you mean refund?");
+  }
+
+  @Test
+  void anExportMayRemoveWhatOnlyTheItemsAroundHave() {
+    RunReport report = succeeded(export("where: \"id = 'a' AND n < 3\", remove: [refund]"));
+
+    assertThat(report.counts().read()).isEqualTo(3);
+    assertThat(warnings(report)).isEmpty();
+  }
+
+  private RunReport update(String test, String assignment) {
+    String settings = "where: \"id = 'a' AND %s\", set: [\"%s\"]".formatted(test, assignment);
+    return run(LoadSpec.of(target(settings), OwnItems.TO_UPDATE));
   }
 }
