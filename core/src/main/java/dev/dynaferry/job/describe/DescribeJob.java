@@ -68,7 +68,10 @@ public record DescribeJob(
       if (e.kind().isRetryable()) {
         throw e;
       }
-      step.warn(List.of("Some settings are left out. " + e.getMessage()));
+      step.warn(
+          List.of(
+              "Some settings are left out, so the price assumes the standard class and no point-in-time recovery. "
+                  + e.getMessage()));
       return new Setup(
           state, null, SettingsReading.readBasics(scan.table(), state, state.definition()));
     }

@@ -254,7 +254,7 @@ class DescribingTest extends JobsOnFakes {
 
     assertThat(denied.findings()).isEmpty();
     assertThat(denied.setup().inWords().byName()).containsOnlyKeys("key", "capacity");
-    assertThat(warnings(report())).contains("Some settings are left out");
+    assertThat(warnings(report())).contains("Some settings are left out", "price assumes");
   }
 
   @Test
