@@ -27,6 +27,7 @@ import dev.dynaferry.source.table.TableScan;
 import dev.dynaferry.store.Stores;
 import dev.dynaferry.table.Alarms;
 import dev.dynaferry.table.ScanOptions;
+import dev.dynaferry.table.TableState;
 import dev.dynaferry.table.Tables;
 import dev.dynaferry.transform.Transform;
 import java.time.Instant;
@@ -190,8 +191,7 @@ public record ExportSpec(
     if (file != null) {
       return List.of();
     }
-    String folder = dataset.table() == null ? dataset.name() + "/" + table : dataset.name();
-    SnapshotFolder snapshots = new SnapshotFolder(stores.open(root), folder, null);
+    SnapshotFolder snapshots = snapshots(stores);
     // A plain export is spared the calls.
     boolean takesAll =
         dataset.transform().isEmpty()
@@ -205,6 +205,17 @@ public record ExportSpec(
                 dataset,
                 TableLookup.describe(tables.open(dataset.connection(), table), "table"),
                 snapshots));
+  }
+
+  /** What its run would stop for in an index, for a dry run to foretell. */
+  public List<Stop> stopsForIndex(TableState state, Stores stores) {
+    return Provenances.stopsForIndex(
+        dataset, state, () -> file == null ? snapshots(stores).latest() : Optional.empty());
+  }
+
+  private SnapshotFolder snapshots(Stores stores) {
+    String folder = dataset.table() == null ? dataset.name() + "/" + table : dataset.name();
+    return new SnapshotFolder(stores.open(root), folder, null);
   }
 
   List<Amount> deleteLimits() {

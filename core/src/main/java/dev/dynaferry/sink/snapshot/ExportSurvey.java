@@ -20,6 +20,7 @@ import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
@@ -63,7 +64,9 @@ public record ExportSurvey(
                 ? Provenances.readTimeToLive(source.table(), transform, step.view().host())
                 : null);
     Manifest previous = snapshots.latest().orElse(null);
-    Stop.refuse(Provenances.stopsForIndex(dataset, provenance, previous), dataset.accept());
+    Stop.refuse(
+        Provenances.stopsForIndex(dataset, state, () -> Optional.ofNullable(previous)),
+        dataset.accept());
     if (previous != null) {
       return new ExportSurvey(state, definition, provenance, previous.run(), previous.sequence());
     }

@@ -17,6 +17,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Works out the provenance of a dataset's snapshots. */
@@ -89,8 +90,9 @@ public final class Provenances {
    * The stops for what would take an index for its table: a target, and changes since a snapshot
    * that was not of that index.
    */
-  static List<Stop> stopsForIndex(
-      DatasetConfig dataset, Provenance next, @Nullable Manifest previous) {
+  public static List<Stop> stopsForIndex(
+      DatasetConfig dataset, TableState table, Supplier<Optional<Manifest>> previous) {
+    Provenance next = of(dataset, table, null);
     String index = next.index();
     if (index == null) {
       return List.of();
@@ -105,8 +107,12 @@ public final class Provenances {
               Stop.PARTIAL_SNAPSHOT,
               "%s, so the target %s could lose them.".formatted(lacking, dataset.sendTo())));
     }
-    Provenance last = previous == null ? null : previous.provenance();
-    if (dataset.changes() && last != null && !index.equals(last.index())) {
+    if (dataset.changes()
+        && previous
+            .get()
+            .map(Manifest::provenance)
+            .filter(last -> !index.equals(last.index()))
+            .isPresent()) {
       stops.add(
           new Stop(
               Stop.PARTIAL_SNAPSHOT,

@@ -3,6 +3,7 @@ package dev.dynaferry.cli.command.read;
 import static java.util.Objects.requireNonNull;
 
 import dev.dynaferry.base.Failure;
+import dev.dynaferry.base.Lists;
 import dev.dynaferry.base.SystemHost;
 import dev.dynaferry.cli.backend.local.Spool;
 import dev.dynaferry.cli.command.Session;
@@ -93,8 +94,16 @@ record TableExporter(Session session, boolean dryRun, @Nullable PointInTime past
     if (!dryRun) {
       Stop.refuse(stops, accepted);
     }
+    return foretelling(export(spec), stops, accepted);
+  }
+
+  private static CommandResult foretelling(
+      CommandResult outcome, List<Stop> stops, List<String> accepted) {
     List<String> warnings = Stop.foretell(stops, accepted);
-    return warnings.isEmpty() ? export(spec) : export(spec).with(Report.WARNINGS, warnings);
+    return warnings.isEmpty()
+        ? outcome
+        : outcome.with(
+            Report.WARNINGS, Lists.join(warnings, outcome.get(Report.WARNINGS).orElse(List.of())));
   }
 
   CommandResult export(ExportSpec spec) {
@@ -171,6 +180,9 @@ record TableExporter(Session session, boolean dryRun, @Nullable PointInTime past
             .with(Report.DRY_RUN, true)
             .with(Report.BYTES, size.bytes())
             .with(Report.ESTIMATED_COST_USD, Prices.ofUnits(units, 0));
-    return notes.isEmpty() ? outcome : outcome.with(Report.NOTE, String.join(" ", notes));
+    return foretelling(
+        notes.isEmpty() ? outcome : outcome.with(Report.NOTE, String.join(" ", notes)),
+        spec.stopsForIndex(state, session.aws()),
+        dataset.accept());
   }
 }

@@ -195,4 +195,23 @@ class SnapshotProvenanceTest extends AtTheCommandLine {
     assertThat(run(load + other).exits(0).out())
         .contains("does not tell", "aws dynamodb update-time-to-live");
   }
+
+  @Test
+  void aDryRunWarnsOfAnIndexThatWouldStandForItsTable() {
+    write("dynaferry.yaml", "datasets: [{name: data, table: %s, changes: true}]".formatted(other));
+    run("load %s --partition-key id:S --gsi by-tenant=tenant:S --table %s"
+            .formatted(file(USERS), other))
+        .exits(0);
+    run("run data --to out").exits(0);
+    String preview = "run data --to out --index by-tenant --dry-run";
+
+    assertThat(run(preview).exits(0).out())
+        .contains("the changes would remove them", "the real run will stop");
+    assertThat(run(preview + ACCEPT).exits(0).out()).doesNotContain("the real run will stop");
+    assertThat(
+            run("export " + other + " --name data --changes --to out --index by-tenant --dry-run")
+                .exits(0)
+                .out())
+        .contains("the changes would remove them", "would take its place");
+  }
 }
