@@ -43,7 +43,9 @@ public final class Dataset extends Construct {
     this.name = config.name();
     Target target = shared.admit(config);
     Queues tasks = Queues.forTasks(this, shared.props().key());
-    String database = config.format() == Format.PARQUET ? shared.glueDatabase() : null;
+    // Whatever its format is now, the snapshots that it deletes may be in Iceberg tables.
+    boolean usesCatalog = config.format() == Format.PARQUET || config.keepSnapshots() != null;
+    String database = usesCatalog ? shared.glueDatabase() : null;
     Deployment deployment =
         new Deployment(
             Stack.of(this).getStackName(),

@@ -241,12 +241,21 @@ class StackTest {
   }
 
   @Test
-  void onlyParquetDatasetsReachTheCatalog() {
+  void onlyDatasetsThatNeedTheCatalogReachIt() {
     assertThat(synthesized.properties("SharedDatabase").at("/DatabaseInput/Name").asText())
         .isEqualTo("dynaferry");
     assertThat(holders("glue:UpdateTable"))
         .containsExactly("LogsDatasetScanner", "OrdersDatasetScanner", "TheirsDatasetScanner");
     assertThat(synthesized.deployment("NightlyDatasetScanner").glueDatabase()).isNull();
+  }
+
+  @Test
+  void aDatasetOfAnotherFormatThatDeletesSnapshotsCanExpireTheirCommitsInTheCatalog() {
+    Synthesized stack =
+        Synthesized.of("datasets: [{name: log, table: Log, format: jsonl, keep_snapshots: 3}]");
+
+    assertThat(stack.deployment("LogDatasetScanner").glueDatabase()).isNotNull();
+    assertThat(stack.grants("LogDatasetScanner").toString()).contains("glue:UpdateTable");
   }
 
   @Test
