@@ -22,7 +22,8 @@ import org.jspecify.annotations.Nullable;
  * A complete snapshot or backup. It is stored as {@code runs/RUN/manifest.json} or {@code
  * backups/RUN/manifest.json}, and a dataset's newest also as {@code latest.json}.
  *
- * @param sequence one more than the previous snapshot's; 0 in a backup
+ * @param sequence one more than the previous snapshot's, or the last Iceberg commit's; 0 in a
+ *     backup
  * @param settings a backup's table's other settings
  * @param files all data files, of whichever part
  * @param schema the columns of the data files, unless they are in parts

@@ -30,6 +30,7 @@ import org.jspecify.annotations.Nullable;
  * An export's table, and the snapshot that was the latest when its run began.
  *
  * @param definition the table's, as it is in the transformed items
+ * @param previousSequence that snapshot's, or a greater one that the Iceberg tables have used
  */
 public record ExportSurvey(
     TableState table,
@@ -67,16 +68,13 @@ public record ExportSurvey(
     Stop.refuse(
         Provenances.stopsForIndex(dataset, state, () -> Optional.ofNullable(previous)),
         dataset.accept());
+    long committed = IcebergMark.read(snapshots).map(IcebergMark::sequence).orElse(0L);
     if (previous != null) {
-      return new ExportSurvey(state, definition, provenance, previous.run(), previous.sequence());
+      return new ExportSurvey(
+          state, definition, provenance, previous.run(), Math.max(previous.sequence(), committed));
     }
     checkAttributes(source, dataset, transform, state, step);
-    return new ExportSurvey(
-        state,
-        definition,
-        provenance,
-        null,
-        IcebergMark.read(snapshots).map(IcebergMark::sequence).orElse(0L));
+    return new ExportSurvey(state, definition, provenance, null, committed);
   }
 
   /**

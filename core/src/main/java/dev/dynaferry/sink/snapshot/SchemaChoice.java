@@ -59,9 +59,9 @@ public record SchemaChoice(
             : Map.of("", SplitBy.NO_VALUE);
     FieldIds ids =
         new FieldIds(
-            previous != null && previous.lastFieldId() > 0
-                ? previous.lastFieldId()
-                : IcebergMark.read(snapshots).map(IcebergMark::lastFieldId).orElse(0));
+            Math.max(
+                previous == null ? 0 : previous.lastFieldId(),
+                IcebergMark.read(snapshots).map(IcebergMark::lastFieldId).orElse(0)));
     TypeWarnings warnings = new TypeWarnings(dataset.pins());
     List<Manifest.Part> tables = new ArrayList<>();
     values.forEach(
