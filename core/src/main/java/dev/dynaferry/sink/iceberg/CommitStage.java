@@ -9,18 +9,27 @@ import dev.dynaferry.sink.snapshot.IcebergMark;
 import dev.dynaferry.sink.snapshot.SnapshotFolder;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Brings the Iceberg tables up to {@code latest.json}. It goes back from there to the last snapshot
  * that they have, and commits all since. So the run's own snapshot, one whose commit was lost, and
- * those from before the dataset had Iceberg tables are all one case.
+ * those from before the dataset had Iceberg tables are all one case. It steps over a snapshot of
+ * another format. The way back ends at one that has been deleted, since only that named the one
+ * before.
  */
 public record CommitStage(IcebergFolder tables) implements Stage<CommitStage.Task> {
   /**
    * A metadata file lists all of a table's commits, so a long history is not written once for each.
    */
-  private static final int COMMITS_AT_ONCE = 16;
+  private static final int SNAPSHOTS_AT_ONCE = 16;
+
+  /** Each commit to each table stores up to three files, and no step ends within a batch. */
+  private static final int COMMITS_AT_ONCE = 100;
+
+  /** The columns, fields and files of a batch's manifests, which are all in memory. */
+  private static final int ENTRIES_AT_ONCE = 10_000;
 
   /**
    * What is left to do.
@@ -50,25 +59,25 @@ public record CommitStage(IcebergFolder tables) implements Stage<CommitStage.Tas
       Manifest manifest =
           snapshots
               .ownManifestOf(earlier)
-              .filter(found -> found.sequence() > committed && IcebergFolder.takes(found))
+              .filter(found -> found.sequence() > committed)
               .orElse(null);
       if (manifest == null) {
         break;
       }
-      pending.add(0, earlier);
+      if (IcebergFolder.takes(manifest)) {
+        pending.add(0, earlier);
+      }
       earlier = manifest.sequence() > committed + 1 ? manifest.previous() : null;
       if (step.timeIsUp()) {
         return unfinished(new Task(earlier, pending));
       }
     }
     while (!pending.isEmpty()) {
-      List<String> some = pending.subList(0, Math.min(COMMITS_AT_ONCE, pending.size()));
-      List<Manifest> manifests =
-          some.stream().flatMap(run -> snapshots.ownManifestOf(run).stream()).toList();
+      List<Manifest> manifests = takeBatch(pending);
       if (!manifests.isEmpty()) {
         tables.commit(manifests, step.view().host());
       }
-      some.clear();
+
       if (step.timeIsUp()) {
         return unfinished(new Task(null, pending));
       }
@@ -76,5 +85,26 @@ public record CommitStage(IcebergFolder tables) implements Stage<CommitStage.Tas
     snapshots.latest().ifPresent(latest -> tables.show(latest, step.view().host()));
     step.report(Report.ICEBERG, tables.location());
     return finished(new Task(null, List.of()));
+  }
+
+  /** Removes runs from the front, until their manifests reach one of the limits. */
+  private List<Manifest> takeBatch(List<String> pending) {
+    List<Manifest> batch = new ArrayList<>();
+    Set<String> names = tables.tables();
+    int entries = 0;
+    while (!pending.isEmpty()
+        && batch.size() < SNAPSHOTS_AT_ONCE
+        && batch.size() * names.size() < COMMITS_AT_ONCE
+        && entries < ENTRIES_AT_ONCE) {
+      Manifest manifest = tables.snapshots().ownManifestOf(pending.remove(0)).orElse(null);
+      if (manifest != null) {
+        batch.add(manifest);
+        for (Manifest.Part table : manifest.tables()) {
+          names.add(table.name());
+          entries += table.schema().findValues("id").size() + table.files().size();
+        }
+      }
+    }
+    return batch;
   }
 }
