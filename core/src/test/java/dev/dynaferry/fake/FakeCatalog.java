@@ -22,11 +22,11 @@ public final class FakeCatalog implements Catalog {
   }
 
   @Override
-  public synchronized void empty(Name name, String location, Instant time) {
+  public synchronized void empty(Name name, String location, String metadata, Instant time) {
     table(name.part())
-        .filter(shown -> shown.metadata() == null)
         .ifPresent(
-            shown -> point(name, new Content(shown.run(), time, shown.schema(), location, null)));
+            shown ->
+                point(name, new Content(shown.run(), time, shown.schema(), location, metadata)));
   }
 
   @Override

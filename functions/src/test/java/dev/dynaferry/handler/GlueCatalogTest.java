@@ -149,8 +149,8 @@ class GlueCatalogTest {
     tables.put("shop_order", Json.object().put("Name", "shop_order"));
     point("shop", "order", "s3://bucket/1/", 1);
 
-    catalog.empty(new Catalog.Name("shop", "order"), "s3://bucket/none/", Instant.ofEpochSecond(2));
-    catalog.empty(new Catalog.Name("shop", "never"), "s3://bucket/none/", Instant.ofEpochSecond(2));
+    catalog.empty(name("shop", "order"), "s3://bucket/none/", null, Instant.ofEpochSecond(2));
+    catalog.empty(name("shop", "never"), "s3://bucket/none/", null, Instant.ofEpochSecond(2));
     point("shop", "order", "s3://bucket/1/", 1);
     assertThat(locations()).containsExactlyInAnyOrder("", "s3://bucket/none/");
 
@@ -168,7 +168,7 @@ class GlueCatalogTest {
                 "Parameters",
                 Map.of("table_type", "ICEBERG", "metadata_location", "s3://theirs")));
     tables.put("orders", strangers);
-    Catalog.Name name = new Catalog.Name("orders", "");
+    Catalog.Name name = name("orders", "");
     point("orders", "", "s3://bucket/1/", 1);
     String own =
         tables.keySet().stream().filter(table -> !table.equals("orders")).findAny().orElseThrow();
@@ -177,7 +177,6 @@ class GlueCatalogTest {
 
     point("orders", "", "s3://bucket/iceberg", 2, "s3://bucket/iceberg/v1");
     catalog.follow(name, "s3://bucket/iceberg/v2");
-    catalog.empty(name, "s3://bucket/none/", Instant.ofEpochSecond(3));
 
     assertThat(tables).hasSize(2).containsEntry("orders", strangers);
     var table = client.getTable(ask -> ask.databaseName("dynaferry").name(own)).table();
@@ -187,6 +186,61 @@ class GlueCatalogTest {
         .containsEntry("previous_metadata_location", "s3://bucket/iceberg/v1");
     assertThat(table.storageDescriptor().location()).isEqualTo("s3://bucket/iceberg");
     assertThat(table.storageDescriptor().serdeInfo()).isNull();
+  }
+
+  @Test
+  void anIcebergTableIsEmptiedIntoAPlainOneAndBack() {
+    Catalog.Name name = name("orders", "");
+    point("orders", "", "s3://bucket/iceberg", 1, "s3://bucket/iceberg/v1");
+    catalog.follow(name, "s3://bucket/iceberg/v2");
+    JsonNode columns = tables.get("orders").at("/StorageDescriptor/Columns");
+
+    catalog.empty(name, "s3://bucket/none/", null, Instant.ofEpochSecond(2));
+
+    JsonNode plain = tables.get("orders");
+    assertThat(plain.path("Parameters").fieldNames())
+        .toIterable()
+        .doesNotContain("table_type", "metadata_location", "previous_metadata_location");
+    assertThat(plain.at("/StorageDescriptor/SerdeInfo").isObject()).isTrue();
+    assertThat(plain.at("/StorageDescriptor/Columns")).isEqualTo(columns);
+    assertThat(locations()).containsExactly("s3://bucket/none/");
+
+    catalog.empty(name, "s3://bucket/iceberg", "s3://bucket/iceberg/v3", Instant.ofEpochSecond(3));
+
+    JsonNode iceberg = tables.get("orders");
+    assertThat(iceberg.at("/Parameters/table_type").asText()).isEqualTo("ICEBERG");
+    assertThat(iceberg.at("/Parameters/metadata_location").asText()).endsWith("/v3");
+    assertThat(iceberg.at("/StorageDescriptor/Columns")).isEqualTo(columns);
+    assertThat(iceberg.path("StorageDescriptor").has("SerdeInfo")).isFalse();
+    assertThat(locations()).containsExactly("s3://bucket/iceberg");
+  }
+
+  @Test
+  void leavesAloneTheTableOfADatasetOfTheSameNameInAnotherBucket() {
+    point("orders", "", "s3://bucket/iceberg", 1, "s3://bucket/iceberg/v1");
+    JsonNode theirs = tables.get("orders");
+    Catalog.Name other = new Catalog.Name("orders", "", "s3://buck/");
+    Schema schema = new Schema(Schema.VERSION, List.of(), false, 0);
+    Instant later = Instant.ofEpochSecond(2);
+
+    catalog.follow(other, "s3://buck/iceberg/v2");
+    catalog.empty(other, "s3://buck/none/", null, later);
+
+    assertThatThrownBy(
+            () ->
+                catalog.point(
+                    other, new Catalog.Content("run", later, schema, "s3://buck/2/", null)))
+        .hasMessageContainingAll(
+            "dynaferry.orders",
+            "s3://bucket/iceberg",
+            "s3://buck/",
+            "bucket was replaced",
+            "glue_database");
+    assertThat(tables).isEqualTo(Map.of("orders", theirs));
+  }
+
+  private static Catalog.Name name(String dataset, String part) {
+    return new Catalog.Name(dataset, part, "s3://bucket/");
   }
 
   @Test
@@ -220,7 +274,7 @@ class GlueCatalogTest {
     shape.add(Item.parse("{\"userId\":{\"N\":\"1\"},\"tags\":{\"SS\":[\"a\"]}}"));
     Schema schema = Schema.of(new KeySchema(new KeyAttribute("userId", Type.N), null), shape, null);
     catalog.point(
-        new Catalog.Name(dataset, part),
+        name(dataset, part),
         new Catalog.Content(
             "run-" + sequence, Instant.ofEpochSecond(sequence), schema, location, metadata));
   }

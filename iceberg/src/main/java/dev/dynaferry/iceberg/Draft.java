@@ -21,7 +21,6 @@ import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotParser;
 import org.apache.iceberg.SnapshotRef;
-import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.SortOrder;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableProperties;
@@ -81,8 +80,9 @@ final class Draft {
   }
 
   void commit(Commit commit) {
-    if ((metadata != null && commit.sequence() <= metadata.propertyAsLong(SEQUENCE, 0))
-        || (commit.schema() == null && !hasRows())) {
+    if (metadata == null
+        ? commit.schema() == null
+        : commit.sequence() <= metadata.propertyAsLong(SEQUENCE, 0)) {
       return;
     }
     TableMetadata base = withSchemaOf(commit);
@@ -113,12 +113,6 @@ final class Draft {
   private void become(TableMetadata.Builder next) {
     metadata = next.discardChanges().build();
     changed = true;
-  }
-
-  private boolean hasRows() {
-    Snapshot current = metadata == null ? null : metadata.currentSnapshot();
-    return current != null
-        && !"0".equals(current.summary().get(SnapshotSummary.TOTAL_RECORDS_PROP));
   }
 
   /**

@@ -8,17 +8,21 @@ import dev.dynaferry.base.Failure;
 import dev.dynaferry.engine.run.Run;
 import dev.dynaferry.engine.run.RunReport;
 import dev.dynaferry.fake.FakeCatalog;
+import dev.dynaferry.fake.Proxies;
 import dev.dynaferry.format.Manifest;
 import dev.dynaferry.item.Item;
 import dev.dynaferry.item.RandomItems;
 import dev.dynaferry.job.JobsOnFakes;
+import dev.dynaferry.job.export.ExportSpec;
 import dev.dynaferry.job.prune.PrunePlan;
 import dev.dynaferry.job.prune.PruneSurvey;
 import dev.dynaferry.job.prune.Reach;
 import dev.dynaferry.report.Report;
 import dev.dynaferry.report.RunStatus;
 import dev.dynaferry.sink.iceberg.IcebergFolder;
+import dev.dynaferry.sink.iceberg.IcebergTable;
 import dev.dynaferry.sink.snapshot.SnapshotFolder;
+import dev.dynaferry.source.past.PointInTime;
 import dev.dynaferry.store.FileStore;
 import dev.dynaferry.store.Stores;
 import dev.dynaferry.table.TableDefinition;
@@ -29,8 +33,13 @@ import java.io.UncheckedIOException;
 import java.lang.reflect.Proxy;
 import java.nio.file.Files;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.FileScanTask;
@@ -41,6 +50,7 @@ import org.apache.iceberg.io.CloseableIterable;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /**
@@ -244,13 +254,26 @@ class IcebergExportTest extends JobsOnFakes {
     put(shop(2));
     succeeded(export(SPLIT));
 
-    assertThat(history("")).containsExactly(1L, 2L);
-    assertThat(history("user")).containsExactly(2L, 3L, 5L);
+    assertThat(history("")).containsExactly(1L, 2L, 3L, 4L, 5L);
+    assertThat(history("user")).containsExactly(2L, 3L, 4L, 5L);
     List.of("", "user", "order").forEach(this::assertInStep);
     assertThat(icebergTable("user").schemas().values())
         .extracting(schema -> schema.findField("id").fieldId())
         .hasSize(2)
         .doesNotHaveDuplicates();
+  }
+
+  @Test
+  void anEmptiedTableHasACommitForEachKeptSnapshot() {
+    create(KEY, shop(2));
+    succeeded(export(SPLIT));
+    put(items("{'id':1,'kind':'order'}"));
+    for (int i = 0; i < 3; i++) {
+      succeeded(export(SPLIT + ", keep_snapshots: 2"));
+    }
+
+    assertThat(history("user")).containsExactly(3L, 4L);
+    assertInStep("user");
   }
 
   @Test
@@ -303,6 +326,122 @@ class IcebergExportTest extends JobsOnFakes {
 
     assertThat(history("")).containsExactly(1L, 2L);
     assertThat(icebergTable("").schema().findField("id").fieldId()).isEqualTo(4);
+  }
+
+  @Test
+  void afterLatestJsonGoesBackNoSequenceOrIdIsUsedAgain() {
+    create(KEY, shop(2));
+    succeeded(export("iceberg: true"));
+    byte[] first = store.read("data/latest.json").orElseThrow().bytes();
+    put(items("{'id':0,'lost':1}"));
+    succeeded(export("iceberg: true"));
+    int used = icebergTable("").schema().findField("lost").fieldId();
+    store.put("data/latest.json", first);
+    put(items("{'id':0,'fresh':'a'}"));
+
+    succeeded(export("iceberg: true"));
+
+    assertThat(history("")).containsExactly(1L, 2L, 3L);
+    assertInStep("");
+    assertThat(icebergTable("").schema().findField("fresh").fieldId()).isGreaterThan(used);
+  }
+
+  @Test
+  void onceItIsTurnedOffATableThatTheSnapshotLacksIsAnEmptyPlainOne() {
+    create(KEY, shop(2));
+    succeeded(export("iceberg: true"));
+
+    succeeded(export("split_by: kind"));
+
+    assertThat(glue.table("").orElseThrow().metadata()).isNull();
+    assertThat(glue.table("").orElseThrow().location()).endsWith("/none/");
+  }
+
+  @Test
+  void turningItOnShowsTheHistoryOfAPartThatIsGone() {
+    create(KEY, shop(2));
+    succeeded(export("split_by: kind"));
+    put(items("{'id':1,'kind':'order'}"));
+    succeeded(export("split_by: kind"));
+
+    succeeded(export(SPLIT));
+
+    assertThat(glue.table("user").orElseThrow().metadata()).isNotNull();
+    assertThat(history("user")).startsWith(1L, 2L);
+    assertInStep("user");
+  }
+
+  @Test
+  void turningItOnStepsOverAnotherFormatAndEndsAtADeletedSnapshot() {
+    create(KEY, shop(2));
+    succeeded(export("format: parquet"));
+    String deleted = succeeded(export("format: parquet")).run();
+    succeeded(export("format: parquet"));
+    succeeded(export("format: csv"));
+    store.deleteFolder("data/runs/" + deleted + "/");
+
+    succeeded(export("iceberg: true"));
+
+    assertThat(history("")).containsExactly(3L, 5L);
+    assertInStep("");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"2, 1, 5", "50, 1, 2", "10, 400, 3"})
+  void theMoreTablesAndColumnsTheFewerSnapshotsAreCommittedAtOnce(
+      int parts, int columns, int atOnce) {
+    String wide =
+        IntStream.range(0, columns)
+            .mapToObj(i -> "'c" + i + "':1")
+            .collect(Collectors.joining(","));
+    create(KEY, items(parts, id -> "{'id':%d,'kind':'k%d',%s}".formatted(id, id, wide)));
+    for (int i = 0; i < 4; i++) {
+      succeeded(export("split_by: kind"));
+    }
+    List<Integer> batches = new ArrayList<>();
+    iceberg =
+        (files, path, itsHost) ->
+            Proxies.around(
+                IcebergTable.class,
+                new ApacheIceberg().open(files, path, itsHost),
+                "commit"::equals,
+                (method, arguments, proceed) -> {
+                  batches.add(((List<?>) arguments[0]).size());
+                  return null;
+                });
+
+    succeeded(export(SPLIT));
+
+    assertThat(batches).startsWith(atOnce).allMatch(size -> size <= atOnce);
+    assertThat(batches.stream().mapToInt(size -> size).sum()).isEqualTo(5 * parts);
+  }
+
+  @Test
+  void aSnapshotOfAPastTimeIsCommittedAtThatTimeUnlessALaterOneIsThere() {
+    create(KEY, shop(2));
+    calls.unwatched(name).turnRecoveryOn(stores);
+    host.sleep(Duration.ofMinutes(10));
+    Instant past = host.now().minusSeconds(300).truncatedTo(ChronoUnit.SECONDS);
+
+    exportAt(past);
+    exportAt(past.plusSeconds(60));
+    exportAt(past.plusSeconds(30));
+
+    assertThat(icebergTable("").history())
+        .extracting(entry -> entry.timestampMillis())
+        .containsExactly(
+            past.toEpochMilli(),
+            past.plusSeconds(60).toEpochMilli(),
+            latest().time().toEpochMilli());
+  }
+
+  private void exportAt(Instant time) {
+    succeeded(
+        export(
+            new ExportSpec(
+                    dataset("iceberg: true"), name, store.locate(""), null, null, false, false)
+                .asOf(PointInTime.of(time, "s3://exports/work", host.now())),
+            null));
   }
 
   @Test

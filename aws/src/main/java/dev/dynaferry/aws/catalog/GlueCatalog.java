@@ -16,13 +16,16 @@ import dev.dynaferry.sink.snapshot.Catalog;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps one Glue table for each dataset, or each part, which Athena queries. A table that is
- * another's, or not Dynaferry's, is never touched: the name then gets a suffix.
+ * another's, or not Dynaferry's, is never touched: the name then gets a suffix. One of a dataset
+ * with the same name in another folder is refused, since it may be this one's from a former bucket,
+ * which readers would go on querying.
  */
 public record GlueCatalog(JsonClient glue, String database) implements Catalog {
   private static final String DATASET = "dynaferry.dataset";
@@ -45,7 +48,12 @@ public record GlueCatalog(JsonClient glue, String database) implements Catalog {
   @Override
   public void point(Name name, Content content) {
     for (String table : candidates(name)) {
-      ObjectNode input = describe(table, name, content);
+      ObjectNode input =
+          describe(table, name, content.location(), content.metadata(), content.time());
+      input.withObjectProperty("Parameters").put(RUN, content.run());
+      ArrayNode columns = input.withObjectProperty("StorageDescriptor").putArray("Columns");
+      HiveTypes.of(content.schema(), MAX_TYPE_LENGTH)
+          .forEach((column, type) -> columns.addObject().put("Name", column).put("Type", type));
       JsonNode existing = find(table);
       if (existing == null) {
         if (create(table, input)) {
@@ -57,7 +65,12 @@ public record GlueCatalog(JsonClient glue, String database) implements Catalog {
         throw new Failure(
             Failure.Kind.UNAVAILABLE, "Cannot create " + label(table) + ": it came and went");
       }
-      if (isOf(name, existing)) {
+      if (isNamedFor(name, existing)) {
+        if (!isInFolderOf(name, existing)) {
+          throw Failure.failed(
+              "Cannot update %s: it shows %s, but this dataset is in %s. If the stack's bucket was replaced, delete the dataset's Glue tables, and the next run makes them again. If they are another stack's, rename the dataset or use another glue_database",
+              label(table), locationOf(existing), name.folder());
+        }
         if (!showsLaterThan(content.time(), existing)) {
           update(table, input, existing);
         }
@@ -70,19 +83,22 @@ public record GlueCatalog(JsonClient glue, String database) implements Catalog {
   }
 
   @Override
-  public void empty(Name name, String location, Instant time) {
-    findOwn(name)
-        .filter(
-            existing ->
-                !showsLaterThan(time, existing)
-                    && Stream.of(EMPTY, METADATA).noneMatch(existing.path("Parameters")::has))
-        .ifPresent(
-            existing -> {
-              ObjectNode input = inputOf(existing);
-              input.withObjectProperty("Parameters").put(TIME, time.toString()).put(EMPTY, "true");
-              input.withObjectProperty("StorageDescriptor").put("Location", location);
-              update(input.path("Name").asText(), input, existing);
-            });
+  public void empty(Name name, String location, @Nullable String metadata, Instant time) {
+    JsonNode existing = findOwn(name).orElse(null);
+    if (existing == null || showsLaterThan(time, existing)) {
+      return;
+    }
+    JsonNode shown = existing.path("Parameters");
+    if (shown.has(EMPTY) && Objects.equals(metadata, shown.path(METADATA).textValue())) {
+      return;
+    }
+    String table = existing.path("Name").asText();
+    ObjectNode input = describe(table, name, location, metadata, time);
+    input.withObjectProperty("Parameters").put(EMPTY, "true");
+    input
+        .withObjectProperty("StorageDescriptor")
+        .set("Columns", existing.path("StorageDescriptor").get("Columns"));
+    update(table, input, existing);
   }
 
   @Override
@@ -106,10 +122,18 @@ public record GlueCatalog(JsonClient glue, String database) implements Catalog {
         tableName(whole), tableName(whole) + "_" + Digests.hex(whole).substring(0, DIGEST_LENGTH));
   }
 
-  private static boolean isOf(Name name, JsonNode table) {
+  private static boolean isNamedFor(Name name, JsonNode table) {
     JsonNode parameters = table.path("Parameters");
     return name.dataset().equals(parameters.path(DATASET).textValue())
         && name.part().equals(parameters.path(PART).asText(""));
+  }
+
+  private static boolean isInFolderOf(Name name, JsonNode table) {
+    return locationOf(table).startsWith(name.folder());
+  }
+
+  private static String locationOf(JsonNode table) {
+    return table.at("/StorageDescriptor/Location").asText();
   }
 
   private static boolean showsLaterThan(Instant time, JsonNode table) {
@@ -120,7 +144,7 @@ public record GlueCatalog(JsonClient glue, String database) implements Catalog {
   private Optional<JsonNode> findOwn(Name name) {
     return candidates(name).stream()
         .flatMap(table -> Stream.ofNullable(find(table)))
-        .filter(existing -> isOf(name, existing))
+        .filter(existing -> isNamedFor(name, existing) && isInFolderOf(name, existing))
         .findFirst();
   }
 
@@ -168,21 +192,19 @@ public record GlueCatalog(JsonClient glue, String database) implements Catalog {
     return "Glue table " + database + "." + table;
   }
 
-  private static ObjectNode describe(String table, Name name, Content content) {
+  /** An Iceberg table if it has metadata, and else a plain one, as yet without columns. */
+  private static ObjectNode describe(
+      String table, Name name, String location, @Nullable String metadata, Instant time) {
     ObjectNode input = Json.object().put("Name", table).put("TableType", "EXTERNAL_TABLE");
     input.putArray("PartitionKeys");
     ObjectNode parameters =
-        input
-            .putObject("Parameters")
-            .put(DATASET, name.dataset())
-            .put(RUN, content.run())
-            .put(TIME, content.time().toString());
+        input.putObject("Parameters").put(DATASET, name.dataset()).put(TIME, time.toString());
     if (!name.part().isEmpty()) {
       parameters.put(PART, name.part());
     }
-    ObjectNode storage = input.putObject("StorageDescriptor").put("Location", content.location());
-    if (content.metadata() != null) {
-      parameters.put("table_type", "ICEBERG").put(METADATA, content.metadata());
+    ObjectNode storage = input.putObject("StorageDescriptor").put("Location", location);
+    if (metadata != null) {
+      parameters.put("table_type", "ICEBERG").put(METADATA, metadata);
     } else {
       parameters.put("EXTERNAL", "TRUE").put("classification", "parquet");
       storage
@@ -193,9 +215,6 @@ public record GlueCatalog(JsonClient glue, String database) implements Catalog {
           .putObject("Parameters")
           .put("serialization.format", "1");
     }
-    ArrayNode columns = storage.putArray("Columns");
-    HiveTypes.of(content.schema(), MAX_TYPE_LENGTH)
-        .forEach((column, type) -> columns.addObject().put("Name", column).put("Type", type));
     return input;
   }
 }

@@ -1,14 +1,20 @@
 package dev.dynaferry.sink.iceberg;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.dynaferry.base.Host;
 import dev.dynaferry.base.Json;
 import dev.dynaferry.config.Format;
 import dev.dynaferry.format.Manifest;
+import dev.dynaferry.format.Provenance;
 import dev.dynaferry.format.schema.Schema;
 import dev.dynaferry.sink.snapshot.Catalog;
 import dev.dynaferry.sink.snapshot.IcebergMark;
 import dev.dynaferry.sink.snapshot.SnapshotFolder;
+import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedSet;
@@ -47,38 +53,60 @@ public record IcebergFolder(
     return names;
   }
 
-  /** Commits consecutive snapshots to every table. One that a snapshot lacks is emptied. */
+  /** Commits snapshots, in order, to every table. One that a snapshot lacks is emptied. */
   void commit(List<Manifest> manifests, Host host) {
     SortedSet<String> names = tables();
     manifests.forEach(manifest -> manifest.tables().forEach(table -> names.add(table.name())));
+    Map<String, Instant> times = new HashMap<>();
+    Instant time = IcebergMark.read(snapshots).map(IcebergMark::time).orElse(Instant.MIN);
+    for (Manifest manifest : manifests) {
+      time = timeOf(manifest, time);
+      times.put(manifest.run(), time);
+    }
     for (String name : names) {
       open(name, host)
-          .commit(manifests.stream().map(manifest -> commitOf(manifest, name)).toList());
+          .commit(
+              manifests.stream()
+                  .map(
+                      manifest ->
+                          commitOf(manifest, name, requireNonNull(times.get(manifest.run()))))
+                  .toList());
     }
-    IcebergMark.store(snapshots, manifests.get(manifests.size() - 1));
+    IcebergMark.store(snapshots, manifests.get(manifests.size() - 1), time);
+  }
+
+  /**
+   * The time whose items a snapshot holds. One that goes back behind the commit before it has its
+   * run's, or it would hide that commit from every query by time.
+   */
+  private static Instant timeOf(Manifest manifest, Instant before) {
+    return Optional.ofNullable(manifest.provenance())
+        .map(Provenance::asOf)
+        .filter(asOf -> !asOf.isBefore(before))
+        .orElse(manifest.time());
   }
 
   /** Points readers at the tables, once the latest snapshot is committed. */
   void show(Manifest latest, Host host) {
-    for (String name : tables()) {
+    SortedSet<String> names = tables();
+    for (String name : names) {
+      String location = snapshots.store().locate(path(name));
       Manifest.Part current = tableOf(latest, name).orElse(null);
       announce(
           open(name, host),
           Set.of(),
           metadata -> {
             if (current == null) {
-              catalog.get().follow(nameInCatalog(name), metadata);
+              catalog.get().empty(nameInCatalog(name), location, metadata, latest.time());
             } else {
               catalog
                   .get()
                   .point(
-                      nameInCatalog(name),
-                      Catalog.Content.of(
-                          latest, current, snapshots.store().locate(path(name)), metadata));
+                      nameInCatalog(name), Catalog.Content.of(latest, current, location, metadata));
             }
           });
     }
-    catalog.get().emptyFormerTables(latest, snapshots.of(latest.run()));
+    catalog.get().emptyFormerTables(latest, snapshots.of(latest.run()), names);
   }
 
   /** Must come before any file of these runs' snapshots is deleted. */
@@ -106,12 +134,12 @@ public record IcebergFolder(
     table.deleteMetadata(expired);
   }
 
-  private IcebergTable.Commit commitOf(Manifest manifest, String name) {
+  private IcebergTable.Commit commitOf(Manifest manifest, String name, Instant time) {
     Optional<Manifest.Part> table = tableOf(manifest, name);
     return new IcebergTable.Commit(
         manifest.run(),
         manifest.sequence(),
-        manifest.time(),
+        time,
         table.map(IcebergFolder::schemaOf).orElse(null),
         manifest.lastFieldId(),
         table.stream()
@@ -133,7 +161,7 @@ public record IcebergFolder(
   }
 
   private Catalog.Name nameInCatalog(String name) {
-    return new Catalog.Name(snapshots.name(), name);
+    return Catalog.Name.of(snapshots.store(), snapshots.name(), name);
   }
 
   private IcebergTable open(String name, Host host) {

@@ -3,7 +3,9 @@ package dev.dynaferry.sink.snapshot;
 import dev.dynaferry.base.Json;
 import dev.dynaferry.format.Manifest;
 import dev.dynaferry.format.schema.Schema;
+import dev.dynaferry.store.FileStore;
 import java.time.Instant;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,7 +20,7 @@ public interface Catalog {
         public void point(Name name, Content content) {}
 
         @Override
-        public void empty(Name name, String location, Instant time) {}
+        public void empty(Name name, String location, @Nullable String metadata, Instant time) {}
 
         @Override
         public void follow(Name name, String metadata) {}
@@ -29,8 +31,13 @@ public interface Catalog {
    *
    * @param dataset its name, or {@code DATASET/TABLE} for one of several tables
    * @param part empty for snapshots that are not in parts
+   * @param folder the location of the dataset's folder, with a slash at its end
    */
-  record Name(String dataset, String part) {}
+  record Name(String dataset, String part, String folder) {
+    public static Name of(FileStore store, String dataset, String part) {
+      return new Name(dataset, part, store.locate(dataset) + "/");
+    }
+  }
 
   /**
    * What a table shows of a Parquet snapshot.
@@ -56,10 +63,12 @@ public interface Catalog {
   void point(Name name, Content content);
 
   /**
-   * Points a table at a folder that has no files, if there is such a table and it is not an Iceberg
-   * table.
+   * Leaves a table with its columns and no rows, if there is such a table, of whichever kind.
+   *
+   * @param location a folder that has no files, or else an Iceberg table
+   * @param metadata that Iceberg table's current metadata file
    */
-  void empty(Name name, String location, Instant time);
+  void empty(Name name, String location, @Nullable String metadata, Instant time);
 
   /**
    * Points a table at another metadata file, if there is such a table and it is an Iceberg table.
@@ -70,16 +79,26 @@ public interface Catalog {
   default void show(Manifest manifest, OutputFolder folder) {
     for (Manifest.Part table : manifest.tables()) {
       point(
-          new Name(folder.name(), table.name()),
+          Name.of(folder.store(), folder.name(), table.name()),
           Content.of(manifest, table, folder.locate(OutputFolder.dataOf(table.name())), null));
     }
-    emptyFormerTables(manifest, folder);
+    emptyFormerTables(manifest, folder, Set.of());
   }
 
-  /** Empties the tables of earlier snapshots that this one lacks, so that no item is in two. */
-  default void emptyFormerTables(Manifest manifest, OutputFolder folder) {
+  /**
+   * Empties the tables of earlier snapshots that this one lacks, so that no item is in two.
+   *
+   * @param withHistory those to leave, since a commit has emptied them
+   */
+  default void emptyFormerTables(Manifest manifest, OutputFolder folder, Set<String> withHistory) {
     for (String part : manifest.formerTables()) {
-      empty(new Name(folder.name(), part), folder.locate("none"), manifest.time());
+      if (!withHistory.contains(part)) {
+        empty(
+            Name.of(folder.store(), folder.name(), part),
+            folder.locate("none"),
+            null,
+            manifest.time());
+      }
     }
   }
 }

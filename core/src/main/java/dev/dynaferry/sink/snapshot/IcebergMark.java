@@ -2,14 +2,18 @@ package dev.dynaferry.sink.snapshot;
 
 import dev.dynaferry.base.Json;
 import dev.dynaferry.format.Manifest;
+import java.time.Instant;
 import java.util.Optional;
 
 /**
  * The newest snapshot that all of a dataset's Iceberg tables have taken in. Should {@code
- * latest.json} be deleted, sequences and field ids go on from here, since those tables have used
- * them.
+ * latest.json} be deleted or go back, sequences and field ids go on from here, since those tables
+ * have used them.
+ *
+ * @param time that of its commits
  */
-public record IcebergMark(int formatVersion, String run, long sequence, int lastFieldId) {
+public record IcebergMark(
+    int formatVersion, String run, long sequence, int lastFieldId, Instant time) {
   /** Holds the tables, within the dataset's folder. */
   public static final String FOLDER = "iceberg";
 
@@ -21,7 +25,7 @@ public record IcebergMark(int formatVersion, String run, long sequence, int last
         : snapshots.store().readJson(path(snapshots), IcebergMark.class, FORMAT_VERSION);
   }
 
-  public static void store(SnapshotFolder snapshots, Manifest committed) {
+  public static void store(SnapshotFolder snapshots, Manifest committed, Instant time) {
     snapshots
         .store()
         .put(
@@ -31,7 +35,8 @@ public record IcebergMark(int formatVersion, String run, long sequence, int last
                     FORMAT_VERSION,
                     committed.run(),
                     committed.sequence(),
-                    committed.lastFieldId())));
+                    committed.lastFieldId(),
+                    time)));
   }
 
   private static String path(SnapshotFolder snapshots) {

@@ -21,6 +21,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** What the handlers get in place of AWS. */
 final class SimulatedServices implements FunctionServices, Tables {
@@ -75,9 +76,9 @@ final class SimulatedServices implements FunctionServices, Tables {
       }
 
       @Override
-      public void empty(Name name, String location, Instant time) {
+      public void empty(Name name, String location, @Nullable String metadata, Instant time) {
         cloud.network.run(
-            Kind.WRITE, "empty " + name, () -> cloud.catalog.empty(name, location, time));
+            Kind.WRITE, "empty " + name, () -> cloud.catalog.empty(name, location, metadata, time));
       }
 
       @Override

@@ -173,15 +173,14 @@ public final class TablesChecker implements Checker {
     }
     String metadata = newest.get(table);
     List<String> committed = metadata == null ? List.of() : runsIn(metadata);
-    boolean hadRows = false;
+    boolean hasBegun = false;
     for (Manifest manifest : published.values()) {
-      boolean hasTable = tableOf(manifest, table).isPresent();
+      hasBegun |= tableOf(manifest, table).isPresent();
       boolean isKept =
           cloud.bucket.stat(folder + "runs/" + manifest.run() + "/" + Manifest.FILE).isPresent();
       cloud.verdict.require(
-          !isKept || !(hasTable || hadRows) || committed.contains(manifest.run()),
+          !isKept || !hasBegun || committed.contains(manifest.run()),
           () -> "the table " + table + " has lost the commit of " + manifest.run());
-      hadRows = hasTable;
     }
     cloud.verdict.require(
         shown == null
