@@ -77,7 +77,6 @@ public record CommitStage(IcebergFolder tables) implements Stage<CommitStage.Tas
       if (!manifests.isEmpty()) {
         tables.commit(manifests, step.view().host());
       }
-
       if (step.timeIsUp()) {
         return unfinished(new Task(null, pending));
       }
