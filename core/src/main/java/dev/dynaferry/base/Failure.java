@@ -64,11 +64,16 @@ public final class Failure extends RuntimeException {
     }
   }
 
-  private static final String WITHHELD = "[withheld]";
+  /** Stands in a log for what could quote an item. */
+  public static final String WITHHELD = "[withheld]";
 
   /** Asks for a number, which a withheld value is not. */
   private static final Pattern NUMBER_FORMAT =
       Pattern.compile("((?<!%)%(?:\\d+\\$)?)[,.\\d]*[dfx]");
+
+  /** A snapshot's part has a folder of data and one for Iceberg, named after an item's value. */
+  private static final Pattern FOLDER_OF_PART =
+      Pattern.compile("(runs/[^/\\s]+/data/|/iceberg/)(?!metadata\\b)\\w++(?!-)");
 
   private final Kind kind;
   private final @Nullable String limit;
@@ -165,7 +170,7 @@ public final class Failure extends RuntimeException {
 
   /** The message, without whatever could quote an item. */
   public String loggable() {
-    return loggable;
+    return FOLDER_OF_PART.matcher(loggable).replaceAll("$1" + WITHHELD);
   }
 
   /** This failure, with a text for logs that its maker knows to quote no item. */
@@ -180,7 +185,7 @@ public final class Failure extends RuntimeException {
   /** Describes any error for a log, leaving out all that could be an item's contents. */
   public static String forLog(Throwable error) {
     if (error instanceof Failure failure) {
-      return failure.kind + ": " + failure.loggable;
+      return failure.kind + ": " + failure.loggable();
     }
     return Arrays.stream(error.getStackTrace())
         .limit(8)

@@ -27,4 +27,17 @@ class FailureTest {
         .isEqualTo("REFUSED: [withheld]");
     assertThat(Failure.forLog(new IllegalStateException("secret"))).doesNotContain("secret");
   }
+
+  @Test
+  void aLogGetsNoNameOfAPartFromAPath() {
+    Failure denied =
+        new Failure(
+            Failure.Kind.DENIED,
+            "b/o/runs/r-1/data/secret/part-0.parquet (b/o/iceberg/secret_2), b/o/runs/r-1/data/part-0.parquet, b/o/iceberg/metadata/v1");
+
+    assertThat(Failure.forLog(denied))
+        .isEqualTo(
+            "DENIED: b/o/runs/r-1/data/[withheld]/part-0.parquet (b/o/iceberg/[withheld]), b/o/runs/r-1/data/part-0.parquet, b/o/iceberg/metadata/v1");
+    assertThat(denied).hasMessageContaining("data/secret/");
+  }
 }

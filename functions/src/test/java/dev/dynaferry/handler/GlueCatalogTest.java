@@ -135,6 +135,18 @@ class GlueCatalogTest {
   }
 
   @Test
+  void aLogGetsNoNameOfAPart() {
+    createError = "AccessDeniedException";
+
+    assertThatThrownBy(() -> point("shop", "secret", "s3://bucket/a/", 1))
+        .hasMessageContaining("dynaferry.shop_secret")
+        .extracting(Failure::forLog)
+        .asString()
+        .contains("dynaferry.shop_[withheld]")
+        .doesNotContain("secret");
+  }
+
+  @Test
   void aPartNeverTakesTheTableOfADatasetOrOfAnotherPart() {
     point("shop_order_line", "", "s3://bucket/a/", 1);
     point("shop", "order_line", "s3://bucket/b/", 1);

@@ -47,6 +47,32 @@ public record GlueCatalog(JsonClient glue, String database) implements Catalog {
 
   @Override
   public void point(Name name, Content content) {
+    withholdingPart(name, () -> createOrUpdate(name, content));
+  }
+
+  @Override
+  public void empty(Name name, String location, @Nullable String metadata, Instant time) {
+    withholdingPart(name, () -> pointAtNothing(name, location, metadata, time));
+  }
+
+  @Override
+  public void follow(Name name, String metadata) {
+    withholdingPart(name, () -> pointAtMetadata(name, metadata));
+  }
+
+  /** A part is named after an item's value, so a log must not get its table's name. */
+  private static void withholdingPart(Name name, Runnable calls) {
+    try {
+      calls.run();
+    } catch (Failure e) {
+      String shown = tableName(name.dataset()) + "_" + Failure.WITHHELD;
+      throw name.part().isEmpty()
+          ? e
+          : e.loggedAs(e.loggable().replace(candidates(name).get(0), shown));
+    }
+  }
+
+  private void createOrUpdate(Name name, Content content) {
     for (String table : candidates(name)) {
       ObjectNode input =
           describe(table, name, content.location(), content.metadata(), content.time());
@@ -82,8 +108,7 @@ public record GlueCatalog(JsonClient glue, String database) implements Catalog {
         label(candidates(name).get(0)));
   }
 
-  @Override
-  public void empty(Name name, String location, @Nullable String metadata, Instant time) {
+  private void pointAtNothing(Name name, String location, @Nullable String metadata, Instant time) {
     JsonNode existing = findOwn(name).orElse(null);
     if (existing == null || showsLaterThan(time, existing)) {
       return;
@@ -101,8 +126,7 @@ public record GlueCatalog(JsonClient glue, String database) implements Catalog {
     update(table, input, existing);
   }
 
-  @Override
-  public void follow(Name name, String metadata) {
+  private void pointAtMetadata(Name name, String metadata) {
     findOwn(name)
         .filter(
             existing ->
