@@ -151,12 +151,25 @@ final class Monitoring extends Construct {
         });
   }
 
-  /** That of the first dataset, which has most to lose when schedules stop, or else of a target. */
+  /**
+   * That of the first dataset, which has most to lose when schedules stop, or else of a target.
+   * Never a follower's, which is invoked every minute whether or not it sweeps. A follower has a
+   * target, so there is always another.
+   */
   private Planner lookout() {
     return planners.stream()
-        .filter(planner -> planner.deployment().dataset() != null)
+        .filter(
+            planner -> {
+              DatasetConfig dataset = planner.deployment().dataset();
+              return dataset != null && !dataset.follow();
+            })
         .findFirst()
-        .orElse(planners.get(0));
+        .or(
+            () ->
+                planners.stream()
+                    .filter(planner -> planner.deployment().dataset() == null)
+                    .findFirst())
+        .orElseThrow();
   }
 
   /**

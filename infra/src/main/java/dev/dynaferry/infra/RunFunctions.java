@@ -73,7 +73,7 @@ final class RunFunctions {
     shared.output(
         Names.pascalCase(name) + "Planner",
         planner.function().getFunctionName(),
-        "The function that starts the runs of " + name);
+        Deployment.PLANNER_OUTPUT + name);
     return planner;
   }
 

@@ -14,6 +14,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -34,21 +35,29 @@ record StackWideChecks(StackHealth health) {
 
   private List<Finding> ofSweeps() {
     FileStore bucket = health.stack().bucket();
-    return health.stack().deployments().stream()
-        .flatMap(
-            owner ->
-                bucket.readJson(new StorageLayout(owner.name()).lastSweep(), Instant.class).stream()
-                    .map(time -> Map.entry(owner.name(), time)))
-        .max(Map.Entry.comparingByValue())
-        .filter(last -> last.getValue().plus(SILENT_AFTER).isBefore(health.host().now()))
-        .map(
-            last ->
-                Finding.problem(
-                    last.getKey(),
-                    "its Planner last swept %s, and should every 5 minutes. See that the stack's schedules are enabled in EventBridge Scheduler, and Lambda's errors and throttles on the dashboard"
-                        .formatted(health.ago(last.getValue()))))
-        .stream()
-        .toList();
+    Optional<Map.Entry<String, Instant>> last =
+        health.stack().deployments().stream()
+            .flatMap(
+                owner ->
+                    bucket
+                        .readJson(new StorageLayout(owner.name()).lastSweep(), Instant.class)
+                        .stream()
+                        .map(time -> Map.entry(owner.name(), time)))
+            .max(Map.Entry.comparingByValue());
+    Instant since = last.map(Map.Entry::getValue).orElse(health.stack().deployedAt());
+    if (!since.plus(SILENT_AFTER).isBefore(health.host().now())) {
+      return List.of();
+    }
+    String silence =
+        last.isPresent()
+            ? "its Planner last swept %s, and should".formatted(health.ago(since))
+            : "no sweep has run since it was deployed %s, and one should"
+                .formatted(health.ago(since));
+    return List.of(
+        Finding.problem(
+            last.map(Map.Entry::getKey).orElse(StackHealth.STACK),
+            silence
+                + " every 5 minutes. See that the stack's schedules are enabled in EventBridge Scheduler, and Lambda's errors and throttles on the dashboard"));
   }
 
   private List<Finding> ofMissedEvents() {

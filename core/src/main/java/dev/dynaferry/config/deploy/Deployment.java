@@ -53,6 +53,12 @@ public record Deployment(
   /** The ARN of the secret that holds the stack's mask key. */
   public static final String MASK_SECRET = "DYNAFERRY_MASK_SECRET";
 
+  /**
+   * Starts the description of each output that names a Planner, and so tells it from an output of
+   * the app that includes the construct.
+   */
+  public static final String PLANNER_OUTPUT = "The function that starts the runs of ";
+
   private static final String JVM_OPTIONS = "JAVA_TOOL_OPTIONS";
 
   /** Lambda's Java stops at the quick compiler. With less inlining, the other one pays sooner. */

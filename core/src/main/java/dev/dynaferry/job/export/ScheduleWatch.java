@@ -28,12 +28,10 @@ public record ScheduleWatch(DatasetConfig dataset, FileStore store, Host host) {
   }
 
   /**
-   * The same, for a sweep. It begins the watch, and keeps its place, so that most cost one read.
+   * The same, for a sweep. It begins the watch, and keeps its place, so that most cost one read. A
+   * dataset with no schedule is noted too, so that an earlier schedule is new when it comes back.
    */
   public Optional<Instant> sweep() {
-    if (dataset.scheduleExpressions().isEmpty()) {
-      return Optional.empty();
-    }
     Optional<State> before = stored();
     State state = before.map(this::advanced).orElseGet(() -> from(host.now()));
     if (!before.equals(Optional.of(state))) {

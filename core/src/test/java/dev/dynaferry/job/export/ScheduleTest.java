@@ -313,6 +313,7 @@ class ScheduleTest extends JobsOnFakes {
     assertThat(missedAfter(Duration.ZERO, dataset("schedule_interval: '@yearly'"))).isEmpty();
     assertThat(missedAfter(Duration.ofDays(3), dataset("schedule_interval: '@hourly'"))).isEmpty();
     assertThat(missedAfter(Duration.ofDays(3), dataset(""))).isEmpty();
+    assertThat(missedAfter(Duration.ofDays(7), dataset("schedule_interval: '@hourly'"))).isEmpty();
   }
 
   private List<String> lastResults(boolean byTable) {

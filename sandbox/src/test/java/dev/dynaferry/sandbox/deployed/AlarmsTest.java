@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.dynaferry.cli.Cli;
 import dev.dynaferry.cli.console.Shell;
 import dev.dynaferry.item.Item;
@@ -19,6 +20,7 @@ import dev.dynaferry.table.ChangeStream;
 import java.io.ByteArrayOutputStream;
 import java.io.InputStream;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -106,7 +108,7 @@ class AlarmsTest extends OnTheTemplate {
         new Case(
             "SharedMonitoringSilentAlarm",
             () -> pass(Duration.ofMinutes(21)),
-            "problem +old-orders +its Planner last swept 21 min",
+            "problem +new-orders +its Planner last swept 21 min",
             this::runOnSchedule),
         new Case(
             "SharedMonitoringOverdueAlarm",
@@ -117,7 +119,7 @@ class AlarmsTest extends OnTheTemplate {
   @Test
   void eachAlarmsCommandNamesItsCause() {
     deploy(
-        template("examples/live-migration/dynaferry.yaml"),
+        template("examples/live-migration/dynaferry.yaml").edited(AlarmsTest::addAnAppsOutput),
         StackOptions.ON_DEMAND.named("Paged").withClock(clock));
     judge = new AlarmJudge(stack, clock);
     Map<String, JsonNode> alarms = new HashMap<>();
@@ -131,6 +133,7 @@ class AlarmsTest extends OnTheTemplate {
     user.createTable(NEW, KEY, List.of(Item.of(Map.of("id", new Value.Text(SECRET)))));
     stack.aws().turnStreamOn(OLD, ChangeStream.View.NEW_IMAGE);
 
+    aStackThatHasNeverSweptIsAProblemAfterAQuarterOfAnHour();
     for (Case each : cases()) {
       JsonNode alarm = alarms.get(each.alarm());
       assertThat(judge.isFiring(alarm)).as("%s, before its cause", each.alarm()).isFalse();
@@ -153,8 +156,24 @@ class AlarmsTest extends OnTheTemplate {
     assertThat(String.join("\n", stack.logs())).doesNotContain(SECRET);
   }
 
-  /** The caller's own Region is another, as it may be at night. */
+  /** An app that includes the construct has outputs of its own, which no command may follow. */
+  private static void addAnAppsOutput(ObjectNode template) {
+    template.withObject("/Outputs/TripPlanner").put("Value", "no-such-function");
+  }
+
+  private void aStackThatHasNeverSweptIsAProblemAfterAQuarterOfAnHour() {
+    String status = "dynaferry status --stack Paged --region " + Gateway.REGION;
+    assertThat(type(status).text()).doesNotContain("no sweep");
+    assertThat(type(status, Clock.offset(clock, Duration.ofMinutes(16))).text())
+        .containsPattern("problem +stack +no sweep has run");
+  }
+
   private Printed type(String command) {
+    return type(command, clock);
+  }
+
+  /** The caller's own Region is another, as it may be at night. */
+  private Printed type(String command, Clock callers) {
     Map<String, String> environment = new HashMap<>(stack.aws().environment());
     environment.put("AWS_REGION", "no such Region");
     ByteArrayOutputStream out = new ByteArrayOutputStream();
@@ -168,7 +187,7 @@ class AlarmsTest extends OnTheTemplate {
             false,
             false,
             false,
-            clock);
+            callers);
     List<String> words = List.of(command.split(" "));
     return new Printed(Cli.run(words.subList(1, words.size()), shell), out.toString(UTF_8));
   }

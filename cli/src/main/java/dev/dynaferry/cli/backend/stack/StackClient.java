@@ -1,6 +1,7 @@
 package dev.dynaferry.cli.backend.stack;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.dynaferry.aws.Aws;
 import dev.dynaferry.aws.client.AwsErrors;
@@ -13,6 +14,7 @@ import dev.dynaferry.config.TargetConfig;
 import dev.dynaferry.config.deploy.Access;
 import dev.dynaferry.config.deploy.Deployment;
 import dev.dynaferry.store.FileStore;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -23,6 +25,7 @@ import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import software.amazon.awssdk.services.cloudformation.CloudFormationClient;
+import software.amazon.awssdk.services.cloudformation.model.Output;
 import software.amazon.awssdk.services.cloudformation.model.Stack;
 import software.amazon.awssdk.services.lambda.LambdaClient;
 
@@ -33,6 +36,7 @@ public final class StackClient {
 
   private final String name;
   private final Aws aws;
+  private final Instant deployedAt;
   private final Map<String, String> outputs = new TreeMap<>();
   private final Map<String, Deployment> byPlanner = new HashMap<>();
 
@@ -43,7 +47,14 @@ public final class StackClient {
   private StackClient(Stack stack, Aws aws) {
     this.name = stack.stackName();
     this.aws = aws;
-    stack.outputs().forEach(output -> outputs.put(output.outputKey(), output.outputValue()));
+    this.deployedAt = requireNonNullElse(stack.lastUpdatedTime(), stack.creationTime());
+    stack.outputs().stream()
+        .filter(output -> !output.outputKey().endsWith(PLANNER) || namesAPlanner(output))
+        .forEach(output -> outputs.put(output.outputKey(), output.outputValue()));
+  }
+
+  private static boolean namesAPlanner(Output output) {
+    return requireNonNullElse(output.description(), "").startsWith(Deployment.PLANNER_OUTPUT);
   }
 
   /** Every stack of the caller's account and Region, whether or not it is Dynaferry's. */
@@ -79,6 +90,11 @@ public final class StackClient {
 
   public String name() {
     return name;
+  }
+
+  /** When it was last created or updated. */
+  public Instant deployedAt() {
+    return deployedAt;
   }
 
   /** What a printed command needs to come back to this stack, starting with a space. */
