@@ -83,6 +83,11 @@ public record StorageLayout(String name) {
     return state() + "last-sweep.json";
   }
 
+  /** The name of the stack that these folders belong to. */
+  public String claim() {
+    return state() + "stack.json";
+  }
+
   public String writerError() {
     return state() + "writer-error.json";
   }

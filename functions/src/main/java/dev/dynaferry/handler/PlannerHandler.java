@@ -19,6 +19,7 @@ import dev.dynaferry.job.export.DatasetSchedule;
 import dev.dynaferry.sink.replica.FollowState;
 import dev.dynaferry.sink.replica.Follower;
 import dev.dynaferry.store.FileInfo;
+import dev.dynaferry.store.StackClaim;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -42,6 +43,9 @@ import org.jspecify.annotations.Nullable;
 public final class PlannerHandler extends FunctionHandler implements RequestStreamHandler {
   private final Engine engine;
   private final @Nullable DatasetSchedule schedule;
+
+  /** An instance looks at its first event and at each sweep, which spares a follower the read. */
+  private volatile boolean holdsClaim;
 
   public PlannerHandler() {
     this(coldStart(WarmUp.S3, WarmUp.TLS, WarmUp.SQS), Clock.systemUTC(), System.out);
@@ -75,6 +79,11 @@ public final class PlannerHandler extends FunctionHandler implements RequestStre
   private Object handle(JsonNode event, Instant deadline) {
     if (event.has("Records")) {
       return EventJson.of(failRunsOf(EventJson.sqsEvent(event)));
+    }
+    if (!holdsClaim || event.has("sweep")) {
+      holdsClaim = false;
+      new StackClaim(parts.bucket, parts.deployment.stack(), parts.deployment.name()).require();
+      holdsClaim = true;
     }
     List<Run> runs = List.of();
     if (event.has("sweep")) {
