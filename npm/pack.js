@@ -108,14 +108,13 @@ function copyWithoutLinks(from, to) {
   fs.readdirSync(from).forEach((name) => copyWithoutLinks(path.join(from, name), path.join(to, name)));
 }
 
-/** The command depends on each runtime in the output, so also on those copied there from other platforms. */
+/** Its runtime is an optional peer. As a dependency, one that is not at hand would be fetched by name from a registry. */
 function packCommand(command) {
   const folder = path.join(work, "dynaferry");
   fs.cpSync(command, folder, { recursive: true });
   fs.cpSync(path.join(__dirname, "dynaferry"), folder, { recursive: true });
-  const suffix = `-${version}.tgz`;
-  const runtimes = fs.readdirSync(output).filter((name) => name.startsWith("dynaferry-runtime-") && name.endsWith(suffix));
-  pack(folder, { optionalDependencies: Object.fromEntries(runtimes.map((name) => [name.slice(0, -suffix.length), version])) });
+  const runtime = `dynaferry-runtime-${platform}`;
+  pack(folder, { peerDependencies: { [runtime]: version }, peerDependenciesMeta: { [runtime]: { optional: true } } });
 }
 
 function archiveWithRuntime(command, runtime) {

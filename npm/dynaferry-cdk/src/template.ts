@@ -40,12 +40,26 @@ export function writeTemplate(stack: Stack, config: Config | string, folder: str
   const file = path.join(folder, "template.json");
   const template = read(file);
   delete template.Description;
-  for (const [id, output] of Object.entries<{ Export?: unknown; Value: unknown }>(template.Outputs)) {
-    // An export's name cannot depend on a resource, so a bucket of the app goes unclaimed.
-    if (output.Export && Token.isUnresolved(output.Value)) delete template.Outputs[id];
-  }
+  if (typeof config !== "string" && Token.isUnresolved(config.bucket)) leaveBucketToTheApp(template);
   fs.writeFileSync(file, JSON.stringify(template));
   return { file, outputs: Object.keys(template.Outputs), contents: read(path.join(folder, "contents.json")) };
+}
+
+interface Sections {
+  readonly Resources: Record<string, { DependsOn?: string[] }>;
+  readonly Outputs: Record<string, unknown>;
+}
+
+/** Takes out what the template does to a bucket that exists. */
+function leaveBucketToTheApp({ Resources, Outputs }: Sections): void {
+  // An export's name cannot depend on a resource.
+  delete Outputs.BucketClaim;
+  // S3 replaces a bucket's notifications as a whole, so a second writer could erase the app's own.
+  const writesNotifications = (id: string) => /^(ExistingBucketNotifications|BucketNotificationsHandler)/.test(id);
+  for (const [id, resource] of Object.entries(Resources)) {
+    if (writesNotifications(id)) delete Resources[id];
+    resource.DependsOn &&= resource.DependsOn.filter((other) => !writesNotifications(other));
+  }
 }
 
 function runApp(args: string[]): void {

@@ -51,6 +51,7 @@ final class ConfiguredStack {
     for (DatasetConfig dataset : config.datasets()) {
       new Dataset(stack, Names.pascalCase(dataset.name()) + "Dataset", shared, dataset);
     }
+    shared.startSchedulesLast();
     return stack;
   }
 

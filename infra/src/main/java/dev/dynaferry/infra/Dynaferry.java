@@ -13,9 +13,11 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awscdk.ArnComponents;
 import software.amazon.awscdk.CfnOutput;
+import software.amazon.awscdk.CfnResource;
 import software.amazon.awscdk.Duration;
 import software.amazon.awscdk.RemovalPolicy;
 import software.amazon.awscdk.Stack;
@@ -26,12 +28,14 @@ import software.amazon.awscdk.services.iam.Role;
 import software.amazon.awscdk.services.iam.ServicePrincipal;
 import software.amazon.awscdk.services.lambda.Code;
 import software.amazon.awscdk.services.s3.IBucket;
+import software.amazon.awscdk.services.scheduler.CfnSchedule;
 import software.amazon.awscdk.services.secretsmanager.ISecret;
 import software.amazon.awscdk.services.secretsmanager.Secret;
 import software.amazon.awscdk.services.secretsmanager.SecretStringGenerator;
 import software.amazon.awscdk.services.sqs.Queue;
 import software.amazon.awscdk.services.sqs.QueueEncryption;
 import software.constructs.Construct;
+import software.constructs.IConstruct;
 
 /**
  * What the datasets and targets of a stack share: the bucket, the Glue database, the dashboard and
@@ -43,6 +47,10 @@ public final class Dynaferry extends Construct {
    * but not when the deployment that created it is rolled back.
    */
   static final RemovalPolicy LASTING = RemovalPolicy.RETAIN_ON_UPDATE_OR_DELETE;
+
+  /** Another resource refers to each of these, so to name one in DependsOn would be redundant. */
+  private static final Set<String> AWAITED_THROUGH_OTHERS =
+      Set.of("AWS::Lambda::Function", "AWS::IAM::Role", "AWS::SQS::Queue");
 
   private final DynaferryProps props;
   private final IBucket bucket;
@@ -144,6 +152,30 @@ public final class Dynaferry extends Construct {
 
   Role schedulerRole() {
     return schedulerRole;
+  }
+
+  /**
+   * Holds the schedules back until the rest of the stack exists. A sweep fires as soon as it is
+   * created and writes to the bucket, which a rollback could then not delete.
+   *
+   * <p>Every schedule waits for its role's policy, so that alone lists the others, and the template
+   * stays small. This is only for a stack that holds nothing else: an app's own dependencies could
+   * close a cycle.
+   */
+  void startSchedulesLast() {
+    IConstruct policy = schedulerRole.getNode().findChild("DefaultPolicy");
+    IConstruct own = policy.getNode().getDefaultChild();
+    policy
+        .getNode()
+        .addDependency(
+            Stack.of(this).getNode().findAll().stream()
+                .filter(
+                    each ->
+                        each instanceof CfnResource resource
+                            && !resource.equals(own)
+                            && !(resource instanceof CfnSchedule)
+                            && !AWAITED_THROUGH_OTHERS.contains(resource.getCfnResourceType()))
+                .toArray(IConstruct[]::new));
   }
 
   /** The Glue database's name. Unless it exists, it is created for the first caller. */

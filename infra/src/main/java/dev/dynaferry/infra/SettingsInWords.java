@@ -2,6 +2,7 @@ package dev.dynaferry.infra;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.dynaferry.base.Digests;
 import dev.dynaferry.base.Json;
 import java.util.List;
 import java.util.Map;
@@ -61,6 +62,9 @@ final class SettingsInWords {
     } else if (value.isArray()) {
       value.forEach(
           element -> put(path, element.isValueNode() ? element.asText() : element.toString()));
+    } else if (path.endsWith(".external_id") && value.isTextual()) {
+      // A diff ends up in the logs of builds.
+      put(path, "sha256:" + Digests.hex(value.asText()).substring(0, 8));
     } else {
       put(path, value.asText());
     }

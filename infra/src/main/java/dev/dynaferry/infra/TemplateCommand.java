@@ -25,7 +25,7 @@ final class TemplateCommand {
         --stack NAME                     The stack's name. Default: the config's.
         --permissions-boundary NAME|ARN  The managed policy that bounds every role.
 
-      To deploy with CDK, put {"app": "npx dynaferry-cdk"} in cdk.json, and run `npx cdk deploy`.""";
+      To deploy with CDK, put {"app": "npx --no -- dynaferry-cdk"} in cdk.json, and run `npx cdk deploy`.""";
 
   private static final String TO = "--to";
   private static final String CONFIG = "--config";

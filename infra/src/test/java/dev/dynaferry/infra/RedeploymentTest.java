@@ -6,7 +6,9 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -67,6 +69,31 @@ class RedeploymentTest {
                   .isEqualTo("RetainExceptOnCreate");
               assertThat(resource.path("UpdateReplacePolicy").asText()).as(id).isEqualTo("Retain");
             });
+  }
+
+  /** A sweep writes to the bucket at once, and a rollback can only delete an empty one. */
+  @Test
+  void noScheduleIsCreatedBeforeEverythingElse() {
+    Synthesized stack = Synthesized.of(LogicalIdsTest.CONFIG);
+    JsonNode resources = stack.template().get("Resources");
+    Set<String> schedules = stack.all("Scheduler::Schedule").keySet();
+    Set<String> others = new TreeSet<>();
+    resources.fieldNames().forEachRemaining(others::add);
+    others.removeAll(schedules);
+
+    assertThat(schedules)
+        .isNotEmpty()
+        .allSatisfy(id -> assertThat(awaitedBy(id, resources, new TreeSet<>())).isEqualTo(others));
+  }
+
+  /** Adds the resources that one names, by reference or in DependsOn, and those that they name. */
+  private static Set<String> awaitedBy(String id, JsonNode resources, Set<String> found) {
+    for (String word : resources.get(id).toString().split("\"", -1)) {
+      if (resources.has(word) && found.add(word)) {
+        awaitedBy(word, resources, found);
+      }
+    }
+    return found;
   }
 
   @Test

@@ -4,6 +4,7 @@ import static dev.dynaferry.infra.Synthesized.text;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.dynaferry.base.Digests;
 import dev.dynaferry.config.deploy.Deployment;
 import java.util.ArrayList;
 import java.util.List;
@@ -38,6 +39,8 @@ class StackKeysTest {
           where: status = 'PAID' AND note <> '{{resolve:ssm:x}} ${Token[TOKEN.1]} Größe'
           set: [email = fake_email(email), phone = hash(phone)]
           remove: [street, zip]
+          aws_role_arn: arn:aws:iam::111122223333:role/reader
+          external_id: orders-7f3a
       """;
 
   private static final String ON_WHAT_EXISTS =
@@ -171,6 +174,13 @@ class StackKeysTest {
                     .template()
                     .at("/Metadata/Dynaferry.prices.table_handling")))
         .isEqualTo("TRUNCATE_EXISTING");
+  }
+
+  @Test
+  void showsOnlyADigestOfAnExternalId() {
+    assertThat(Synthesized.of(MASKED).template().path("Metadata").toString())
+        .contains("external_id\":\"sha256:" + Digests.hex("orders-7f3a").substring(0, 8))
+        .doesNotContain("orders-7f3a");
   }
 
   /** The names that the template chooses itself, and does not leave to CloudFormation. */

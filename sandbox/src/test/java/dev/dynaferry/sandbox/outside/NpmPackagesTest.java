@@ -64,7 +64,14 @@ class NpmPackagesTest {
         .allSatisfy(
             program ->
                 assertThat(team.attempt(List.of(program, "--version")).exitCode()).isEqualTo(127));
-    install(team, "--offline", packages(".*\\.tgz", 3));
+    install(
+        team,
+        "--offline",
+        Lists.join(List.of("--save-optional"), packages("dynaferry-runtime-.*\\.tgz", 1)));
+    install(
+        team,
+        "--offline",
+        Lists.join(List.of("--save-dev"), packages("dynaferry-(cdk-)?[0-9.]+\\.tgz", 2)));
     install(team, "--prefer-offline", pinned("package.json", "aws-cdk"));
     Files.copy(Checkout.root().resolve("dynaferry.yaml"), team.folder.resolve("dynaferry.yaml"));
   }
@@ -121,7 +128,7 @@ class NpmPackagesTest {
     place.write(
         "cdk.json",
         """
-        {"app": "npx dynaferry-cdk",
+        {"app": "npx --no -- dynaferry-cdk",
          "context": {"@aws-cdk/core:bootstrapQualifier": "shop", "@aws-cdk/core:permissionsBoundary": {"name": "bound"}}}
         """);
     place.environment.put("npm_config_offline", "true");
@@ -208,8 +215,12 @@ class NpmPackagesTest {
     assertThat(resources(shop, "AWS::S3::Bucket")).hasSize(1);
     assertThat(shop.findValuesAsText("DeletionPolicy")).contains("RetainExceptOnCreate");
     assertThat(shop.at("/Metadata/Dynaferry.orders.scrub").asText()).isEqualTo("email");
-    assertThat(policyOf("Sender", Wire.parse(Files.readAllBytes(withTokens))))
-        .contains("kms:GenerateDataKey");
+    JsonNode company = Wire.parse(Files.readAllBytes(withTokens));
+    assertThat(policyOf("Sender", company)).contains("kms:GenerateDataKey");
+    assertThat(resources(company, "Custom::S3BucketNotifications"))
+        .as("Only the app's bucket writes its notifications")
+        .singleElement()
+        .satisfies(writer -> assertThat(writer.path("Managed").asBoolean()).isTrue());
     assertWorksInTheSandbox(file);
   }
 
