@@ -6,6 +6,7 @@ import java.time.Instant;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** The tables of one dataset, in memory. */
 public final class FakeCatalog implements Catalog {
@@ -22,7 +23,8 @@ public final class FakeCatalog implements Catalog {
   }
 
   @Override
-  public synchronized void empty(Name name, String location, String metadata, Instant time) {
+  public synchronized void empty(
+      Name name, String location, @Nullable String metadata, Instant time) {
     table(name.part())
         .ifPresent(
             shown ->
