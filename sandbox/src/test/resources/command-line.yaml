@@ -4,7 +4,6 @@ datasets:
   - {name: alone, table: CliSource, schedule_interval: "@daily"}
 
 targets:
-  - {name: staging, table: CliStaging, table_handling: TRUNCATE_EXISTING}
+  - {name: staging, table: CliStaging, table_handling: TRUNCATE_EXISTING, rewind: true}
   - {name: plain, table: CliPlain, operation: PUT, partition_key: "id:S"}
-  - {name: rewound, table: CliRewound, table_handling: TRUNCATE_EXISTING, rewind: true}
   - {name: swapped, table: CliSwapped, operation: PUT, partition_key: "id:S", rename: {sku: id, a: b, b: a}}

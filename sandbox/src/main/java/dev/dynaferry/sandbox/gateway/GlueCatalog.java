@@ -25,6 +25,10 @@ public final class GlueCatalog extends Service {
     databases.putIfAbsent(lower(name), new HashMap<>());
   }
 
+  public synchronized void deleteDatabase(String name) {
+    databases.remove(lower(name));
+  }
+
   /** A table as GetTable describes it. */
   public synchronized Optional<JsonNode> table(String database, String name) {
     return Optional.ofNullable(databases.getOrDefault(lower(database), Map.of()).get(lower(name)));

@@ -84,7 +84,7 @@ public final class DeployedStack implements AutoCloseable {
     }
     template
         .resources("AWS::Glue::Database")
-        .forEach(each -> gateway.glue().createDatabase(resolver.name(each)));
+        .forEach(each -> createEmptyDatabase(resolver.name(each)));
     template
         .resources("AWS::SecretsManager::Secret")
         .forEach(each -> gateway.secrets().generate(resolver.arn(each)));
@@ -305,6 +305,12 @@ public final class DeployedStack implements AutoCloseable {
     queuesByArn.values().forEach(StackQueue::remove);
     queuesByArn.clear();
     calls.close();
+  }
+
+  /** The tables of an earlier stack of this name would show that stack's bucket. */
+  private void createEmptyDatabase(String name) {
+    gateway.glue().deleteDatabase(name);
+    gateway.glue().createDatabase(name);
   }
 
   private LocalFunction function(String name) {

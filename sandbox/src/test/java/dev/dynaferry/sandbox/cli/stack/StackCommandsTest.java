@@ -281,39 +281,40 @@ class StackCommandsTest extends OnOneStack {
   void aTargetThatAsksToRewindsFromItsStreamAndFromAnExportThatNoFunctionWaitsFor() {
     assertThat(run("rewind --target plain --from 1m" + STACK).exits(2).err())
         .contains("rewind: true");
-    fill("CliRewound", items(0, 3, 1));
-    Table rewound = aws.open(Connection.OWN, "CliRewound");
-    RecoveryModel recovery = sandbox.turnRecoveryOn("CliRewound");
+    fill("CliStaging", items(0, 3, 1));
+    Table rewound = aws.open(Connection.OWN, "CliStaging");
+    RecoveryModel recovery = sandbox.turnRecoveryOn("CliStaging");
     recovery.age(Duration.ofMinutes(30));
     rewound.writeBatch(items(0, 5, 2), List.of());
     recovery.age(Duration.ofMinutes(30));
-    sandbox.turnStreamOn("CliRewound", ChangeStream.View.NEW_AND_OLD_IMAGES);
+    sandbox.turnStreamOn("CliStaging", ChangeStream.View.NEW_AND_OLD_IMAGES);
 
     CompletableFuture<Result> exported =
         CompletableFuture.supplyAsync(
-            () -> run("rewind CliRewound --from 50m --to 20m --yes" + STACK));
+            () -> run("rewind CliStaging --from 50m --to 20m --yes" + STACK));
     FileStore bucket = aws.open("s3://" + stack.bucket());
-    stack.await("the run is set aside", () -> !bucket.list("_state/rewound/held/").isEmpty());
+    stack.await("the run is set aside", () -> !bucket.list("_state/staging/held/").isEmpty());
     stack.awaitIdle();
     assertThat(exported).isNotDone();
     stack.await(
         "a sweep has found the export",
         () -> {
-          stack.sweep("rewound");
+          stack.sweep("staging");
           stack.awaitIdle();
           return exported.isDone();
         });
     exported.join().exits(0);
-    assertHolds("CliRewound", items(0, 3, 1));
-    assertThat(bucket.list("_staging/rewound/native/")).isEmpty();
+    assertHolds("CliStaging", items(0, 3, 1));
+    assertThat(bucket.list("_staging/staging/native/")).isEmpty();
 
     Instant from = Instant.now().truncatedTo(ChronoUnit.SECONDS);
     rewound.writeBatch(items(7, 9, 3), List.of());
     assertThat(
-            run("rewind CliRewound --where `new.edition = 3` --yes --json --from " + from + STACK)
+            run("rewind CliStaging --where `new.edition = 3` --yes --json --from " + from + STACK)
                 .exits(0)
                 .text("read_from"))
         .isEqualTo("stream");
-    assertHolds("CliRewound", items(0, 3, 1));
+    assertHolds("CliStaging", items(0, 3, 1));
+    sandbox.turnStreamOff("CliStaging");
   }
 }
