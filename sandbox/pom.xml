@@ -12,6 +12,7 @@
 
   <properties>
     <tests.left.out>outside</tests.left.out>
+    <crash.stride>3</crash.stride>
   </properties>
 
   <dependencies>
@@ -191,6 +192,9 @@
           <forkCount>3</forkCount>
           <excludedGroups>${tests.left.out}</excludedGroups>
           <runOrder>reversealphabetical</runOrder>
+          <systemPropertyVariables>
+            <crash.stride>${crash.stride}</crash.stride>
+          </systemPropertyVariables>
         </configuration>
       </plugin>
       <plugin>
@@ -219,6 +223,7 @@
       <id>outside</id>
       <properties>
         <tests.left.out />
+        <crash.stride>1</crash.stride>
       </properties>
     </profile>
   </profiles>

@@ -42,6 +42,7 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -167,6 +168,7 @@ class PackagedFunctionsTest {
    * The asset holds enough of Iceberg's library, and the Scanner's role needs nothing more for it.
    */
   @Test
+  @Tag("outside")
   void keepsAnIcebergTableInGlueForEachPartWhichAPruneExpiresToo() throws IOException {
     StackUser user = new StackUser(stack);
     Deployment deployed = Deployment.fromEnvironment(stack.environment("OrdersScanner"));

@@ -12,10 +12,13 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class CrashTest {
+  /** The build has time for a third of the points. The profile {@code outside} tries them all. */
+  private static final int STRIDE = Integer.getInteger("crash.stride", 3);
+
   @ParameterizedTest
   @EnumSource
-  void aRunSurvivesACrashAtEverySideEffect(Scenario scenario) {
-    assertThat(crashEverywhere(scenario, Tampering.NONE, Long.MAX_VALUE)).isGreaterThan(10);
+  void aRunSurvivesACrashAtItsSideEffects(Scenario scenario) {
+    assertThat(crashAt(STRIDE, scenario, Tampering.NONE, Long.MAX_VALUE)).isGreaterThan(10);
   }
 
   /** A message that was sent twice has a count of its own. */
@@ -61,12 +64,16 @@ class CrashTest {
     assertThat(deaths).hasPositiveValue();
   }
 
-  /** Gives the number of points tried. */
-  private static long crashEverywhere(Scenario scenario, Tampering tampering, long most) {
+  private static void crashEverywhere(Scenario scenario, Tampering tampering, long most) {
+    crashAt(1, scenario, tampering, most);
+  }
+
+  /** Tries every so many of the points, and gives how many there are. */
+  private static long crashAt(int stride, Scenario scenario, Tampering tampering, long most) {
     Trial calm = Trials.small(scenario, Faults.only(0), tampering);
     Trials.assertPassed(calm);
     long points = Math.min(most, calm.cloud().faults.crashPoints());
-    for (long point = 0; point < points; point++) {
+    for (long point = 0; point < points; point += stride) {
       Trial trial = Trials.small(scenario, Faults.crashingAt(point), tampering);
       assertThat(trial.cloud().verdict.violations())
           .as("after a crash at point %d", point)
