@@ -67,11 +67,14 @@ final class TaskRunner {
         && !journal.exists(path(id.next()))) {
       return false;
     }
+    String release = null;
     if (id == null && message.release() != null) {
       // First, so that a task which is held again leaves a marker that stays.
       store.delete(List.of(paths.held(attempt)));
+      // If this message comes twice, the queue must not drop the steps that replace that marker.
+      release = services.host().uniqueName();
     }
-    if (!(id == null ? planner.launch(message.release()) : advanceTask(id))) {
+    if (!(id == null ? planner.launch(release) : advanceTask(id))) {
       leases.end(run, attempt, RunStatus.SUCCEEDED, Tally.NONE, null);
     }
     return true;

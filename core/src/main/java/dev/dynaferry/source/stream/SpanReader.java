@@ -39,13 +39,15 @@ public final class SpanReader {
    * @param settled the time from which a shard with one listed child is taken to have no other
    * @param shards those that are being read, or have been to their end
    * @param enough those that have been read up to the goal, whose children are not needed
+   * @param outlasting those that were still open at the time {@code settled}, nor are theirs
    */
   public record Position(
       Instant start,
       Instant goal,
       Instant settled,
       Map<String, ShardPosition> shards,
-      Set<String> enough) {}
+      Set<String> enough,
+      Set<String> outlasting) {}
 
   private final ChangeStream stream;
   private final Host host;
@@ -54,6 +56,7 @@ public final class SpanReader {
   private final Instant settled;
   private final Map<String, ShardPosition> shards;
   private final Set<String> enough;
+  private final Set<String> outlasting;
   private final DueShards waiting;
   private final Map<String, ChangeStream.Shard> listed = new TreeMap<>();
   private Duration clockAhead = Duration.ZERO;
@@ -69,6 +72,7 @@ public final class SpanReader {
                 Collections.min(List.of(now, span.to().plus(StreamStart.MARGIN))),
                 span.to().plus(StreamStart.MARGIN),
                 Map.of(),
+                Set.of(),
                 Set.of()));
   }
 
@@ -81,6 +85,7 @@ public final class SpanReader {
     this.settled = from.settled();
     this.shards = new TreeMap<>(from.shards());
     this.enough = new TreeSet<>(from.enough());
+    this.outlasting = new TreeSet<>(from.outlasting());
     this.waiting = new DueShards(host);
     shards.forEach(
         (shard, position) -> {
@@ -146,11 +151,12 @@ public final class SpanReader {
     boolean hadRecords = !reader.events().isEmpty();
     reader.allowForEmptyPagesAgain(start);
     boolean isOpen = listed.containsKey(shard) && !listed.get(shard).closed();
+    boolean hasEnded = reader.position().finished();
     if (reader.hasGivenUp()) {
       throw reader.setback().orElseThrow();
-    } else if (reader.position().finished() && !reader.hasPassedGoal()) {
+    } else if (hasEnded && !reader.hasPassedGoal() && !outlasting.contains(shard)) {
       finish(shard, hadRecords ? null : at(shard).start(), reader.position().since());
-    } else if (reader.hasPassedGoal() || (isOpen && reader.isDrained())) {
+    } else if (hasEnded || reader.hasPassedGoal() || (isOpen && reader.isDrained())) {
       shards.remove(shard);
       enough.add(shard);
     } else {
@@ -168,7 +174,12 @@ public final class SpanReader {
     ChangeStream.Listing listing = StreamReader.list(stream);
     clockAhead = Duration.between(host.now(), listing.time());
     listed.clear();
-    listing.shards().forEach(shard -> listed.put(shard.id(), shard));
+    for (ChangeStream.Shard shard : listing.shards()) {
+      listed.put(shard.id(), shard);
+      if (!shard.closed() && !listing.time().isBefore(settled)) {
+        outlasting.add(shard.id());
+      }
+    }
     readWhatIsFree();
   }
 
@@ -230,6 +241,12 @@ public final class SpanReader {
   }
 
   public Position position() {
-    return new Position(start, goal, settled, new TreeMap<>(shards), new TreeSet<>(enough));
+    return new Position(
+        start,
+        goal,
+        settled,
+        new TreeMap<>(shards),
+        new TreeSet<>(enough),
+        new TreeSet<>(outlasting));
   }
 }

@@ -18,6 +18,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import picocli.CommandLine;
 
 class SimulationTest {
@@ -36,6 +37,15 @@ class SimulationTest {
   @Test
   void aSlowLookAtAStreamIsNotTakenForSilence() {
     Trials.assertPassed(Trial.of(Scenario.FOLLOWED_COPY, 714, null));
+  }
+
+  /**
+   * In one, a sweep's message comes twice. In the other, shards close faster than they are read.
+   */
+  @ParameterizedTest
+  @ValueSource(longs = {6703, 6303})
+  void aRewindEnds(long seed) {
+    Trials.assertPassed(Trial.of(Scenario.REWIND, seed, null));
   }
 
   @ParameterizedTest
