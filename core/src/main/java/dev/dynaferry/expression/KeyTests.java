@@ -23,12 +23,7 @@ record KeyTests(Map<String, KeyAttribute> keys, List<KeyAttribute> sortKey) {
   private static final Item NO_ITEM = Item.of(Map.of());
 
   /** A constant reads neither the time nor the key. */
-  private static final Scope NO_SCOPE =
-      new Scope(
-          Instant.EPOCH,
-          () -> {
-            throw new IllegalStateException("A constant has no mask");
-          });
+  private static final Scope NO_SCOPE = Scope.withoutMaskKey(Instant.EPOCH);
 
   /** What each comparison becomes when its sides change places. */
   private static final Map<String, String> MIRRORED =

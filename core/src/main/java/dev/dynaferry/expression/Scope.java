@@ -27,6 +27,15 @@ public record Scope(
     this(now, maskKey, Lookups.NONE, List.of(), (original, mask) -> {});
   }
 
+  /** For expressions that are known to have no keyed mask. */
+  public static Scope withoutMaskKey(Instant now) {
+    return new Scope(
+        now,
+        () -> {
+          throw new IllegalStateException("This scope has no mask key");
+        });
+  }
+
   public Scope with(List<Integer> otherElements, MaskListener otherListener) {
     return new Scope(now, maskKey, lookups, otherElements, otherListener);
   }

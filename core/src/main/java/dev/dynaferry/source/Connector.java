@@ -64,6 +64,19 @@ public interface Connector {
     }
   }
 
+  /** An input whose records are the items of one table, with their own types. */
+  interface OfTable extends Connector {
+    @Override
+    default boolean needsTypes() {
+      return false;
+    }
+
+    @Override
+    default boolean isOneTable() {
+      return true;
+    }
+  }
+
   /** Looks at the input, and refuses one that is missing or too large. */
   Facts inspect();
 

@@ -18,12 +18,7 @@ public final class SplitBy {
   private static final int MAX_LENGTH = 255;
 
   /** The setting refuses an expression that needs a clock or a key. */
-  private static final Scope ITEM_ALONE =
-      new Scope(
-          Instant.EPOCH,
-          () -> {
-            throw new IllegalStateException("split_by has no mask key");
-          });
+  private static final Scope ITEM_ALONE = Scope.withoutMaskKey(Instant.EPOCH);
 
   private final Expression expression;
 

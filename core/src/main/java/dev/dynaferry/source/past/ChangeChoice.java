@@ -55,14 +55,7 @@ public final class ChangeChoice {
     if (transform.needsMaskKey() || !transform.lookups().isEmpty()) {
       throw Failure.badInput("Cannot choose changes by a keyed mask or by lookup()");
     }
-    transformer =
-        new Transformer(
-            transform,
-            new Scope(
-                now,
-                () -> {
-                  throw new IllegalStateException("No keyed mask gets this far");
-                }));
+    transformer = new Transformer(transform, Scope.withoutMaskKey(now));
     Stream.ofNullable(settings.where())
         .flatMap(where -> Expression.parse(where).reads().stream())
         .filter(path -> !Lists.join(List.of(OLD, NEW), key.names()).contains(path.root()))

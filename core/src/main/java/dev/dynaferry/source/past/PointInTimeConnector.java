@@ -18,23 +18,13 @@ import java.util.List;
 
 /** A table's items as they were at one time, from a full export by DynamoDB. */
 public record PointInTimeConnector(Table table, Stores stores, PointInTime time)
-    implements Connector {
+    implements Connector.OfTable {
 
   @Override
   public Facts inspect() {
     TableState state = TableLookup.describe(table, "table");
     time.requireInReach(table, state);
     return new Facts(state.definition(), state);
-  }
-
-  @Override
-  public boolean needsTypes() {
-    return false;
-  }
-
-  @Override
-  public boolean isOneTable() {
-    return true;
   }
 
   @Override

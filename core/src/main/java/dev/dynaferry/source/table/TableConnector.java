@@ -16,22 +16,12 @@ import java.util.Optional;
  * @param feedsATable whether its items are to be written to another, where they can be rejected and
  *     so need a position
  */
-public record TableConnector(TableScan scan, boolean feedsATable) implements Connector {
+public record TableConnector(TableScan scan, boolean feedsATable) implements Connector.OfTable {
   @Override
   public Facts inspect() {
     TableState state =
         TableLookup.describe(scan.table(), feedsATable ? "the source table's name" : "table");
     return new Facts(state.definition(), state);
-  }
-
-  @Override
-  public boolean needsTypes() {
-    return false;
-  }
-
-  @Override
-  public boolean isOneTable() {
-    return true;
   }
 
   @Override
