@@ -17,7 +17,20 @@ import org.jspecify.annotations.Nullable;
 public final class AwsContext {
   /** The values of {@code --region}, {@code --endpoint-url} and {@code --profile}. */
   public record Flags(
-      @Nullable String region, @Nullable String endpoint, @Nullable String profile) {}
+      @Nullable String region, @Nullable String endpoint, @Nullable String profile) {
+    /** Those that would lead to the same place as a client's. */
+    public static Flags of(Aws aws) {
+      Aws.Options options = aws.options();
+      return new Flags(options.region(), options.endpoint(), options.profile());
+    }
+
+    /** Those that are set, for a printed command. They start with a space, if there are any. */
+    public String asTyped() {
+      return ShellWords.flag("--region", region)
+          + ShellWords.flag("--profile", profile)
+          + ShellWords.flag("--endpoint-url", endpoint);
+    }
+  }
 
   private final Flags given;
   private final Aws aws;
@@ -41,17 +54,14 @@ public final class AwsContext {
 
   /** The flags that would lead here again. */
   public Flags flags() {
-    Aws.Options options = aws.options();
-    return new Flags(options.region(), options.endpoint(), options.profile());
+    return Flags.of(aws);
   }
 
   /**
    * The flags that were given, for a printed command. They start with a space, if there are any.
    */
   public String givenFlags() {
-    return ShellWords.flag("--region", given.region())
-        + ShellWords.flag("--profile", given.profile())
-        + ShellWords.flag("--endpoint-url", given.endpoint());
+    return given.asTyped();
   }
 
   /** Takes from an earlier command what this one's flags leave open. */

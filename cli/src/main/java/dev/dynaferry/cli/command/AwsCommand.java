@@ -35,9 +35,7 @@ public abstract class AwsCommand extends Subcommand {
 
   /** The flags that were given to reach a table, for another command that is to reach it. */
   protected String connectionFlags() {
-    return ShellWords.flag("--region", region)
-        + ShellWords.flag("--profile", profile)
-        + ShellWords.flag("--endpoint-url", endpoint)
+    return awsFlags().asTyped()
         + settings.givenFor(SettingFlags.TABLE_ACCESS).entrySet().stream()
             .map(flag -> ShellWords.flag(flag.getKey(), flag.getValue().get(0)))
             .collect(Collectors.joining());
@@ -49,6 +47,10 @@ public abstract class AwsCommand extends Subcommand {
   }
 
   protected Session session(Console console, @Nullable String workDir, @Nullable String stack) {
-    return new Session(console, new AwsContext.Flags(region, endpoint, profile), workDir, stack);
+    return new Session(console, awsFlags(), workDir, stack);
+  }
+
+  private AwsContext.Flags awsFlags() {
+    return new AwsContext.Flags(region, endpoint, profile);
   }
 }

@@ -21,6 +21,7 @@ import dev.dynaferry.cli.health.StackHealth;
 import dev.dynaferry.config.Config;
 import dev.dynaferry.config.StackConfig;
 import dev.dynaferry.expression.MaskKey;
+import dev.dynaferry.expression.Scope;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.function.Supplier;
@@ -101,6 +102,11 @@ public final class Session {
   /** The key of masks that this process applies. */
   public Supplier<MaskKey> maskKey() {
     return new LocalMaskKey(workFolder(), console);
+  }
+
+  /** For the expressions of a command that stores no run. */
+  public Scope scope() {
+    return new Scope(SystemHost.INSTANCE.now(), maskKey());
   }
 
   public RunBackend backend() {

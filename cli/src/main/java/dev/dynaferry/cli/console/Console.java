@@ -11,6 +11,7 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PrintStream;
+import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -147,6 +148,11 @@ public final class Console {
 
   public void tell(String message) {
     err.println(harmless(message));
+  }
+
+  /** Tells a report's warnings on stderr, for a command whose stdout holds data alone. */
+  public void tellWarnings(JsonNode report) {
+    Report.WARNINGS.in(report).orElse(List.of()).forEach(warning -> tell("Warning: " + warning));
   }
 
   /** Replaces the terminal's last line. */

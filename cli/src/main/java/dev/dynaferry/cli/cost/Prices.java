@@ -80,7 +80,7 @@ public final class Prices {
 
   /** What it costs to have DynamoDB export a table of this size. */
   public static BigDecimal ofExport(long bytes) {
-    return rounded(Recovery.DOLLARS_TO_EXPORT_A_GB * bytes / (1L << 30));
+    return rounded(Recovery.DOLLARS_TO_EXPORT_A_GB * bytes / GB);
   }
 
   private static BigDecimal rounded(double dollars) {

@@ -303,12 +303,9 @@ public record LocalBackend(WorkFolder folder, AwsContext context, Console consol
     return run.outcome(
         report,
         target -> {
-          AwsContext.Flags way = RunOrigin.of(run).flags();
           Connection connection = target.connection();
           return ShellWords.flag("--table", target.table())
-              + ShellWords.flag("--region", way.region())
-              + ShellWords.flag("--profile", way.profile())
-              + ShellWords.flag("--endpoint-url", way.endpoint())
+              + RunOrigin.of(run).flags().asTyped()
               + ShellWords.flag("--aws-region", connection.region())
               + ShellWords.flag("--role-arn", connection.roleArn())
               + ShellWords.flag("--external-id", connection.externalId())

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.dynaferry.aws.Aws;
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.base.ShellWords;
+import dev.dynaferry.cli.backend.AwsContext;
 import dev.dynaferry.config.DatasetConfig;
 import dev.dynaferry.config.TargetConfig;
 import dev.dynaferry.config.deploy.Deployment;
@@ -96,14 +97,8 @@ public final class DeployedFollowers {
   private String runIn(String stack, DatasetConfig dataset) {
     return "dynaferry run "
         + dataset.name()
-        + flag("--stack", stack)
-        + flag("--region", aws.options().region())
-        + flag("--profile", aws.options().profile())
-        + flag("--endpoint-url", aws.options().endpoint());
-  }
-
-  private static String flag(String name, @Nullable String value) {
-    return value == null ? "" : " " + name + " " + ShellWords.quoted(value);
+        + ShellWords.flag("--stack", stack)
+        + AwsContext.Flags.of(aws).asTyped();
   }
 
   private static Failure cannotTell(

@@ -136,11 +136,11 @@ public record StackBackend(StackClient stack, FileStore root, AwsContext context
 
   /** Reads the settings of a run's functions, which refuses those of another release. */
   private void requireThisRelease(StoredRun run) {
-    stack.owner(run.run().owner());
+    stack.named(run.run().owner());
   }
 
   private void wake(StoredRun run) {
-    run.runs().wake(run.run(), context.aws().queue(stack.owner(run.run().owner()).taskQueueUrl()));
+    run.runs().wake(run.run(), context.aws().queue(stack.named(run.run().owner()).taskQueueUrl()));
   }
 
   private CommandResult follow(StoredRun run) {

@@ -199,10 +199,6 @@ public final class StackClient {
     return new DeployedQueue(target.name(), queueOf(target), deadLettersOf(target), bucket(), aws);
   }
 
-  Deployment owner(String owner) {
-    return find(owner, "dataset or target", deployment -> true);
-  }
-
   private Optional<Deployment> lookUp(String wanted) {
     return Optional.of(Names.pascalCase(wanted) + PLANNER)
         .filter(outputs::containsKey)

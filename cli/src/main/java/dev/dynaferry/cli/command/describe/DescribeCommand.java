@@ -8,7 +8,6 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.base.Json;
 import dev.dynaferry.base.Lists;
-import dev.dynaferry.base.SystemHost;
 import dev.dynaferry.cli.backend.local.ThrowawayRun;
 import dev.dynaferry.cli.command.AwsCommand;
 import dev.dynaferry.cli.command.Session;
@@ -82,7 +81,7 @@ public final class DescribeCommand extends AwsCommand {
       Forecast.tell(new WorkAhead(List.of(scan), null), console);
     }
     AtomicReference<Description> found = new AtomicReference<>();
-    Scope scope = new Scope(SystemHost.INSTANCE.now(), session.maskKey());
+    Scope scope = session.scope();
     CommandResult run =
         ThrowawayRun.of(
             Action.DESCRIBE,
@@ -103,9 +102,7 @@ public final class DescribeCommand extends AwsCommand {
     console.result(
         report(run.json(), description, prices, commands),
         new DescriptionText(description, console.shell().showsOutput()).of(name, prices, commands));
-    run.get(Report.WARNINGS)
-        .orElse(List.of())
-        .forEach(warning -> console.tell("Warning: " + warning));
+    console.tellWarnings(run.json());
     return 0;
   }
 

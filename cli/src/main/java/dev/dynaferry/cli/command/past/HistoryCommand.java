@@ -20,7 +20,6 @@ import dev.dynaferry.report.WindowCounts;
 import dev.dynaferry.source.past.PastChange;
 import dev.dynaferry.source.past.PastChanges;
 import dev.dynaferry.table.Table;
-import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -81,7 +80,7 @@ public final class HistoryCommand extends AwsCommand {
     if (result.hasFailed()) {
       result.get(Report.NATIVE_EXPORT).ifPresent(folder -> tidy(folder, result, session));
     }
-    result.get(Report.WARNINGS).orElse(List.of()).forEach(each -> console.tell("Warning: " + each));
+    console.tellWarnings(result.json());
     result.get(Report.WINDOW_CHANGES).ifPresent(counts -> console.tell(summary(counts, result)));
     return console.endListing(result, "");
   }

@@ -79,7 +79,7 @@ public final class CountCommand extends LookCommand {
             session.console(),
             (counted, store) -> counted);
     long total = result.get(Report.READ).orElse(0L) - result.get(Report.FILTERED).orElse(0L);
-    warn(result.json(), session);
+    session.console().tellWarnings(result.json());
     return session
         .console()
         .endListing(

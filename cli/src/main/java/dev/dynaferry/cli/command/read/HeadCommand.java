@@ -42,7 +42,7 @@ public final class HeadCommand extends LookCommand {
     DatasetConfig dataset = dataset();
     Listing items = session.console().listing(Report.ITEMS.key());
     Tally tally =
-        new HeadJob(scan(dataset, session), dataset.transform(), scope(session))
+        new HeadJob(scan(dataset, session), dataset.transform(), session.scope())
             .run(
                 count,
                 SystemHost.INSTANCE,
@@ -53,7 +53,7 @@ public final class HeadCommand extends LookCommand {
                 });
     ObjectNode report =
         CommandResult.done(Action.HEAD, name, tally.counts()).json().setAll(tally.details());
-    warn(report, session);
+    session.console().tellWarnings(report);
     return session.console().endListing(new CommandResult(report, 0, null), "");
   }
 }

@@ -2,8 +2,6 @@ package dev.dynaferry.cli.command.read;
 
 import static java.util.Objects.requireNonNull;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import dev.dynaferry.base.SystemHost;
 import dev.dynaferry.cli.backend.local.WorkFolder;
 import dev.dynaferry.cli.command.AwsCommand;
 import dev.dynaferry.cli.command.Session;
@@ -12,8 +10,6 @@ import dev.dynaferry.cli.console.Console;
 import dev.dynaferry.config.DatasetConfig;
 import dev.dynaferry.config.Settings;
 import dev.dynaferry.config.TransformSettings;
-import dev.dynaferry.expression.Scope;
-import dev.dynaferry.report.Report;
 import dev.dynaferry.source.table.TableScan;
 import java.util.List;
 import java.util.stream.Stream;
@@ -57,17 +53,5 @@ abstract class LookCommand extends AwsCommand {
   static TableScan scan(DatasetConfig dataset, Session session) {
     return TableScan.of(
         session.aws().open(dataset.connection(), requireNonNull(dataset.table())), dataset);
-  }
-
-  static Scope scope(Session session) {
-    return new Scope(SystemHost.INSTANCE.now(), session.maskKey());
-  }
-
-  /** Stdout holds data alone, so warnings go to stderr. */
-  static void warn(JsonNode report, Session session) {
-    Report.WARNINGS
-        .in(report)
-        .orElse(List.of())
-        .forEach(warning -> session.console().tell("Warning: " + warning));
   }
 }

@@ -37,7 +37,7 @@ public final class SchemaCommand extends LookCommand {
   public int run(Session session) {
     DatasetConfig dataset = dataset();
     SchemaJob.Sample sample =
-        new SchemaJob(scan(dataset, session), dataset.transform(), scope(session))
+        new SchemaJob(scan(dataset, session), dataset.transform(), session.scope())
             .run(dataset.inferSchemaSampleSize(), SystemHost.INSTANCE);
     TableDefinition definition = sample.definition();
     Schema schema = sample.schema();
@@ -58,7 +58,7 @@ public final class SchemaCommand extends LookCommand {
     ObjectNode json = Json.object().put("name", name).put("sampled", sample.items());
     json.set("table", Json.tree(definition));
     json.set("schema", Json.tree(schema));
-    warn(Report.WARNINGS.set(json, sample.warnings()), session);
+    session.console().tellWarnings(Report.WARNINGS.set(json, sample.warnings()));
     session
         .console()
         .result(
