@@ -129,6 +129,7 @@
                 <include>dev/dynaferry/contract/**</include>
                 <include>dev/dynaferry/item/RandomItems*.class</include>
                 <include>dev/dynaferry/job/JobsOnFakes*.class</include>
+                <include>dev/dynaferry/job/SameReach.class</include>
                 <include>dev/dynaferry/job/TableCalls*.class</include>
                 <include>dev/dynaferry/source/file/workbook/Workbooks*.class</include>
               </includes>

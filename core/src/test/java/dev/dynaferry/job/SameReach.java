@@ -11,7 +11,12 @@ import dev.dynaferry.store.Stores;
 import dev.dynaferry.table.Tables;
 
 /** Reaches the same tables and stores for every run. */
-public record SameReach(Tables tables, Stores stores) implements Reach {
+public record SameReach(Tables tables, Stores stores, IcebergLibrary iceberg, Catalog catalog)
+    implements Reach {
+  public SameReach(Tables tables, Stores stores) {
+    this(tables, stores, IcebergLibrary.ABSENT, Catalog.NONE);
+  }
+
   @Override
   public Tables tablesOf(FileStore root, Run run) {
     return tables;
@@ -24,6 +29,6 @@ public record SameReach(Tables tables, Stores stores) implements Reach {
 
   @Override
   public IcebergFolder icebergOf(SnapshotFolder snapshots) {
-    return new IcebergFolder(snapshots, IcebergLibrary.ABSENT, () -> Catalog.NONE);
+    return new IcebergFolder(snapshots, iceberg, () -> catalog);
   }
 }

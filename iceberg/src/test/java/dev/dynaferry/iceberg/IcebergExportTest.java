@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.dynaferry.base.Failure;
-import dev.dynaferry.engine.run.Run;
 import dev.dynaferry.engine.run.RunReport;
 import dev.dynaferry.fake.FakeCatalog;
 import dev.dynaferry.fake.Proxies;
@@ -13,21 +12,18 @@ import dev.dynaferry.format.Manifest;
 import dev.dynaferry.item.Item;
 import dev.dynaferry.item.RandomItems;
 import dev.dynaferry.job.JobsOnFakes;
+import dev.dynaferry.job.SameReach;
 import dev.dynaferry.job.export.ExportSpec;
 import dev.dynaferry.job.prune.PrunePlan;
 import dev.dynaferry.job.prune.PruneSurvey;
 import dev.dynaferry.job.prune.Reach;
 import dev.dynaferry.report.Report;
 import dev.dynaferry.report.RunStatus;
-import dev.dynaferry.sink.iceberg.IcebergFolder;
 import dev.dynaferry.sink.iceberg.IcebergTable;
-import dev.dynaferry.sink.snapshot.SnapshotFolder;
 import dev.dynaferry.source.past.PointInTime;
 import dev.dynaferry.store.FileStore;
-import dev.dynaferry.store.Stores;
 import dev.dynaferry.table.TableDefinition;
 import dev.dynaferry.table.TableSettings;
-import dev.dynaferry.table.Tables;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.reflect.Proxy;
@@ -142,23 +138,7 @@ class IcebergExportTest extends JobsOnFakes {
   }
 
   private PrunePlan prune() {
-    Reach reach =
-        new Reach() {
-          @Override
-          public Tables tablesOf(FileStore root, Run run) {
-            return tables;
-          }
-
-          @Override
-          public Stores storesOf(FileStore root, Run run) {
-            return stores;
-          }
-
-          @Override
-          public IcebergFolder icebergOf(SnapshotFolder snapshots) {
-            return new IcebergFolder(snapshots, iceberg, () -> glue);
-          }
-        };
+    Reach reach = new SameReach(tables, stores, iceberg, glue);
     return PruneSurvey.plan(List.of(store), any -> true, host.now(), reach, stores, host)
         .carryOut(host);
   }
