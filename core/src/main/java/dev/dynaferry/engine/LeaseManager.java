@@ -110,8 +110,10 @@ final class LeaseManager {
 
   private void endOrphan(String lane, Attempt orphan) {
     if (!journal.isOver(orphan)) {
+      Run run = runs.inLine(lane, orphan);
+      runs.endIfWithdrawn(run, orphan);
       Failure died = Failure.failed("The process that ran it ended early; it can be resumed");
-      runs.end(runs.inLine(lane, orphan), orphan, RunStatus.FAILED, Tally.NONE, died);
+      runs.end(run, orphan, RunStatus.FAILED, Tally.NONE, died);
     }
   }
 

@@ -249,11 +249,13 @@ public final class Runs {
       store.put(RunPaths.cancelled(run.lane(), run.id()), new byte[0]);
     }
     Attempt attempt = new Attempt(run.id(), report.attempt() + (ended ? 1 : 0));
-    RunReport outcome = end(run, attempt, RunStatus.CANCELLED, closing(forGood), null);
+    RunReport outcome = account(run, attempt, RunStatus.CANCELLED, closing(forGood), null);
     if (ended) {
-      store.put(paths.waiting(run.lane(), attempt), new byte[0]); // In line, to be announced.
+      // Only an attempt that is in line is announced. With its outcome, it is not taken for a
+      // resumption.
+      store.put(paths.waiting(run.lane(), attempt), Json.bytes(outcome));
     }
-    return outcome;
+    return end(attempt, outcome);
   }
 
   /**
@@ -288,27 +290,38 @@ public final class Runs {
   }
 
   /**
-   * Ends an attempt that nobody has asked for, if someone has paused or cancelled the one before
-   * it.
+   * Ends an attempt that is in line, but is not to start: it was put there by {@link #cancel}, or
+   * nobody has asked for it and someone has paused or cancelled the one before it.
    */
   public void endIfWithdrawn(Run run, Attempt attempt) {
-    if (attempt.number() > 1 && isUnasked(paths.waiting(run.lane(), attempt))) {
-      Attempt before = new Attempt(run.id(), attempt.number() - 1);
-      journal
-          .outcome(before)
-          .filter(
-              outcome ->
-                  outcome.status() == RunStatus.CANCELLED
-                      || (outcome.status() == RunStatus.PAUSED && !isUnasked(paths.pause(before))))
-          .ifPresent(
-              outcome ->
-                  end(
-                      run,
-                      attempt,
-                      outcome.status(),
-                      closing(outcome.get(Report.ENDED_FOR_GOOD).orElse(false)),
-                      null));
+    if (attempt.number() == 1) {
+      return;
     }
+    String marker = paths.waiting(run.lane(), attempt);
+    byte[] content = store.read(marker).map(FileStore.Content::bytes).orElse(new byte[0]);
+    if (Arrays.equals(content, UNASKED)) {
+      endAsItsPredecessor(run, attempt);
+    } else if (content.length > 0) {
+      end(attempt, Json.read(content, RunReport.class, store.locate(marker)));
+    }
+  }
+
+  private void endAsItsPredecessor(Run run, Attempt attempt) {
+    Attempt before = new Attempt(run.id(), attempt.number() - 1);
+    journal
+        .outcome(before)
+        .filter(
+            outcome ->
+                outcome.status() == RunStatus.CANCELLED
+                    || (outcome.status() == RunStatus.PAUSED && !isUnasked(paths.pause(before))))
+        .ifPresent(
+            outcome ->
+                end(
+                    run,
+                    attempt,
+                    outcome.status(),
+                    closing(outcome.get(Report.ENDED_FOR_GOOD).orElse(false)),
+                    null));
   }
 
   private boolean isUnasked(String marker) {
