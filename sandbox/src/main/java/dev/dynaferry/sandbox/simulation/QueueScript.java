@@ -111,6 +111,10 @@ final class QueueScript {
         Items.apartFromLock(
             cloud.tables.table(Scene.TABLE).items().stream().filter(known).toList(), target),
         Items::idOf);
-    Rejects.check(cloud, Scene.TARGET + "/rejects/", model.rejects(), excused::contains);
+    // On a small budget, a Writer can run out of time and give messages back with no fault.
+    boolean repeated =
+        cloud.faults.total() > 0
+            || cloud.queue(SimulatedStack.records(Scene.TARGET)).hasDeliveredAgain();
+    Rejects.check(cloud, Scene.TARGET + "/rejects/", model.rejects(), excused::contains, repeated);
   }
 }

@@ -47,6 +47,7 @@ public final class SimulatedQueue implements MessageQueue {
   private @Nullable Mapping mapping;
   private Instant nextPoll = Instant.MAX;
   private int busy;
+  private boolean deliveredAgain;
 
   SimulatedQueue(
       Cloud cloud, Duration visibility, int maxReceives, @Nullable SimulatedQueue deadLetters) {
@@ -82,6 +83,10 @@ public final class SimulatedQueue implements MessageQueue {
 
   public List<Message> messages() {
     return queue.messages();
+  }
+
+  public boolean hasDeliveredAgain() {
+    return deliveredAgain;
   }
 
   boolean hasWork() {
@@ -127,6 +132,7 @@ public final class SimulatedQueue implements MessageQueue {
     JsonNode event = event(batch);
     Message first = batch.get(0).message();
     Worker.Task task = to.owner() == null ? null : taskOf(to.owner(), first);
+    deliveredAgain |= batch.stream().anyMatch(delivery -> delivery.receiveCount() > 1);
     busy++;
     to.function()
         .invoke(

@@ -251,7 +251,8 @@ public final class LoadChecker implements Checker {
             cloud,
             report.name() + "/rejects/" + report.run() + "/",
             model.rejects(),
-            label -> !predictable || (!touched.isEmpty() && !foreseen.contains(label)));
+            label -> !predictable || (!touched.isEmpty() && !foreseen.contains(label)),
+            cloud.faults.total() > 0);
     Set<String> kept = model.items().stream().map(Items::idOf).collect(Collectors.toSet());
     long surplus =
         target.tableHandling().replacesItems()

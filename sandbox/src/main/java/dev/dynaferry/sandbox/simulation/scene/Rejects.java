@@ -25,8 +25,10 @@ public final class Rejects {
    * Checks the rejects in a folder, and gives how many there are.
    *
    * @param excused the labels of records whose fate is open
+   * @param repeated whether any work may have been done twice, which alone excuses a marked reject
    */
-  public static int check(Cloud cloud, String folder, List<String> due, Predicate<String> excused) {
+  public static int check(
+      Cloud cloud, String folder, List<String> due, Predicate<String> excused, boolean repeated) {
     Verdict verdict = cloud.verdict;
     List<String> lines = lines(cloud, folder);
     Set<String> seen = new HashSet<>();
@@ -39,7 +41,7 @@ public final class Rejects {
       verdict.require(seen.add(label), () -> "a record is rejected twice: " + line);
       boolean marked =
           (reject.path("may_have_applied").asBoolean() || line.contains("may not be read"))
-              && cloud.faults.total() > 0;
+              && repeated;
       verdict.require(
           due.contains(label) || excused.test(label) || marked,
           () -> "a sound record is rejected, and not marked: " + line);

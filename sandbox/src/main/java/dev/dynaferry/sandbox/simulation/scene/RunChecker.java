@@ -15,7 +15,7 @@ public final class RunChecker implements Checker {
   /** What an outcome's error says when a fault, or the scenario, is its cause. */
   private static final Pattern EXPLAINED =
       Pattern.compile(
-          "failed on every try|access is denied|someone else|a later run has started|was still active|tolerates none|never announced|every record|was deleted during the run|created again since the plan was made|table Replica: it does not exist|has not created the table|Its migrate ended before|Cannot follow table Orders: the (table has another stream|stream keeps)");
+          "failed on every try|access is denied|someone else|a later run has started|was still active|tolerates none|never announced|every record|was deleted during the run|created again since the plan was made|table Replica: it does not exist|has not created the table|Its migrate ended before|began to change this table, and did not finish|Cannot follow table Orders: the (table has another stream|stream keeps)");
 
   /** An exception in the log that is neither a Failure nor one that the simulation threw. */
   private static final Pattern STRAY_EXCEPTION =
