@@ -1,5 +1,8 @@
 package dev.dynaferry.item;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
@@ -14,28 +17,35 @@ import java.util.function.Consumer;
  * generator.
  */
 final class CanonicalText {
-  private final StringBuilder text = new StringBuilder(256);
+  /** What a value starts with, by the ordinal of its type. */
+  private static final byte[][] OPENINGS =
+      Arrays.stream(Type.values())
+          .map(type -> ("{\"" + type.name() + "\":").getBytes(UTF_8))
+          .toArray(byte[][]::new);
+
+  private byte[] text = new byte[256];
+  private int length;
 
   CanonicalText attributes(SortedMap<String, Value> attributes) {
-    text.append('{');
+    append('{');
     boolean first = true;
     for (Map.Entry<String, Value> attribute : attributes.entrySet()) {
       if (!first) {
-        text.append(',');
+        append(',');
       }
       first = false;
       string(attribute.getKey());
-      text.append(':');
+      append(':');
       value(attribute.getValue());
     }
-    text.append('}');
+    append('}');
     return this;
   }
 
   CanonicalText value(Value value) {
-    text.append("{\"").append(value.type().name()).append("\":");
+    append(OPENINGS[value.type().ordinal()]);
     content(value);
-    text.append('}');
+    append('}');
     return this;
   }
 
@@ -43,7 +53,7 @@ final class CanonicalText {
     if (value instanceof Value.Text string) {
       string(string.text());
     } else if (value instanceof Value.Num number) {
-      quote(number.digits());
+      quote(number.digits().getBytes(UTF_8));
     } else if (value instanceof Value.MapOf map) {
       attributes(map.entries());
     } else if (value instanceof Value.ListOf list) {
@@ -51,41 +61,60 @@ final class CanonicalText {
     } else if (value instanceof Value.SetOf set) {
       array(set.members(), this::content);
     } else if (value instanceof Value.Binary binary) {
-      quote(binary.base64());
+      quote(binary.base64().getBytes(UTF_8));
     } else {
       // What is left is a BOOL, or a NULL, which DynamoDB writes as true.
-      text.append(!(value instanceof Value.Bool bool) || bool.value());
+      append(String.valueOf(!(value instanceof Value.Bool bool) || bool.value()).getBytes(UTF_8));
     }
   }
 
-  private void array(List<Value> values, Consumer<Value> append) {
-    text.append('[');
+  private void array(List<Value> values, Consumer<Value> element) {
+    append('[');
     for (int i = 0; i < values.size(); i++) {
       if (i > 0) {
-        text.append(',');
+        append(',');
       }
-      append.accept(values.get(i));
+      element.accept(values.get(i));
     }
-    text.append(']');
+    append(']');
   }
 
   private void string(String string) {
     for (int i = 0; i < string.length(); i++) {
       char c = string.charAt(i);
       if (c < ' ' || c == '"' || c == '\\' || Character.isSurrogate(c)) {
-        text.append(PlainJson.text(new Value.Text(string)));
+        append(PlainJson.text(new Value.Text(string)).getBytes(UTF_8));
         return;
       }
     }
-    quote(string);
+    quote(string.getBytes(UTF_8));
   }
 
-  private void quote(String plain) {
-    text.append('"').append(plain).append('"');
+  private void quote(byte[] plain) {
+    append('"');
+    append(plain);
+    append('"');
   }
 
-  @Override
-  public String toString() {
-    return text.toString();
+  private void append(char mark) {
+    makeRoom(1);
+    text[length++] = (byte) mark;
+  }
+
+  private void append(byte[] bytes) {
+    makeRoom(bytes.length);
+    System.arraycopy(bytes, 0, text, length, bytes.length);
+    length += bytes.length;
+  }
+
+  private void makeRoom(int more) {
+    if (length + more > text.length) {
+      text = Arrays.copyOf(text, 2 * (length + more));
+    }
+  }
+
+  /** The text so far, in UTF-8. */
+  byte[] bytes() {
+    return Arrays.copyOf(text, length);
   }
 }

@@ -194,10 +194,10 @@ public final class TypedJson {
 
   /** One value as DynamoDB JSON. */
   public static String text(Value value) {
-    return new CanonicalText().value(value).toString();
+    return new String(new CanonicalText().value(value).bytes(), UTF_8);
   }
 
   static byte[] bytes(SortedMap<String, Value> attributes) {
-    return new CanonicalText().attributes(attributes).toString().getBytes(UTF_8);
+    return new CanonicalText().attributes(attributes).bytes();
   }
 }
