@@ -26,12 +26,12 @@ final class AnalyticsCost {
     List<Double> hundred = new ArrayList<>();
     List<Double> described = new ArrayList<>();
     try (Workload workload = new Workload(folder, orders)) {
-      workload.run(Job.LOAD);
+      workload.run(Job.ours(Work.LOAD));
       for (int round = 0; round < TRIES; round++) {
-        plain.add(workload.cpuMillisToExport(0, round == 0));
-        five.add(workload.cpuMillisToExport(5, round == 0));
-        hundred.add(workload.cpuMillisToExport(100, round == 0));
-        described.add(workload.cpuMillisToDescribe());
+        plain.add(workload.own.exportInParts(0, round == 0).cpuMillis());
+        five.add(workload.own.exportInParts(5, round == 0).cpuMillis());
+        hundred.add(workload.own.exportInParts(100, round == 0).cpuMillis());
+        described.add(workload.own.describe().cpuMillis());
       }
     }
     return Map.of(

@@ -9,6 +9,9 @@ import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -23,22 +26,24 @@ import picocli.CommandLine.Spec;
 @Command(
     name = "bench",
     description = {
-      "Measure Dynaferry beside a boto3 script, on local servers, and check every result.",
-      "It needs python3 with boto3, the AWS CLI, and no AWS account. In full it takes about 75 minutes and 8 GB of memory."
+      "Measure the installed package beside a Node script and a boto3 script, on local servers, and check every result.",
+      "It needs python3 with boto3, the AWS CLI, and no AWS account. In full it takes about two hours and 8 GB of memory."
     })
 public final class BenchCommand implements Callable<Integer> {
   private static final List<String> PARTS =
       List.of(
           "start",
           "speed",
-          "baseline",
           "update",
+          "delay",
+          "boto3",
+          "truncate",
           "migration",
           "analytics",
           "iceberg",
-          "delay",
           "functions",
           "growth",
+          "more-growth",
           "scale");
   private static final int FEWEST_ORDERS = 500;
 
@@ -56,8 +61,15 @@ public final class BenchCommand implements Callable<Integer> {
       paramLabel = "PART",
       split = ",",
       description =
-          "Run only these of start, speed, baseline, update, migration, analytics, iceberg, delay, functions, growth and scale; or none, to report again.")
+          "Run only these of start, speed, update, delay, boto3, truncate, migration, analytics, iceberg, functions, growth, more-growth and scale; or none, to report again.")
   List<String> only = PARTS;
+
+  @Option(
+      names = "--runs",
+      paramLabel = "N",
+      description =
+          "How often the parts speed and update run each job. Its median is kept. Default: ${DEFAULT-VALUE}.")
+  int runs = 3;
 
   @Option(
       names = "--out",
@@ -72,6 +84,9 @@ public final class BenchCommand implements Callable<Integer> {
       throw Failure.badInput(
           "Cannot run the benchmark: --orders must be at least " + FEWEST_ORDERS);
     }
+    if (runs < 1) {
+      throw Failure.badInput("Cannot run the benchmark: --runs must be at least 1");
+    }
     for (String part : only) {
       if (!PARTS.contains(part) && !part.equals("none")) {
         throw Failure.badInput(
@@ -83,13 +98,13 @@ public final class BenchCommand implements Callable<Integer> {
       }
     }
     String machine =
-        "%d cores (%s), %s, Java %s, %s"
+        "%d cores (%s), %s, %s, Java %s"
             .formatted(
                 Runtime.getRuntime().availableProcessors(),
                 System.getProperty("os.arch"),
                 System.getProperty("os.name"),
-                System.getProperty("java.version"),
-                Programs.pythonVersions());
+                Scripts.versions(),
+                Installation.get().javaVersion());
     Path folder =
         Files.createDirectories(
             out != null ? out.toAbsolutePath() : Checkout.buildFolder("bench/" + orders));
@@ -119,25 +134,24 @@ public final class BenchCommand implements Callable<Integer> {
   private void run(String part, Sizes sizes, Results results, Path work)
       throws IOException, InterruptedException {
     switch (part) {
-      case "speed" ->
-          measure(
-              results,
-              work,
-              sizes.orders(),
-              Job.LOAD,
-              Job.EXPORT_JSON,
-              Job.EXPORT_PARQUET,
-              Job.TRUNCATE);
-      case "baseline" -> measure(results, work, sizes.orders(), Job.BOTO3_LOAD, Job.BOTO3_EXPORT);
+      case "speed" -> measure(results, work, sizes.orders(), runs, Sequences.bulk(false));
+      case "update" -> measure(results, work, sizes.small(), runs, Sequences.updates(false));
+      case "delay" -> {
+        measure(results, work, sizes.orders(), 1, Sequences.bulk(true));
+        measure(results, work, sizes.small(), 1, Sequences.updates(true));
+      }
+      case "boto3" -> {
+        measure(results, work, sizes.orders(), 1, Sequences.BOTO3_BULK);
+        measure(results, work, sizes.small(), 1, Sequences.BOTO3_UPDATE);
+      }
+      case "truncate" -> measure(results, work, sizes.tiny(), 1, Sequences.TRUNCATE);
       case "start" -> {
         tell("Listing tables");
         results.add(StartTime.NAME, StartTime.measure(work));
       }
-      case "update" ->
-          measure(results, work, sizes.small(), Job.LOAD, Job.UPDATE, Job.UNDO, Job.BOTO3_UPDATE);
       case "migration" -> {
         tell("A migration, in turns with its command");
-        results.add(MigrationCost.NAME, MigrationCost.measure(work, sizes.delayed()));
+        results.add(MigrationCost.NAME, MigrationCost.measure(work, sizes.tiny()));
       }
       case "analytics" -> {
         tell("Exports in parts and describe, in turns with a plain export");
@@ -155,31 +169,14 @@ public final class BenchCommand implements Callable<Integer> {
           }
         }
       }
-      case "delay" ->
-          measure(
-              results,
-              work,
-              sizes.delayed(),
-              Job.BOTO3_DELAYED_LOAD,
-              Job.DELAYED_LOAD,
-              Job.DELAYED_UPDATE,
-              Job.BOTO3_DELAYED_UPDATE);
-      case "growth" -> {
+      case "growth", "more-growth" -> {
         for (int count : List.of(sizes.small(), sizes.large())) {
           measure(
               results,
               work,
               count,
-              Job.LOAD,
-              Job.EXPORT_JSON,
-              Job.EXPORT_PARQUET,
-              Job.EXPORT_CHANGES,
-              Job.DIFF,
-              Job.TRUNCATE,
-              Job.EXPORT_CHANGES_AGAIN,
-              Job.UPDATE,
-              Job.UNDO,
-              Job.MASKED_COPY);
+              1,
+              part.equals("growth") ? Sequences.GROWTH : Sequences.MORE_GROWTH);
         }
       }
       case "functions" -> measureFunctions(results, work);
@@ -190,12 +187,29 @@ public final class BenchCommand implements Callable<Integer> {
     }
   }
 
-  private void measure(Results results, Path work, int count, Job... jobs)
+  /** Runs a sequence so many times, and keeps each job's median. */
+  private void measure(Results results, Path work, int count, int times, List<Sequences.Step> steps)
       throws IOException, InterruptedException {
+    Map<Job, List<Measurement>> all = new HashMap<>();
     try (Workload workload = new Workload(work, count)) {
-      for (Job job : jobs) {
-        tell(String.format(Locale.ROOT, "%s: %,d orders", job.label, count));
-        results.add(workload.run(job));
+      for (int round = 0; round < times; round++) {
+        for (Sequences.Step step : steps) {
+          Measurement measured = workload.run(step.job());
+          tell(
+              String.format(
+                  Locale.ROOT,
+                  "%s, %,d orders: %.1f s of CPU in %.1f s",
+                  step.job().label(),
+                  count,
+                  measured.usage().cpuSeconds(),
+                  measured.usage().wallSeconds()));
+          if (step.isKept()) {
+            List<Measurement> sofar = all.computeIfAbsent(step.job(), job -> new ArrayList<>());
+            sofar.add(measured);
+            sofar.sort(Comparator.comparing(Measurement::comparedSeconds));
+            results.add(sofar.get(sofar.size() / 2));
+          }
+        }
       }
     }
   }

@@ -1,50 +1,60 @@
 package dev.dynaferry.sandbox.bench;
 
+import dev.dynaferry.sandbox.bench.Job.Program;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
-/** A Dynaferry job, the boto3 job that it is compared with, and the speed-up that is aimed for. */
-record Comparison(String label, Job ours, Job baseline, boolean byWallTime, double target) {
+/**
+ * Work that Dynaferry and the scripts all do. It is compared by CPU time or, with a delay, by wall
+ * time.
+ *
+ * @param target how many times as long the Node script should take
+ */
+record Comparison(Work work, boolean delayed, double target) {
   static final List<Comparison> ALL =
       List.of(
-          new Comparison("Export to dynamodb-json", Job.EXPORT_JSON, Job.BOTO3_EXPORT, false, 8),
-          new Comparison("Export to Parquet", Job.EXPORT_PARQUET, Job.BOTO3_EXPORT, false, 6),
-          new Comparison("Load from JSON Lines", Job.LOAD, Job.BOTO3_LOAD, false, 7),
-          new Comparison("Update with a plan and guards", Job.UPDATE, Job.BOTO3_UPDATE, false, 4),
-          new Comparison(
-              "Load, 20 ms added to each request",
-              Job.DELAYED_LOAD,
-              Job.BOTO3_DELAYED_LOAD,
-              true,
-              4),
-          new Comparison(
-              "Update, 20 ms added to each request",
-              Job.DELAYED_UPDATE,
-              Job.BOTO3_DELAYED_UPDATE,
-              true,
-              25));
+          new Comparison(Work.LOAD, false, 2),
+          new Comparison(Work.EXPORT_JSON, false, 2),
+          new Comparison(Work.EXPORT_PARQUET, false, 1.5),
+          new Comparison(Work.UPDATE, false, 2.5),
+          new Comparison(Work.LOAD, true, 1),
+          new Comparison(Work.EXPORT_JSON, true, 1),
+          new Comparison(Work.EXPORT_PARQUET, true, 1),
+          new Comparison(Work.UPDATE, true, 1));
 
-  /** The seconds of both sides. */
-  record Score(double ours, double baseline) {
-    double ratio() {
-      return baseline / ours;
-    }
+  String label() {
+    return work.label(delayed);
+  }
+
+  String unit() {
+    return delayed ? "wall" : "CPU";
   }
 
   int orders(Sizes sizes) {
-    return byWallTime ? sizes.delayed() : ours == Job.UPDATE ? sizes.small() : sizes.orders();
+    return work == Work.UPDATE ? sizes.small() : sizes.orders();
   }
 
-  /** Empty until both sides have been measured. */
-  Optional<Score> score(Results results, Sizes sizes) {
-    return seconds(results, ours, sizes)
-        .flatMap(mine -> seconds(results, baseline, sizes).map(theirs -> new Score(mine, theirs)));
+  /** The seconds of each program that has been measured. */
+  Map<Program, Double> seconds(Results results, Sizes sizes) {
+    Map<Program, Double> seconds = new EnumMap<>(Program.class);
+    for (Program program : Program.values()) {
+      seconds(program, results, sizes).ifPresent(found -> seconds.put(program, found));
+    }
+    return seconds;
   }
 
-  private Optional<Double> seconds(Results results, Job job, Sizes sizes) {
+  /** How many times as long the Node script takes. Empty until both have been measured. */
+  Optional<Double> ratio(Results results, Sizes sizes) {
+    return seconds(Program.NODE, results, sizes)
+        .flatMap(theirs -> seconds(Program.DYNAFERRY, results, sizes).map(ours -> theirs / ours));
+  }
+
+  private Optional<Double> seconds(Program program, Results results, Sizes sizes) {
+    boolean lacksParquet = program != Program.DYNAFERRY && work == Work.EXPORT_PARQUET;
     return results
-        .find(job, orders(sizes))
-        .map(Measurement::usage)
-        .map(usage -> byWallTime ? usage.wallSeconds() : usage.cpuSeconds());
+        .find(new Job(program, lacksParquet ? Work.EXPORT_JSON : work, delayed), orders(sizes))
+        .map(Measurement::comparedSeconds);
   }
 }

@@ -1,32 +1,34 @@
 package dev.dynaferry.sandbox.bench;
 
-/** A command that is measured as a whole process. */
-enum Job {
-  LOAD("Load from JSON Lines"),
-  EXPORT_JSON("Export to dynamodb-json"),
-  EXPORT_PARQUET("Export to Parquet"),
-  EXPORT_CHANGES("Export with unique_keys and changes, first run"),
-  EXPORT_CHANGES_AGAIN("Export with unique_keys and changes, 1% changed"),
-  TRUNCATE("Truncating load, 1% changed"),
-  DIFF("Diff, 1% changed"),
-  MASKED_COPY("Copy with a mask"),
-  UPDATE("Update of every item"),
-  UNDO("Undo of that update"),
-  DELAYED_UPDATE("Update, 20 ms added to each request"),
-  DELAYED_LOAD("Load, 20 ms added to each request"),
-  BOTO3_LOAD("boto3: load"),
-  BOTO3_EXPORT("boto3: export"),
-  BOTO3_UPDATE("boto3: update"),
-  BOTO3_DELAYED_LOAD("boto3: load, 20 ms added to each request"),
-  BOTO3_DELAYED_UPDATE("boto3: update, 20 ms added to each request");
+import java.util.Comparator;
 
-  final String label;
+/**
+ * A command that is measured as a whole process.
+ *
+ * @param delayed whether the server adds {@link MeteredServer#DELAY} to each request
+ */
+record Job(Program program, Work work, boolean delayed) {
+  static final Comparator<Job> ORDER =
+      Comparator.comparing(Job::delayed).thenComparing(Job::work).thenComparing(Job::program);
 
-  Job(String label) {
-    this.label = label;
+  /** Dynaferry, and the scripts beside which it is measured. */
+  enum Program {
+    DYNAFERRY("Dynaferry"),
+    NODE("Node"),
+    BOTO3("boto3");
+
+    final String label;
+
+    Program(String label) {
+      this.label = label;
+    }
   }
 
-  boolean isDelayed() {
-    return name().contains("DELAYED");
+  static Job ours(Work work) {
+    return new Job(Program.DYNAFERRY, work, false);
+  }
+
+  String label() {
+    return program.label + ": " + work.label(delayed);
   }
 }

@@ -2,10 +2,12 @@ package dev.dynaferry.sandbox.bench;
 
 import com.google.errorprone.annotations.FormatMethod;
 import dev.dynaferry.cli.cost.Prices;
-import java.util.EnumMap;
+import dev.dynaferry.sandbox.bench.Job.Program;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.commons.io.function.Uncheck;
 
 /** The results, as the tables of docs/performance.md. */
@@ -21,7 +23,9 @@ final class Markdown {
 
   static String of(Results results, Sizes sizes) {
     Markdown report = new Markdown(results, sizes);
+    report.comparisons();
     report.targets();
+    report.growth();
     report.jobs();
     if (!results.scale().isEmpty()) {
       report.scale();
@@ -29,41 +33,52 @@ final class Markdown {
     return report.text.toString();
   }
 
+  private void comparisons() {
+    heading(
+        "Beside the scripts",
+        "Job | Orders | Time | Dynaferry | Node | boto3 | Node takes | Target | Met");
+    for (Comparison comparison : Comparison.ALL) {
+      Map<Program, Double> seconds = comparison.seconds(results, sizes);
+      String cells =
+          Stream.of(Program.values())
+              .map(seconds::get)
+              .map(each -> each == null ? "" : String.format(Locale.ROOT, "%.1f s", each))
+              .collect(Collectors.joining(" | "));
+      comparison
+          .ratio(results, sizes)
+          .ifPresent(
+              ratio ->
+                  row(
+                      "%s | %,d | %s | %s | %.2f times | %.1f | %s",
+                      comparison.label(),
+                      comparison.orders(sizes),
+                      comparison.unit(),
+                      cells,
+                      ratio,
+                      comparison.target(),
+                      met(ratio >= comparison.target())));
+    }
+  }
+
   private void targets() {
-    heading("Targets", "What | Measured | Ratio | Target | Met");
+    heading("Other targets", "What | Measured | Ratio | Target | Met");
     results
         .timing(StartTime.NAME)
         .ifPresent(
             timing ->
                 row(
-                    "`tables` | %.0f ms of wall time; the AWS CLI %.0f ms | %.2f times | at most 1.2 | %s",
+                    "`tables` | %.0f ms of wall time; the AWS CLI %.0f ms | %.2f times | under 1 | %s",
                     timing.millis(),
                     timing.yardstickMillis(),
                     timing.ratio(),
-                    met(timing.ratio() <= 1.2)));
-    for (Comparison comparison : Comparison.ALL) {
-      comparison
-          .score(results, sizes)
-          .ifPresent(
-              score ->
-                  row(
-                      "%s, %,d orders | %.1f s %s; boto3 %.1f s | %.1f | %s | %s",
-                      comparison.label(),
-                      comparison.orders(sizes),
-                      score.ours(),
-                      comparison.byWallTime() ? "of wall time" : "of CPU",
-                      score.baseline(),
-                      score.ratio(),
-                      "boto3 takes " + comparison.target() + " times as long",
-                      met(score.ratio() >= comparison.target())));
-    }
+                    met(timing.ratio() < 1)));
     results
         .timing(MigrationCost.NAME)
         .ifPresent(
             timing ->
                 row(
                     "A migration of one update, %,d orders | %.1f s of CPU; the command %.1f s | %.2f times | at most 1.1 | %s",
-                    sizes.delayed(),
+                    sizes.tiny(),
                     timing.millis() / 1000,
                     timing.yardstickMillis() / 1000,
                     timing.ratio(),
@@ -90,7 +105,6 @@ final class Markdown {
                     timing.yardstickMillis(),
                     timing.ratio(),
                     met(timing.ratio() <= 4)));
-    growth();
     for (String function : ColdStarts.FUNCTIONS) {
       results
           .timing(function)
@@ -105,19 +119,20 @@ final class Markdown {
                       met(timing.ratio() <= 1.3)));
     }
     results
-        .find(Job.TRUNCATE, sizes.orders())
+        .find(Job.ours(Work.TRUNCATE), sizes.tiny())
         .ifPresent(
             truncate ->
                 results
-                    .find(Job.LOAD, sizes.orders())
+                    .find(Job.ours(Work.LOAD), sizes.tiny())
                     .ifPresent(
                         load -> {
                           // Deleting an item costs what writing it does.
                           double rewriting = Prices.ofUnits(0, 2 * load.writeUnits()).doubleValue();
                           double ratio = rewriting / truncate.dollars();
                           row(
-                              "%s | $%.4f; deleting and rewriting $%.4f | %.0f times cheaper | at least 20 | %s",
-                              Job.TRUNCATE.label,
+                              "%s, %,d orders | $%.4f; deleting and rewriting $%.4f | %.0f times cheaper | at least 20 | %s",
+                              Work.TRUNCATE.label,
+                              truncate.orders(),
                               truncate.dollars(),
                               rewriting,
                               ratio,
@@ -157,31 +172,26 @@ final class Markdown {
   }
 
   private void growth() {
-    Map<Job, Double> factors = new EnumMap<>(Job.class);
-    for (Job job : Job.values()) {
-      results
-          .find(job, sizes.small())
-          .ifPresent(
-              small ->
-                  results
-                      .find(job, sizes.large())
-                      .ifPresent(
-                          large ->
-                              factors.put(
-                                  job, large.usage().cpuSeconds() / small.usage().cpuSeconds())));
+    heading(
+        "Growth",
+        String.format(
+            Locale.ROOT,
+            "Job | CPU for %,d orders | For %,d | Ratio | Target | Met",
+            sizes.small(),
+            sizes.large()));
+    for (Work work : Work.values()) {
+      List<Double> seconds =
+          Stream.of(sizes.small(), sizes.large())
+              .flatMap(orders -> results.find(Job.ours(work), orders).stream())
+              .map(Measurement::comparedSeconds)
+              .toList();
+      if (seconds.size() == 2) {
+        double ratio = seconds.get(1) / seconds.get(0);
+        row(
+            "%s | %.1f s | %.1f s | %.1f times | at most 11 | %s",
+            work.label, seconds.get(0), seconds.get(1), ratio, met(ratio <= 11));
+      }
     }
-    factors.entrySet().stream()
-        .max(Map.Entry.comparingByValue())
-        .ifPresent(
-            worst ->
-                row(
-                    "CPU from %,d to %,d orders | The worst of %d jobs: %s | %.1f times | at most 11 | %s",
-                    sizes.small(),
-                    sizes.large(),
-                    factors.size(),
-                    worst.getKey().label,
-                    worst.getValue(),
-                    met(worst.getValue() <= 11)));
   }
 
   private void jobs() {
@@ -192,7 +202,7 @@ final class Markdown {
       Measurement.Usage usage = job.usage();
       row(
           "%s | %,d | %.1f | %.1f | %d | %,d | %,.0f | %,.0f | $%.4f | %.1f",
-          job.job().label,
+          job.job().label(),
           job.orders(),
           usage.cpuSeconds(),
           usage.wallSeconds(),

@@ -18,6 +18,11 @@ record Measurement(
   /** What a process used, with the machine's load average when it began. */
   record Usage(double cpuSeconds, double wallSeconds, long peakMegabytes, double loadAverage) {}
 
+  /** CPU time or, where the server delays its replies, wall time. */
+  double comparedSeconds() {
+    return job.delayed() ? usage.wallSeconds() : usage.cpuSeconds();
+  }
+
   double dollars() {
     return Prices.ofUnits(readUnits, writeUnits).doubleValue();
   }

@@ -17,8 +17,9 @@ final class MigrationCost {
     List<Double> migrations = new ArrayList<>();
     List<Double> commands = new ArrayList<>();
     try (Workload workload = new Workload(folder, orders)) {
-      workload.run(Job.LOAD);
-      workload.command(
+      workload.run(Job.ours(Work.LOAD));
+      workload.own.command(
+          List.of(),
           "migrate",
           Workload.TABLE,
           "--baseline",
@@ -29,12 +30,10 @@ final class MigrationCost {
         // Each run gives every order another value.
         Files.writeString(
             folder.resolve("migrations/" + round + ".yaml"),
-            "steps:\n  - update:\n      set: " + Workload.indexKeyWith("m" + round));
-        migrations.add(workload.cpuMillisToSet("m" + round, List.of("migrate", Workload.TABLE)));
-        commands.add(
-            workload.cpuMillisToSet(
-                "c" + round,
-                List.of("update", Workload.TABLE, "--set", Workload.indexKeyWith("c" + round))));
+            "steps:\n  - update:\n      set: " + OwnJobs.indexKeyWith("m" + round));
+        migrations.add(
+            workload.own.setIndexKeys("m" + round, "migrate", Workload.TABLE).cpuMillis());
+        commands.add(workload.own.update("c" + round).cpuMillis());
       }
     }
     return Timing.ofMedians(migrations, commands);

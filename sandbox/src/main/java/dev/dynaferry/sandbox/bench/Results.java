@@ -29,13 +29,14 @@ final class Results {
 
   List<Measurement> jobs() {
     return stored.jobs.stream()
-        .sorted(Comparator.comparing(Measurement::job).thenComparing(Measurement::orders))
+        .sorted(
+            Comparator.comparing(Measurement::job, Job.ORDER).thenComparing(Measurement::orders))
         .toList();
   }
 
   Optional<Measurement> find(Job job, int orders) {
     return stored.jobs.stream()
-        .filter(each -> each.job() == job && each.orders() == orders)
+        .filter(each -> each.job().equals(job) && each.orders() == orders)
         .findFirst();
   }
 

@@ -36,7 +36,7 @@ final class ScaleTable {
     Folders.delete(folder);
     List<ScaleRow> rows = new ArrayList<>();
     for (ScaleModel.Kind kind : ScaleModel.Kind.values()) {
-      Job measured = kind == ScaleModel.Kind.COPY ? Job.LOAD : Job.EXPORT_PARQUET;
+      Job measured = Job.ours(kind == ScaleModel.Kind.COPY ? Work.LOAD : Work.EXPORT_PARQUET);
       double cpu =
           results
               .find(measured, orders)

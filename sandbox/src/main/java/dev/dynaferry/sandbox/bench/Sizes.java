@@ -2,7 +2,7 @@ package dev.dynaferry.sandbox.bench;
 
 /** How many orders each part of the benchmark uses, derived from the main comparison's number. */
 record Sizes(int orders) {
-  int delayed() {
+  int tiny() {
     return orders / 25;
   }
 

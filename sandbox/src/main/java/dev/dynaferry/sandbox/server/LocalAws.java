@@ -123,7 +123,11 @@ public final class LocalAws implements AutoCloseable {
 
   /** Builds an SDK client with full access, as in {@code aws.client(SqsClient.builder())}. */
   public <C> C client(AwsClientBuilder<?, C> builder) {
-    builder.endpointOverride(endpoint());
+    return client(endpoint(), builder);
+  }
+
+  private static <C> C client(URI endpoint, AwsClientBuilder<?, C> builder) {
+    builder.endpointOverride(endpoint);
     builder.region(Region.of(Gateway.REGION));
     builder.credentialsProvider(
         StaticCredentialsProvider.create(AwsBasicCredentials.create(DUMMY_KEY, DUMMY_KEY)));
@@ -132,7 +136,13 @@ public final class LocalAws implements AutoCloseable {
 
   /** Turns a table's stream on, as its owner would, and gives its ARN in the default Region. */
   public String turnStreamOn(String table, ChangeStream.View view) {
-    return switchStream(table, stream -> stream.streamEnabled(true).streamViewType(view.name()));
+    return turnStreamOn(endpoint(), table, view);
+  }
+
+  /** The same, through any gateway. */
+  public static String turnStreamOn(URI gateway, String table, ChangeStream.View view) {
+    return switchStream(
+        gateway, table, stream -> stream.streamEnabled(true).streamViewType(view.name()));
   }
 
   /** Turns a table's point-in-time recovery on, and gives what a test can age. */
@@ -144,11 +154,12 @@ public final class LocalAws implements AutoCloseable {
   }
 
   public void turnStreamOff(String table) {
-    switchStream(table, stream -> stream.streamEnabled(false));
+    switchStream(endpoint(), table, stream -> stream.streamEnabled(false));
   }
 
-  private String switchStream(String table, Consumer<StreamSpecification.Builder> wanted) {
-    try (DynamoDbClient client = client(DynamoDbClient.builder())) {
+  private static String switchStream(
+      URI gateway, String table, Consumer<StreamSpecification.Builder> wanted) {
+    try (DynamoDbClient client = client(gateway, DynamoDbClient.builder())) {
       return client
           .updateTable(change -> change.tableName(table).streamSpecification(wanted))
           .tableDescription()
