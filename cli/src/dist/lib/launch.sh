@@ -6,9 +6,10 @@ refuse() {
   exit "${2:-2}"
 }
 
-# Sets $java.
+# Sets $java, and $java_version if that can be told.
 find_java() {
   local release line
+  java_version=
   if [ -n "${JAVA_HOME:-}" ]; then
     java=$JAVA_HOME/bin/java
     [ -x "$java" ] || refuse "Cannot find Java: JAVA_HOME is $JAVA_HOME, which has no bin/java. Point it at Java 17 or later" 1
@@ -20,8 +21,10 @@ find_java() {
   release=${release%/bin/java}/release
   if [ -r "$release" ]; then
     while IFS= read -r line; do
-      if [[ $line =~ ^JAVA_VERSION=\"([0-9]+) ]] && [ "${BASH_REMATCH[1]}" -lt 17 ]; then
-        refuse "Cannot use $java: its version is ${line#*=}. Install Java 17 or later, or set JAVA_HOME" 1
+      if [[ $line =~ ^JAVA_VERSION=\"([0-9]+) ]]; then
+        java_version=${BASH_REMATCH[1]}
+        [ "$java_version" -ge 17 ] ||
+          refuse "Cannot use $java: its version is ${line#*=}. Install Java 17 or later, or set JAVA_HOME" 1
       fi
     done <"$release"
   fi
@@ -76,18 +79,28 @@ choose_options() {
 }
 
 # Java starts much sooner from an archive of the classes that a command loads. An archive fits one
-# Java and one set of jars, so it is made on this machine, by a rehearsal of some commands.
+# Java and one set of jars, so it is made on this machine, by a rehearsal of some commands. From
+# Java 25 on, it also holds the classes linked, and profiles that spare the compiler some work.
 #
 # Adds the archive in the folder $1 to $options, or else sets $archive to the one that is missing.
 # The further arguments are the files that change when the jars do.
 find_archive() {
-  local folder=$1 sum
+  local folder=$1 sum from_archive
   shift
   archive=
-  [[ ${JAVA_TOOL_OPTIONS:-} != *share* && ${JAVA_TOOL_OPTIONS:-} != *SharedArchive* ]] || return 0
+  [[ ! ${JAVA_TOOL_OPTIONS:-} =~ share|SharedArchive|AOT ]] || return 0
+  # The last option of each list takes the archive's path.
+  if [ "${java_version:-0}" -ge 25 ]; then
+    # Cached machine code would fit only this processor, and a home folder can be shared.
+    to_archive=(-XX:+UnlockDiagnosticVMOptions -XX:-AOTAdapterCaching -XX:AOTCacheOutput=)
+    from_archive=('-Xlog:aot*=off' '-Xlog:cds*=off' -XX:AOTCache=)
+  else
+    to_archive=(-XX:TieredStopAtLevel=1 -XX:ArchiveClassesAtExit=)
+    from_archive=(-Xshare:auto '-Xlog:cds*=off' -XX:SharedArchiveFile=)
+  fi
   sum=$(LC_ALL=C ls -lLin "$java" "$@" 2>/dev/null | cksum)
   if [ -f "$folder/${sum%% *}.jsa" ]; then
-    options+=("-XX:SharedArchiveFile=$folder/${sum%% *}.jsa" -Xshare:auto '-Xlog:cds*=off')
+    options+=("${from_archive[@]}$folder/${sum%% *}.jsa")
   else
     archive=$folder/${sum%% *}.jsa
   fi
@@ -100,8 +113,8 @@ make_archive() {
   mkdir -p "${archive%/*}" || return 0
   find "${archive%/*}" -mindepth 1 -maxdepth 1 -mmin +1440 -exec rm -rf {} +
   mkdir "$work" || return 0
-  env -u JAVA_TOOL_OPTIONS AWS_EC2_METADATA_DISABLED=true "$java" "@$lib/jvm.options" -XX:TieredStopAtLevel=1 \
-    "-XX:ArchiveClassesAtExit=$work/classes.jsa" -cp "$1" dev.dynaferry.cli.Rehearsal "$work" || return 0
+  env -u JAVA_TOOL_OPTIONS AWS_EC2_METADATA_DISABLED=true "$java" "@$lib/jvm.options" \
+    "${to_archive[@]}$work/classes.jsa" -cp "$1" dev.dynaferry.cli.Rehearsal "$work" || return 0
   [ -f "$work/classes.jsa" ] || return 0
   rm -f "${archive%/*}"/*.jsa
   mv "$work/classes.jsa" "$archive" && rm -rf "$work"

@@ -12,22 +12,38 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /**
  * Runs the commonest commands against a pretended table on a loopback port. The launchers do that
- * once, and have Java archive the classes that it loads, so that real commands start sooner.
+ * once, and have Java archive the classes that it loads, so that real commands start sooner. Java
+ * 25 also keeps a profile of the busy methods, so the table has enough items to make them busy.
  */
 public final class Rehearsal {
+  private static final int ITEMS = 4000;
+  private static final String ITEM =
+      "{'id':{'S':'item %1$d'},'n':{'N':'%1$d'},'price':{'N':'%1$d.5'},'tags':{'SS':['x']},"
+          + "'m':{'M':{'on':{'BOOL':true},'l':{'L':[{'M':{'s':{'S':'%1$x'},'n':{'N':'1'}}},{'M':{'s':{'S':'y'}}}]}}}}";
+
   private static final Map<String, String> REPLIES =
       Map.of(
-          "ListTables", "{'TableNames':['Rehearsal']}",
+          "ListTables",
+          "{'TableNames':['Rehearsal']}",
           "DescribeTable",
-              "{'Table':{'TableName':'Rehearsal','TableId':'1','TableArn':'arn:aws:dynamodb:us-east-1:000000000000:table/Rehearsal','TableStatus':'ACTIVE',"
-                  + "'KeySchema':[{'AttributeName':'id','KeyType':'HASH'}],'AttributeDefinitions':[{'AttributeName':'id','AttributeType':'S'}],"
-                  + "'BillingModeSummary':{'BillingMode':'PAY_PER_REQUEST'}}}",
+          "{'Table':{'TableName':'Rehearsal','TableId':'1','TableArn':'arn:aws:dynamodb:us-east-1:000000000000:table/Rehearsal','TableStatus':'ACTIVE',"
+              + "'KeySchema':[{'AttributeName':'id','KeyType':'HASH'}],'AttributeDefinitions':[{'AttributeName':'id','AttributeType':'S'}],"
+              + "'BillingModeSummary':{'BillingMode':'PAY_PER_REQUEST'}}}",
           "Scan",
-              "{'Items':[{'id':{'S':'a'},'n':{'N':'1'},'tags':{'SS':['x']},'m':{'M':{'l':{'L':[{'BOOL':true}]}}}}],'ScannedCount':1}");
+          IntStream.range(0, ITEMS)
+              .mapToObj(number -> String.format(Locale.ROOT, ITEM, number))
+              .collect(Collectors.joining(",", "{'Items':[", "],'ScannedCount':" + ITEMS + "}")));
+
+  /** The first segment of a scan has all of the items. */
+  private static final Pattern LATER_SEGMENT = Pattern.compile("\"Segment\":[1-9]");
 
   private static final List<String> COMMANDS =
       List.of(
@@ -35,9 +51,11 @@ public final class Rehearsal {
           "head Rehearsal",
           "export Rehearsal --to snapshots",
           "export Rehearsal --to items.json.gz",
-          "export Rehearsal --to items.csv",
-          "load items.csv --table Rehearsal --operation PUT",
-          "load items.json.gz --table Rehearsal --operation PUT --set n=n+1");
+          "export Rehearsal --to items.jsonl",
+          "export Rehearsal --to items.csv --where n<9",
+          "load items.jsonl --table Rehearsal --operation PUT --max-write-units unlimited",
+          "load items.csv --table Rehearsal --operation PUT --set n=n+1",
+          "update Rehearsal --where n<400 --set price=0 --yes --max-write-units unlimited");
 
   private Rehearsal() {}
 
@@ -46,6 +64,7 @@ public final class Rehearsal {
    */
   public static void main(String[] arguments) throws IOException {
     WarmUp.start(WarmUp.TLS);
+    System.setProperty("sun.net.httpserver.nodelay", "true");
     HttpServer server =
         HttpServer.create(
             new InetSocketAddress(InetAddress.getByAddress(new byte[] {127, 0, 0, 1}), 0), 0);
@@ -83,11 +102,12 @@ public final class Rehearsal {
 
   private static void answer(HttpExchange exchange) throws IOException {
     try (exchange) {
-      exchange.getRequestBody().readAllBytes();
+      String request = new String(exchange.getRequestBody().readAllBytes(), UTF_8);
       String target = exchange.getRequestHeaders().getFirst("X-Amz-Target");
       byte[] reply =
-          REPLIES
-              .getOrDefault(target.substring(target.indexOf('.') + 1), "{}")
+          (LATER_SEGMENT.matcher(request).find()
+                  ? "{}"
+                  : REPLIES.getOrDefault(target.substring(target.indexOf('.') + 1), "{}"))
               .replace('\'', '"')
               .getBytes(UTF_8);
       exchange.sendResponseHeaders(200, reply.length);
