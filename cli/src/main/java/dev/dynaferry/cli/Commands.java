@@ -48,47 +48,51 @@ final class Commands {
   /** Commands of the sandbox, which only the launcher of a source checkout can run. */
   private static final List<String> NEED_CHECKOUT = List.of("demo", "sandbox", "simulate", "bench");
 
-  private static final String READ = "Read tables";
-  private static final String WRITE = "Write tables";
+  private static final String LOOK = "Look at a table";
+  private static final String EXPORT = "Export, for analysis or as a backup";
+  private static final String LOAD = "Load files, or copy a table";
+  private static final String CHANGE = "Change a table in place";
+  private static final String BACK = "Take changes back";
   private static final String RUNS = "Look after runs";
-  private static final String SETUP = "Set up";
+  private static final String STACK = "Deploy a stack, and feed its queues";
+  private static final String SHELL = "Set up your shell";
 
   private record Entry(String heading, String name, Class<? extends Subcommand> type) {}
 
   private static final List<Entry> ALL =
       List.of(
-          new Entry(READ, "tables", TablesCommand.class),
-          new Entry(READ, "describe", DescribeCommand.class),
-          new Entry(READ, "schema", SchemaCommand.class),
-          new Entry(READ, "head", HeadCommand.class),
-          new Entry(READ, "count", CountCommand.class),
-          new Entry(READ, "history", HistoryCommand.class),
-          new Entry(READ, "export", ExportCommand.class),
-          new Entry(READ, "run", RunCommand.class),
-          new Entry(WRITE, "load", LoadCommand.class),
-          new Entry(WRITE, "copy", CopyCommand.class),
-          new Entry(WRITE, "update", UpdateCommand.class),
-          new Entry(WRITE, "delete", DeleteCommand.class),
-          new Entry(WRITE, "move", MoveCommand.class),
-          new Entry(WRITE, "migrate", MigrateCommand.class),
-          new Entry(WRITE, "diff", DiffCommand.class),
-          new Entry(WRITE, "apply", ApplyCommand.class),
-          new Entry(WRITE, "undo", UndoCommand.class),
-          new Entry(WRITE, "rewind", RewindCommand.class),
-          new Entry(WRITE, "truncate", TruncateCommand.class),
-          new Entry(WRITE, "restore", RestoreCommand.class),
-          new Entry(WRITE, "send", SendCommand.class),
+          new Entry(LOOK, "tables", TablesCommand.class),
+          new Entry(LOOK, "describe", DescribeCommand.class),
+          new Entry(LOOK, "schema", SchemaCommand.class),
+          new Entry(LOOK, "head", HeadCommand.class),
+          new Entry(LOOK, "count", CountCommand.class),
+          new Entry(EXPORT, "export", ExportCommand.class),
+          new Entry(EXPORT, "run", RunCommand.class),
+          new Entry(LOAD, "load", LoadCommand.class),
+          new Entry(LOAD, "copy", CopyCommand.class),
+          new Entry(LOAD, "diff", DiffCommand.class),
+          new Entry(CHANGE, "update", UpdateCommand.class),
+          new Entry(CHANGE, "delete", DeleteCommand.class),
+          new Entry(CHANGE, "move", MoveCommand.class),
+          new Entry(CHANGE, "migrate", MigrateCommand.class),
+          new Entry(CHANGE, "apply", ApplyCommand.class),
+          new Entry(CHANGE, "truncate", TruncateCommand.class),
+          new Entry(BACK, "undo", UndoCommand.class),
+          new Entry(BACK, "history", HistoryCommand.class),
+          new Entry(BACK, "rewind", RewindCommand.class),
+          new Entry(BACK, "restore", RestoreCommand.class),
           new Entry(RUNS, "runs", RunsCommand.class),
           new Entry(RUNS, "status", StatusCommand.class),
           new Entry(RUNS, "pause", PauseCommand.class),
           new Entry(RUNS, "cancel", CancelCommand.class),
           new Entry(RUNS, "resume", ResumeCommand.class),
           new Entry(RUNS, "rejects", RejectsCommand.class),
-          new Entry(RUNS, "redrive", RedriveCommand.class),
           new Entry(RUNS, "prune", PruneCommand.class),
-          new Entry(SETUP, "check", CheckCommand.class),
-          new Entry(SETUP, "trust-policy", TrustPolicyCommand.class),
-          new Entry(SETUP, "completion", CompletionCommand.class));
+          new Entry(STACK, "check", CheckCommand.class),
+          new Entry(STACK, "trust-policy", TrustPolicyCommand.class),
+          new Entry(STACK, "send", SendCommand.class),
+          new Entry(STACK, "redrive", RedriveCommand.class),
+          new Entry(SHELL, "completion", CompletionCommand.class));
 
   private Commands() {}
 

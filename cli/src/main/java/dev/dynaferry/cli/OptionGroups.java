@@ -28,7 +28,7 @@ final class OptionGroups {
 
   private static final List<Group> BY_SUBJECT =
       List.of(
-          new Group("Reshaping items", "--rename --remove --only-columns --scrub --lookup"),
+          new Group("Attributes and values", "--rename --remove --only-columns --scrub --lookup"),
           new Group(
               "Files and their columns",
               "--column --missing --decimal-separator --quoting --encoding --header --sheet"),
@@ -96,10 +96,7 @@ final class OptionGroups {
     if (options.isEmpty()) {
       return "";
     }
-    // With no comparator, picocli keeps our order instead of sorting by each option's own.
-    String list =
-        help.optionListExcludingGroups(
-            options, help.createDefaultLayout(), null, help.parameterLabelRenderer());
-    return "%n%s:%n%s".formatted(heading, list);
+    return "%n%s:%n%s%n"
+        .formatted(heading, OptionTable.render(options, help.commandSpec().usageMessage().width()));
   }
 }

@@ -85,6 +85,7 @@ class UsageTest {
         "send",
         "runs",
         "status",
+        "pause",
         "cancel",
         "resume",
         "rejects",
@@ -103,6 +104,89 @@ class UsageTest {
         .containsPattern("Examples:\\R.*dynaferry " + command)
         .doesNotContain("%n", "%%", "null");
     assertThat(help.lines()).allMatch(line -> line.length() <= 100);
+    assertThat(help.substring(help.indexOf("Examples:")).lines().skip(1))
+        .as("Examples that can be pasted")
+        .allMatch(line -> line.startsWith("  "));
+    assertThat(options(command))
+        .as("Options that tell only their default")
+        .noneMatch(option -> option.matches("(-., )?\\S+ Default: .*"));
+    assertThat(Commands.parser(command).getCommandSpec().options())
+        .as("Descriptions with no word cut in two")
+        .filteredOn(option -> !option.hidden())
+        .map(option -> String.join(" ", option.description()))
+        .allMatch(help.replaceAll("\\s+", " ")::contains);
+  }
+
+  /** Each option in a command's help, as one line. */
+  private List<String> options(String command) {
+    return run(command + " --help")
+        .exits(0)
+        .out()
+        .replaceAll("\\R {16,}", " ")
+        .lines()
+        .map(line -> line.strip().replaceAll(" +", " "))
+        .filter(line -> line.matches("-[-a-z].*"))
+        .toList();
+  }
+
+  @Test
+  void theOverviewGroupsTheCommandsByJob() {
+    assertThat(run("--help").exits(0).out().replaceAll("(?m)\\R  (\\S+) .*", " $1"))
+        .contains(
+            "Look at a table: tables describe schema head count\n",
+            "Export, for analysis or as a backup: export run\n",
+            "Load files, or copy a table: load copy diff\n",
+            "Change a table in place: update delete move migrate apply truncate\n",
+            "Take changes back: undo history rewind restore\n",
+            "Deploy a stack, and feed its queues: check trust-policy send redrive\n");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          update   | --where        | Changes only the items
+          update   | --remove       | delete from each stored item
+          update   | --only-columns | Deletes every other attribute
+          delete   | --where        | Deletes the items
+          delete   | --no-undo      | Keeps no copy of the deleted items
+          move     | --set          | new key
+          truncate | --no-undo      | backup
+          load     | --where        | Loads only the records
+          copy     | --where        | Copies only the items
+          send     | --where        | Sends only the records
+          diff     | --remove       | comparison
+          count    | --where        | Counts only the items
+          export   | --set          | not in the table
+          undo     | --force        | Takes conflicts back
+          """)
+  void aFlagSaysWhatItDoesInItsCommand(String command, String flag, String words) {
+    assertThat(options(command))
+        .filteredOn(option -> option.matches(flag + "[= ].*"))
+        .singleElement()
+        .asString()
+        .contains(words);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = ';',
+      textBlock =
+          """
+          update delete move truncate undo restore ; records?|leave out|a load
+          describe schema head count export        ; records?|a load|a config|the config's
+          load copy diff                           ; a load|messages|queue|partition_key
+          schema                                   ; snapshot's|unique_keys
+          """)
+  void noFlagSpeaksOfAnotherCommandsJob(String commands, String foreignWords) {
+    Pattern foreign = Pattern.compile("(?i)\\b(" + foreignWords + ")\\b");
+    for (String command : commands.split(" ", -1)) {
+      assertThat(options(command))
+          .as(command)
+          .isNotEmpty()
+          .noneMatch(option -> foreign.matcher(option).find());
+    }
   }
 
   @ParameterizedTest
@@ -121,6 +205,8 @@ class UsageTest {
         "export Abc Def --to x.csv | several tables",
         "export Abc --to out --schedule-interval @daily | deployed",
         "copy Abc Def --source-region moon | --source-region",
+        "describe Abc --scrub email | no option --scrub",
+        "describe Abc --config dynaferry.yaml | no option --config",
         "run orders | --config",
         "status 20260301T120000000Z-1f0c9a7e | Cannot find run",
         "status orders-in --wait | only a run",
@@ -141,7 +227,8 @@ class UsageTest {
   @Test
   void aLongListOfOptionsStartsWithTheCommonOnesAndGroupsTheRest() {
     String help = run("load --help").exits(0).out();
-    String common = help.substring(help.indexOf("Common options:"), help.indexOf("Reshaping"));
+    String common =
+        help.substring(help.indexOf("Common options:"), help.indexOf("Attributes and values:"));
     assertThat(
             Pattern.compile("(?m)^  (?:-., |    )(--[a-z-]+)")
                 .matcher(common)

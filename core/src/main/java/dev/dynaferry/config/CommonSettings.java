@@ -102,7 +102,7 @@ final class CommonSettings {
                   new Flag(
                       "--hold-on-alarm",
                       "NAME",
-                      "Waits while this CloudWatch alarm is in ALARM, or cannot be read. `none` lifts those of a config or a run.",
+                      "Waits while this CloudWatch alarm is in ALARM, or cannot be read. `none` waits for no alarm.",
                       true),
                   FlagValues::element));
   static final Setting<List<String>> ACCEPT =

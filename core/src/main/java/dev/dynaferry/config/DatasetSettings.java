@@ -48,12 +48,13 @@ final class DatasetSettings {
   static final Setting<Integer> SAMPLE_SIZE =
       DEFINED.define(
           Setting.of(
-              "infer_schema_sample_size",
-              "N",
-              "100",
-              "Items sampled for the `schema` preview and the first check of `unique_keys`. A"
-                  + " snapshot's schema always covers every item.",
-              Values.integer(1, Integer.MAX_VALUE)));
+                  "infer_schema_sample_size",
+                  "N",
+                  "100",
+                  "Items sampled for the `schema` preview and the first check of `unique_keys`. A"
+                      + " snapshot's schema always covers every item.",
+                  Values.integer(1, Integer.MAX_VALUE))
+              .wordedByCommand());
   static final Setting<String> INDEX =
       DEFINED.define(
           Setting.of(

@@ -213,11 +213,12 @@ final class TargetSettings {
   static final Setting<Long> MAX_REJECTS =
       DEFINED.define(
           Setting.of(
-              "max_rejects",
-              "N",
-              "0",
-              "Invalid records that a load tolerates. A drop or truncate tolerates none.",
-              Values.whole(0, Long.MAX_VALUE)));
+                  "max_rejects",
+                  "N",
+                  "0",
+                  "Invalid records that a load tolerates. A drop or truncate tolerates none.",
+                  Values.whole(0, Long.MAX_VALUE))
+              .wordedByCommand());
   static final Setting<Amount> MAX_WRITE_UNITS =
       DEFINED.define(
           Setting.of(
@@ -235,11 +236,7 @@ final class TargetSettings {
                   "Whether a load reads the items that it changes, guards its writes, and stores a plan for `undo`.",
                   Values::bool)
               .withFlag(
-                  new Flag(
-                      "--no-undo",
-                      "",
-                      "Stores no plan. A load then reads nothing, and sends PUT and DELETE in batches, unguarded: for speed, and for roles that cannot read.",
-                      false),
+                  Flag.wordedByCommand("--no-undo", "", false),
                   (earlier, text) -> ConfigNode.of(String.valueOf(!Boolean.parseBoolean(text)))));
 
   static final Setting<Boolean> REWIND =

@@ -63,11 +63,12 @@ public record TransformSettings(
   static final Setting<String> WHERE =
       DEFINED.define(
           Setting.of(
-              "where",
-              "CONDITION",
-              "",
-              "Works only on the records or items of which this is true: `status = 'PAID'`.",
-              node -> checked(node, Expression::parse)));
+                  "where",
+                  "CONDITION",
+                  "",
+                  "Works only on the records or items of which this is true: `status = 'PAID'`.",
+                  node -> checked(node, Expression::parse))
+              .wordedByCommand());
   static final Setting<List<String>> SET =
       DEFINED.define(
           Setting.keyed(
@@ -75,33 +76,22 @@ public record TransformSettings(
                   "",
                   "A list of new values for attributes: `email = fake_email(email)`.",
                   TransformSettings::checkedSet)
-              .withFlag(
-                  new Flag(
-                      "--set",
-                      "'PATH = VALUE'",
-                      "A new value for an attribute: \"email = fake_email(email)\".",
-                      true),
-                  FlagValues::element)
+              .withFlag(Flag.wordedByCommand("--set", "'PATH = VALUE'", true), FlagValues::element)
               .addingToKey());
   static final Setting<List<String>> REMOVE =
       DEFINED.define(
           Setting.keyed("remove", "", "The attributes or paths to leave out.", Values::names)
-              .withFlag(
-                  new Flag(
-                      "--remove",
-                      "PATH,...",
-                      "Attributes or paths to leave out: address.street.",
-                      true),
-                  FlagValues::elements)
+              .withFlag(Flag.wordedByCommand("--remove", "PATH,...", true), FlagValues::elements)
               .addingToKey());
   static final Setting<List<String>> ONLY_COLUMNS =
       DEFINED.define(
           Setting.of(
-              "only_columns",
-              "PATH,...",
-              "all",
-              "The attributes or paths to keep, beside the key.",
-              Values::names));
+                  "only_columns",
+                  "PATH,...",
+                  "all",
+                  "The attributes or paths to keep, beside the key.",
+                  Values::names)
+              .wordedByCommand());
 
   static final Setting<List<String>> SCRUB =
       DEFINED.define(

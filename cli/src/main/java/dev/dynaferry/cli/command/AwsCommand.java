@@ -18,7 +18,7 @@ public abstract class AwsCommand extends Subcommand {
   @Option(
       names = "--region",
       paramLabel = "REGION",
-      description = "Default: AWS_REGION, or the profile's.")
+      description = "The Region to call. Default: AWS_REGION, or the profile's.")
   @Nullable String region;
 
   @Option(

@@ -1,5 +1,7 @@
 package dev.dynaferry.cli.command;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.config.Pacing;
 import dev.dynaferry.config.syntax.Flag;
@@ -28,19 +30,31 @@ public final class SettingFlags {
   private static final Set<String> DEPLOYED_ONLY =
       Set.of(
           "--memory-mb", "--java-tool-options", "--schedule-interval", "--timezone", "--max-lag");
-  private static final Map<String, String> OWN_HELP =
+
+  /** For the settings whose descriptions speak of configs or of what is deployed. */
+  private static final Map<String, String> COMMAND_LINE_HELP =
       Map.of(
           CONCURRENCY,
-          "Workers at once. Default: " + LOCAL_CONCURRENCY + ", or the config's.",
+          "Workers at once. Default: " + LOCAL_CONCURRENCY + ".",
           "--name",
           "Names its folder of results. Default: the table's name.",
           "--operation",
           "PUT, DELETE, INSERT, UPDATE or UPSERT for all records, or fme_db_operation if each record names its own in a field of that name.",
+          "--table-handling",
+          "USE_EXISTING, CREATE_IF_NEEDED, DROP_AND_CREATE or TRUNCATE_EXISTING. The last two back the table up first. Default: CREATE_IF_NEEDED.",
+          "--partition-key",
+          "The partition key, with the type S, N or B: id:S. Default: the existing or source table's.",
+          "--sort-key",
+          "The sort key that goes with --partition-key, in the same form.",
+          "--indexes",
+          "Secondary indexes; [] for none. A global one that the table lacks is added. Default: the existing or source table's.",
+          "--match-columns",
+          "Other unique attributes by which UPDATE and DELETE find their item. Default: the primary key.",
           "--max-deletes",
           "The most items that it may remove, even with --yes: a number, or a share such as 10%.");
 
   private final List<Flag> offered = new ArrayList<>();
-  private final Map<String, String> ownHelp = new HashMap<>(OWN_HELP);
+  private final Map<String, String> ownHelp = new HashMap<>(COMMAND_LINE_HELP);
   private final Map<String, String> keysByFlag = new HashMap<>();
   private final Map<String, List<String>> given = new LinkedHashMap<>();
 
@@ -67,19 +81,26 @@ public final class SettingFlags {
   public void offerPacing() {
     for (Setting<?> setting : Pacing.SETTINGS) {
       Flag flag = setting.flags().get(0);
-      offer(
-          setting,
-          new Flag(
-              flag.name(),
-              flag.label(),
-              flag.description().replaceFirst(" Default: .*", "") + " Default: the run's.",
-              flag.repeats()));
+      offer(setting, flag);
+      describeDefault(flag.name(), "the run's");
     }
   }
 
   /** Gives a flag help in this command's own words. */
   public void describe(String flag, String help) {
     ownHelp.put(flag, help);
+  }
+
+  /** Says what an offered flag's default is in this command. */
+  public void describeDefault(String name, String words) {
+    Flag flag = offered.stream().filter(each -> each.name().equals(name)).findFirst().orElseThrow();
+    describe(name, helpOf(flag).replaceFirst(" Default: .*", "") + " Default: " + words + ".");
+  }
+
+  private String helpOf(Flag flag) {
+    return requireNonNull(
+        ownHelp.containsKey(flag.name()) ? ownHelp.get(flag.name()) : flag.description(),
+        () -> "The command must describe " + flag.name());
   }
 
   public Pacing pacing() {
@@ -93,7 +114,7 @@ public final class SettingFlags {
               ? OptionSpec.builder("--role-arn", flag.name())
               : OptionSpec.builder(flag.name());
       option
-          .description(ownHelp.getOrDefault(flag.name(), flag.description()).replace("%", "%%"))
+          .description(helpOf(flag).replace("%", "%%"))
           .hidden(DEPLOYED_ONLY.contains(flag.name()) || flag.name().equals("--schema-type"));
       if (flag.isSwitch()) {
         option.type(boolean.class);

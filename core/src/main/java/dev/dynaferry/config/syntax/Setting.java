@@ -21,7 +21,11 @@ public record Setting<T>(
     List<Spelling> spellings,
     boolean flagsAdd) {
   /** A flag, and how to lay one of its values over what earlier flags gave the setting. */
-  record Spelling(Flag flag, BiFunction<@Nullable ConfigNode, String, ConfigNode> add) {}
+  record Spelling(Flag flag, BiFunction<@Nullable ConfigNode, String, ConfigNode> add) {
+    Spelling undescribed() {
+      return new Spelling(Flag.wordedByCommand(flag.name(), flag.label(), flag.repeats()), add);
+    }
+  }
 
   /** A setting with no flag yet. */
   public static <T> Setting<T> keyed(
@@ -42,7 +46,8 @@ public record Setting<T>(
 
   public Setting<T> withFlag(
       String label, BiFunction<@Nullable ConfigNode, String, ConfigNode> add) {
-    String help = description + (defaultText.isEmpty() ? "" : " Default: " + defaultText + ".");
+    boolean showsDefault = !defaultText.isEmpty() && !label.isEmpty(); // A switch is off.
+    String help = description + (showsDefault ? " Default: " + defaultText + "." : "");
     return withFlag(
         new Flag("--" + key.replace('_', '-'), label, withoutMarkdown(help), false), add);
   }
@@ -59,6 +64,17 @@ public record Setting<T>(
 
   private static String withoutMarkdown(String text) {
     return text.replace("`", "").replaceAll("\\[([^]]+)]\\([^)]+\\)", "$1");
+  }
+
+  /** For a setting whose description would mislead in some commands, so that each gives its own. */
+  public Setting<T> wordedByCommand() {
+    return new Setting<>(
+        key,
+        defaultText,
+        description,
+        reader,
+        spellings.stream().map(Spelling::undescribed).toList(),
+        flagsAdd);
   }
 
   /** For a setting such as a mask, which no flag may take away in passing. */

@@ -44,7 +44,7 @@ import picocli.CommandLine.Parameters;
     header = "Describes a table: its settings, price, kinds of item and what needs care.",
     customSynopsis = "dynaferry describe TABLE [--all] [--by VALUE] [options]",
     description =
-        "Reads a sample of up to 5,000 items, for at most 10 seconds, and ends with commands that fit what it found.",
+        "Reads a sample of up to 5,000 items, for at most 10 seconds, and ends with commands that fit what it found. It reads no config and masks nothing, so the keys and values that it shows are real.",
     footer = {
       "  dynaferry describe App",
       "  dynaferry describe App --all --by \"split_part(SK, '#', 1)\""

@@ -36,7 +36,7 @@ public final class CountCommand extends LookCommand {
   List<String> by = new ArrayList<>();
 
   public CountCommand() {
-    super("concurrency", "hold_on_alarm");
+    super("Counts", "concurrency", "hold_on_alarm");
   }
 
   @Override

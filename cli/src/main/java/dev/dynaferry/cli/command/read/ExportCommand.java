@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.cli.command.Session;
+import dev.dynaferry.cli.command.TransformHelp;
 import dev.dynaferry.cli.command.WorkCommand;
 import dev.dynaferry.cli.command.past.ExportOption;
 import dev.dynaferry.cli.console.CommandResult;
@@ -44,7 +45,7 @@ public final class ExportCommand extends WorkCommand {
       required = true,
       paramLabel = "DEST",
       description =
-          "A folder or s3:// prefix for snapshots; one .csv, .jsonl, .parquet or .json.gz file; or - for stdout, as jsonl unless --format says otherwise.")
+          "One .csv, .jsonl, .parquet or .json.gz file; a folder or s3:// prefix for snapshots; or - for stdout, as jsonl unless --format says otherwise.")
   String to = "";
 
   @Option(
@@ -63,6 +64,10 @@ public final class ExportCommand extends WorkCommand {
 
   public ExportCommand() {
     settings.offerAllBut(Settings.dataset(), "table", "tables", "send_to", "follow", "max_deletes");
+    TransformHelp.ofReading(settings, "Exports");
+    settings.describe(
+        "--infer-schema-sample-size",
+        "Items sampled to check --unique-keys before the scan. The schema always covers every item. Default: 100.");
   }
 
   @Override

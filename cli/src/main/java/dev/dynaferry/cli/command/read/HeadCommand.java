@@ -34,6 +34,10 @@ public final class HeadCommand extends LookCommand {
       description = "Prints DynamoDB JSON, which tells sets from lists and binary from text.")
   boolean typed;
 
+  public HeadCommand() {
+    super("Prints");
+  }
+
   @Override
   public int run(Session session) {
     if (count < 1) {

@@ -6,6 +6,7 @@ import dev.dynaferry.cli.backend.local.WorkFolder;
 import dev.dynaferry.cli.command.AwsCommand;
 import dev.dynaferry.cli.command.Session;
 import dev.dynaferry.cli.command.SettingFlags;
+import dev.dynaferry.cli.command.TransformHelp;
 import dev.dynaferry.cli.console.Console;
 import dev.dynaferry.config.DatasetConfig;
 import dev.dynaferry.config.Settings;
@@ -29,7 +30,11 @@ abstract class LookCommand extends AwsCommand {
       description = "The work folder whose mask key applies. Default: " + WorkFolder.DEFAULT + ".")
   @Nullable String workDir;
 
-  LookCommand(String... keys) {
+  /**
+   * @param verb what the command does with items, for its help
+   * @param keys the settings that it takes beside those of all such commands
+   */
+  LookCommand(String verb, String... keys) {
     settings.offerOnly(
         Settings.dataset(),
         Stream.of(
@@ -39,6 +44,7 @@ abstract class LookCommand extends AwsCommand {
                 List.of(keys))
             .flatMap(List::stream)
             .toList());
+    TransformHelp.ofReading(settings, verb);
   }
 
   @Override

@@ -7,6 +7,8 @@ import dev.dynaferry.cli.backend.stack.DeployedFollowers;
 import dev.dynaferry.cli.command.Confirmation;
 import dev.dynaferry.cli.command.NotDeployedOption;
 import dev.dynaferry.cli.command.Session;
+import dev.dynaferry.cli.command.SettingFlags;
+import dev.dynaferry.cli.command.TransformHelp;
 import dev.dynaferry.cli.command.WorkCommand;
 import dev.dynaferry.cli.console.CommandResult;
 import dev.dynaferry.config.Config;
@@ -41,7 +43,7 @@ public final class RunCommand extends WorkCommand {
   @Option(
       names = "--config",
       paramLabel = "FILE",
-      description = "Default: " + Session.DEFAULT_CONFIG + ".")
+      description = "The config to read. Default: " + Session.DEFAULT_CONFIG + ".")
   @Nullable String config;
 
   @Option(
@@ -69,6 +71,18 @@ public final class RunCommand extends WorkCommand {
 
   public RunCommand() {
     settings.offerAllBut(Settings.dataset(), "name", "follow");
+    TransformHelp.ofReading(settings, "Exports");
+    settings.describe(
+        "--infer-schema-sample-size",
+        "Items sampled to check --unique-keys before the scan. The schema always covers every item. Default: 100.");
+    settings.describe("--table", "A table to read in place of the dataset's.");
+    settings.describe(
+        "--tables",
+        "Several tables to read: names, or globs with * and ?. Each gets its own snapshots, and one failing does not stop the rest.");
+    settings.describe(
+        "--max-deletes",
+        "The most items that it may remove from the target, even with --yes: a number, or a share such as 10%.");
+    settings.describeDefault(SettingFlags.CONCURRENCY, "the dataset's");
   }
 
   @Override

@@ -30,7 +30,8 @@ import picocli.CommandLine.Command;
     })
 public final class SchemaCommand extends LookCommand {
   public SchemaCommand() {
-    super("infer_schema_sample_size");
+    super("Samples", "infer_schema_sample_size");
+    settings.describe("--infer-schema-sample-size", "How many items to sample. Default: 100.");
   }
 
   @Override

@@ -20,6 +20,8 @@ import picocli.CommandLine.Command;
 public final class TablesCommand extends AwsCommand {
   public TablesCommand() {
     settings.offerOnly(Settings.dataset(), SettingFlags.TABLE_ACCESS);
+    settings.describe(
+        "--aws-region", "The Region whose tables to list. Default: the caller's own.");
   }
 
   @Override

@@ -31,7 +31,7 @@ public final class RedriveCommand extends AwsCommand {
   @Option(
       names = "--stack",
       paramLabel = "NAME",
-      description = "Default: " + Session.DEFAULT_STACK + ".")
+      description = "The target's stack. Default: " + Session.DEFAULT_STACK + ".")
   @Nullable String stackName;
 
   @Option(

@@ -37,7 +37,7 @@ public final class CheckCommand extends AwsCommand {
   @Option(
       names = "--config",
       paramLabel = "FILE",
-      description = "Default: " + Session.DEFAULT_CONFIG + ".")
+      description = "The config to check. Default: " + Session.DEFAULT_CONFIG + ".")
   @Nullable String config;
 
   @Option(
@@ -59,7 +59,8 @@ public final class CheckCommand extends AwsCommand {
   @Option(
       names = "--history-table",
       paramLabel = "TABLE",
-      description = "Default: " + HistoryTable.DEFAULT_NAME + ".")
+      description =
+          "The table that records migrations. Default: " + HistoryTable.DEFAULT_NAME + ".")
   String historyTable = HistoryTable.DEFAULT_NAME;
 
   @Override

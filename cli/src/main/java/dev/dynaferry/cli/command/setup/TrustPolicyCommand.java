@@ -36,7 +36,7 @@ public final class TrustPolicyCommand extends AwsCommand {
   @Option(
       names = "--config",
       paramLabel = "FILE",
-      description = "Default: " + Session.DEFAULT_CONFIG + ".")
+      description = "The config to read. Default: " + Session.DEFAULT_CONFIG + ".")
   @Nullable String config;
 
   @Option(

@@ -37,7 +37,16 @@ public final class ApplyCommand extends TargetCommand {
   @Option(names = "--table", paramLabel = "TABLE", description = "The table to write.")
   @Nullable String table;
 
-  @Mixin LineOptions lines = new LineOptions();
+  @Option(
+      names = "--force",
+      description =
+          "Applies conflicts too, over what others have written to those attributes since.")
+  boolean force;
+
+  @Option(
+      names = "--in-doubt",
+      description = "Applies the lines in doubt too, whose change may be the application's own.")
+  boolean inDoubt;
 
   @Mixin WriteOptions options = new WriteOptions();
 
@@ -64,9 +73,7 @@ public final class ApplyCommand extends TargetCommand {
         }
       }
       return write(
-          session,
-          LoadSpec.of(target, new SavedPlanInput(files, lines.force, lines.inDoubt)),
-          options);
+          session, LoadSpec.of(target, new SavedPlanInput(files, force, inDoubt)), options);
     }
   }
 }

@@ -4,6 +4,7 @@ import dev.dynaferry.base.Ages;
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.base.Lists;
 import dev.dynaferry.cli.command.Session;
+import dev.dynaferry.cli.command.TransformHelp;
 import dev.dynaferry.config.ReadSettings;
 import dev.dynaferry.config.Settings;
 import dev.dynaferry.config.TargetConfig;
@@ -62,6 +63,13 @@ public final class CopyCommand extends TargetCommand {
         Settings.target(),
         Lists.join(List.of("table"), ReadSettings.FILE_KEYS).toArray(String[]::new));
     offerReadBudget();
+    TransformHelp.ofBringing(settings, "Copies", "item");
+    settings.describe(
+        "--no-undo",
+        "Stores no plan, does not look for what it overwrites, and writes in batches, unguarded: for speed.");
+    settings.describe(
+        "--max-rejects",
+        "How many items to tolerate that cannot be copied, as rejects. A drop or truncate tolerates none. Default: 0.");
   }
 
   @Override

@@ -18,6 +18,10 @@ import picocli.CommandLine.Command;
 public final class DeleteCommand extends EditCommand {
   public DeleteCommand() {
     super(List.of("where", "max_deletes", "undo"));
+    settings.describe("--where", "Deletes the items of which this is true: status = 'CANCELLED'.");
+    settings.describe(
+        "--no-undo",
+        "Keeps no copy of the deleted items, so they cannot be brought back. It still asks, and guards each removal.");
   }
 
   @Override

@@ -96,6 +96,16 @@ public final class DiffCommand extends TargetCommand {
                 "hold_on_alarm",
                 "accept")));
     offerReadBudget();
+    settings.describe(
+        "--where", "Compares only the keys of which this is true on either side: status = 'PAID'.");
+    settings.describe(
+        "--set",
+        "A new value for an attribute of the source, before it is compared: \"total = price * count\".");
+    settings.describe("--remove", "Attributes or paths to leave out of the comparison: updatedAt.");
+    settings.describe("--only-columns", "The attributes or paths to compare. Default: all.");
+    settings.describe(
+        "--max-rejects",
+        "How many invalid records to tolerate in the source, as rejects. Default: 0.");
   }
 
   @Override

@@ -1,6 +1,7 @@
 package dev.dynaferry.cli.command.write;
 
 import dev.dynaferry.cli.command.Session;
+import dev.dynaferry.cli.command.TransformHelp;
 import dev.dynaferry.config.Settings;
 import dev.dynaferry.config.TargetConfig;
 import dev.dynaferry.job.load.LoadSpec;
@@ -38,6 +39,13 @@ public final class LoadCommand extends TargetCommand {
   public LoadCommand() {
     settings.offerAllBut(Settings.target(), "table");
     offerReadBudget();
+    TransformHelp.ofBringing(settings, "Loads", "record");
+    settings.describe(
+        "--no-undo",
+        "Stores no plan, reads no stored item, and sends PUT and DELETE in batches, unguarded: for speed, and for roles that cannot read.");
+    settings.describe(
+        "--max-rejects",
+        "How many invalid records to tolerate, as rejects. A drop or truncate tolerates none. Default: 0.");
   }
 
   @Override

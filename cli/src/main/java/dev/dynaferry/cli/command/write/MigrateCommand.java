@@ -98,7 +98,10 @@ public final class MigrateCommand extends TargetCommand {
   @Option(
       names = "--history-table",
       paramLabel = "TABLE",
-      description = "Default: " + HistoryTable.DEFAULT_NAME + ", which is created on first use.")
+      description =
+          "The table that records migrations. Default: "
+              + HistoryTable.DEFAULT_NAME
+              + ", which is created on first use.")
   String historyTable = HistoryTable.DEFAULT_NAME;
 
   public MigrateCommand() {

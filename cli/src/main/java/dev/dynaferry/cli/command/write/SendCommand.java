@@ -6,6 +6,7 @@ import dev.dynaferry.base.Failure;
 import dev.dynaferry.base.Lists;
 import dev.dynaferry.cli.backend.local.ThrowawayRun;
 import dev.dynaferry.cli.command.Session;
+import dev.dynaferry.cli.command.TransformHelp;
 import dev.dynaferry.cli.command.WorkCommand;
 import dev.dynaferry.config.ReadSettings;
 import dev.dynaferry.config.Settings;
@@ -38,8 +39,7 @@ public final class SendCommand extends WorkCommand {
   @Parameters(
       index = "0",
       paramLabel = "TARGET",
-      description =
-          "The target's name. Without --stack, its stack is " + Session.DEFAULT_STACK + ".")
+      description = "The target's name. Its stack is by default " + Session.DEFAULT_STACK + ".")
   String name = "";
 
   @Parameters(
@@ -60,6 +60,7 @@ public final class SendCommand extends WorkCommand {
         Lists.join(
             List.of("operation", "accept"),
             Lists.join(ReadSettings.FILE_KEYS, TransformSettings.KEYS)));
+    TransformHelp.ofBringing(settings, "Sends", "record");
   }
 
   @Override

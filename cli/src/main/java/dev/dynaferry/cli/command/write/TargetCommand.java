@@ -30,7 +30,8 @@ abstract class TargetCommand extends WorkCommand {
       names = "--target",
       paramLabel = "NAME",
       order = 10,
-      description = "Takes the table and settings from this target of the config, or of the stack.")
+      description =
+          "Takes the table, and the defaults of other options, from this target of the config or of the stack.")
   @Nullable String targetName;
 
   @Option(

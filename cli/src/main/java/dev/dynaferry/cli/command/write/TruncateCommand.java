@@ -34,6 +34,9 @@ public final class TruncateCommand extends TargetCommand {
             List.of("concurrency", "batch_size", "max_write_units", "hold_on_alarm", "undo")));
     settings.offerOnly(Settings.target(), SettingFlags.SAFEGUARDS);
     offerReadBudget();
+    settings.describe(
+        "--no-undo",
+        "Stores no plan, and deletes in batches, unguarded: for speed. The backup is still made.");
   }
 
   @Override

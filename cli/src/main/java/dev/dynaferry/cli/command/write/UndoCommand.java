@@ -15,6 +15,7 @@ import dev.dynaferry.job.load.LoadSpec;
 import dev.dynaferry.job.load.UndoPlanner;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
@@ -30,7 +31,16 @@ public final class UndoCommand extends WorkCommand {
   @Parameters(paramLabel = "RUN", description = "The run to undo. `runs` lists them.")
   String id = "";
 
-  @Mixin LineOptions lines = new LineOptions();
+  @Option(
+      names = "--force",
+      description =
+          "Takes conflicts back too, over what others have written to those attributes since.")
+  boolean force;
+
+  @Option(
+      names = "--in-doubt",
+      description = "Takes back the changes in doubt too, which may be the application's own.")
+  boolean inDoubt;
 
   @Mixin WriteOptions options = new WriteOptions();
 
@@ -57,8 +67,7 @@ public final class UndoCommand extends WorkCommand {
     LoadSpec spec =
         new UndoPlanner(load.store(), aws, aws, SystemHost.INSTANCE)
             .plan(
-                load.run(),
-                new UndoPlanner.Request(lines.force, lines.inDoubt, settings.givenBut(Pacing.KEYS)))
+                load.run(), new UndoPlanner.Request(force, inDoubt, settings.givenBut(Pacing.KEYS)))
             .with(settings.pacing());
     if (session.isDeployed()) {
       session.stack().checkAllowed(spec.target());

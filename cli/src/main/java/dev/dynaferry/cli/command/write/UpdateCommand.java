@@ -20,6 +20,15 @@ import picocli.CommandLine.Command;
 public final class UpdateCommand extends EditCommand {
   public UpdateCommand() {
     super(TransformSettings.KEYS);
+    settings.describe(
+        "--where", "Changes only the items of which this is true: status = 'PAID'. Default: all.");
+    settings.describe(
+        "--set", "A new value for an attribute of each item: \"total = price * count\".");
+    settings.describe(
+        "--remove", "Attributes or paths to delete from each stored item: address.street.");
+    settings.describe(
+        "--only-columns", "Deletes every other attribute from each stored item, but not its key.");
+    settings.describe("--rename", "Gives a stored attribute another name: custNote=note.");
   }
 
   @Override
