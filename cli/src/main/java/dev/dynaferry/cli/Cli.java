@@ -27,15 +27,15 @@ public final class Cli {
     String terminals = System.getProperty("dynaferry.terminals");
 
     Shell shell =
-        new Shell(
-            System.getenv(),
-            Path.of("").toAbsolutePath(),
-            System.in,
-            new FileOutputStream(FileDescriptor.out),
-            System.err,
-            terminals == null ? hasConsole() : terminals.contains("stdin"),
-            terminals != null && terminals.contains("stderr"),
-            terminals != null && terminals.contains("stdout"));
+        Shell.unattended(
+                System.getenv(),
+                Path.of("").toAbsolutePath(),
+                new FileOutputStream(FileDescriptor.out),
+                System.err)
+            .withInput(System.in, terminals == null ? hasConsole() : terminals.contains("stdin"))
+            .withTerminals(
+                terminals != null && terminals.contains("stderr"),
+                terminals != null && terminals.contains("stdout"));
     PauseSignal.takeOver();
     System.exit(PauseSignal.exitCodeAfter(run(List.of(arguments), shell)));
   }

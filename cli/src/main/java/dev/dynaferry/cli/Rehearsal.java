@@ -7,7 +7,6 @@ import com.sun.net.httpserver.HttpServer;
 import dev.dynaferry.aws.WarmUp;
 import dev.dynaferry.cli.console.Shell;
 import java.io.IOException;
-import java.io.InputStream;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
@@ -63,16 +62,7 @@ public final class Rehearsal {
             "rehearsal",
             "NO_PROXY",
             "127.0.0.1");
-    Shell shell =
-        new Shell(
-            environment,
-            Path.of(arguments[0]),
-            InputStream.nullInputStream(),
-            System.out,
-            System.err,
-            false,
-            false,
-            false);
+    Shell shell = Shell.unattended(environment, Path.of(arguments[0]), System.out, System.err);
     System.exit(
         COMMANDS.stream()
             .mapToInt(command -> Cli.run(List.of(command.split(" ")), shell))

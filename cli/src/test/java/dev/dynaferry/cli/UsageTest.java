@@ -7,7 +7,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.dynaferry.base.Json;
 import dev.dynaferry.cli.console.Shell;
 import java.io.ByteArrayOutputStream;
-import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -52,9 +51,7 @@ class UsageTest {
   private Result run(String command) {
     ByteArrayOutputStream out = new ByteArrayOutputStream();
     ByteArrayOutputStream err = new ByteArrayOutputStream();
-    Shell shell =
-        new Shell(
-            ENVIRONMENT, folder, InputStream.nullInputStream(), out, err, false, false, false);
+    Shell shell = Shell.unattended(ENVIRONMENT, folder, out, err);
     return new Result(
         Cli.run(List.of(command.split(" ")), shell), out.toString(UTF_8), err.toString(UTF_8));
   }

@@ -29,17 +29,33 @@ public record Shell(
     boolean showsOutput,
     Clock clock) {
 
-  /** On this machine's clock. */
-  public Shell(
-      Map<String, String> environment,
-      Path folder,
-      InputStream in,
-      OutputStream out,
-      OutputStream err,
-      boolean canAsk,
-      boolean canDraw,
-      boolean showsOutput) {
-    this(environment, folder, in, out, err, canAsk, canDraw, showsOutput, Clock.systemUTC());
+  /** As in a script: with no input, no terminal and this machine's clock. */
+  public static Shell unattended(
+      Map<String, String> environment, Path folder, OutputStream out, OutputStream err) {
+    return new Shell(
+        environment,
+        folder,
+        InputStream.nullInputStream(),
+        out,
+        err,
+        false,
+        false,
+        false,
+        Clock.systemUTC());
+  }
+
+  /** With this input, which a person types or else a program pipes in. */
+  public Shell withInput(InputStream input, boolean isTyped) {
+    return new Shell(environment, folder, input, out, err, isTyped, canDraw, showsOutput, clock);
+  }
+
+  /** With {@code err} and {@code out} each at a terminal, or not. */
+  public Shell withTerminals(boolean atErr, boolean atOut) {
+    return new Shell(environment, folder, in, out, err, canAsk, atErr, atOut, clock);
+  }
+
+  public Shell withClock(Clock other) {
+    return new Shell(environment, folder, in, out, err, canAsk, canDraw, showsOutput, other);
   }
 
   public Path resolve(String path) {

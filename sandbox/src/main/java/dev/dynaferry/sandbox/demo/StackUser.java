@@ -27,7 +27,6 @@ import dev.dynaferry.table.Table;
 import dev.dynaferry.table.TableDefinition;
 import dev.dynaferry.table.TableSettings;
 import java.io.ByteArrayOutputStream;
-import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -115,16 +114,7 @@ public final class StackUser {
   public String typeHere(String command, String... moreWords) {
     ByteArrayOutputStream out = new ByteArrayOutputStream();
     ByteArrayOutputStream err = new ByteArrayOutputStream();
-    Shell shell =
-        new Shell(
-            stack.aws().environment(),
-            Path.of(""),
-            InputStream.nullInputStream(),
-            out,
-            err,
-            false,
-            false,
-            false);
+    Shell shell = Shell.unattended(stack.aws().environment(), Path.of(""), out, err);
     if (Cli.run(Lists.join(List.of(command.split(" ")), List.of(moreWords)), shell) != 0) {
       throw Failure.failed(
           "Cannot go on: `%s` printed %s%s", command, out.toString(UTF_8), err.toString(UTF_8));

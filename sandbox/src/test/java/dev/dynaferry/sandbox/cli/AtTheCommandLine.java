@@ -120,7 +120,9 @@ public abstract class AtTheCommandLine {
     ByteArrayOutputStream out = new ByteArrayOutputStream();
     ByteArrayOutputStream err = new ByteArrayOutputStream();
     Shell shell =
-        new Shell(environment, folder, input, out, err, atTerminal, atTerminal, atTerminal);
+        Shell.unattended(environment, folder, out, err)
+            .withInput(input, atTerminal)
+            .withTerminals(atTerminal, atTerminal);
     return new Result(Cli.run(words, shell), out.toString(UTF_8), err.toString(UTF_8));
   }
 

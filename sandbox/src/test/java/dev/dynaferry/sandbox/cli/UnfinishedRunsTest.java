@@ -11,7 +11,6 @@ import dev.dynaferry.sandbox.gateway.Faults;
 import dev.dynaferry.table.Connection;
 import dev.dynaferry.table.TableDefinition;
 import java.io.ByteArrayOutputStream;
-import java.io.InputStream;
 import java.io.OutputStream;
 import java.time.Duration;
 import java.util.List;
@@ -155,15 +154,7 @@ class UnfinishedRunsTest extends AtTheCommandLine {
       assertThat(
               Cli.run(
                   second,
-                  new Shell(
-                      environment,
-                      folder,
-                      InputStream.nullInputStream(),
-                      OutputStream.nullOutputStream(),
-                      said,
-                      false,
-                      false,
-                      false)))
+                  Shell.unattended(environment, folder, OutputStream.nullOutputStream(), said)))
           .isZero();
       released.complete(null);
       first.join().exits(0);

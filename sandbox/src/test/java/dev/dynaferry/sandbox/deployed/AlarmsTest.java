@@ -18,7 +18,6 @@ import dev.dynaferry.sandbox.gateway.Gateway;
 import dev.dynaferry.sandbox.stack.StackOptions;
 import dev.dynaferry.table.ChangeStream;
 import java.io.ByteArrayOutputStream;
-import java.io.InputStream;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
@@ -177,17 +176,7 @@ class AlarmsTest extends OnTheTemplate {
     Map<String, String> environment = new HashMap<>(stack.aws().environment());
     environment.put("AWS_REGION", "no such Region");
     ByteArrayOutputStream out = new ByteArrayOutputStream();
-    Shell shell =
-        new Shell(
-            environment,
-            Path.of(""),
-            InputStream.nullInputStream(),
-            out,
-            out,
-            false,
-            false,
-            false,
-            callers);
+    Shell shell = Shell.unattended(environment, Path.of(""), out, out).withClock(callers);
     List<String> words = List.of(command.split(" "));
     return new Printed(Cli.run(words.subList(1, words.size()), shell), out.toString(UTF_8));
   }

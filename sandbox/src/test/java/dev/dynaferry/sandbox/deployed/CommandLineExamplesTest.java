@@ -280,15 +280,8 @@ class CommandLineExamplesTest {
     int exitCode =
         Cli.run(
             arguments,
-            new Shell(
-                environment,
-                folder,
-                new ByteArrayInputStream("y\n".getBytes(UTF_8)),
-                new TeeOutputStream(stdout, printed),
-                printed,
-                true,
-                false,
-                false));
+            Shell.unattended(environment, folder, new TeeOutputStream(stdout, printed), printed)
+                .withInput(new ByteArrayInputStream("y\n".getBytes(UTF_8)), true));
     typed.add(new Typed(arguments.get(0), stdout.toString(UTF_8)));
     return exitCode;
   }

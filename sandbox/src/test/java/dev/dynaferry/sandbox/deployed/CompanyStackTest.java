@@ -8,7 +8,6 @@ import dev.dynaferry.report.RunStatus;
 import dev.dynaferry.sandbox.stack.StackOptions;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -48,16 +47,7 @@ class CompanyStackTest extends OnTheTemplate {
     Files.writeString(folder.resolve("dynaferry.yaml"), "stack: Company");
     for (String command : List.of("status", "redrive")) {
       ByteArrayOutputStream out = new ByteArrayOutputStream();
-      Shell shell =
-          new Shell(
-              stack.aws().environment(),
-              folder,
-              InputStream.nullInputStream(),
-              out,
-              out,
-              false,
-              false,
-              false);
+      Shell shell = Shell.unattended(stack.aws().environment(), folder, out, out);
       assertThat(Cli.run(List.of(command, "people-in"), shell)).as("%s", out).isZero();
     }
   }

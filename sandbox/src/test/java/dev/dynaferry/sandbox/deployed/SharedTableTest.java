@@ -18,7 +18,6 @@ import dev.dynaferry.table.TableDefinition;
 import dev.dynaferry.table.TableSettings;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -171,14 +170,6 @@ class SharedTableTest extends OnTheTemplate {
   private int command(String words, OutputStream said) {
     return Cli.run(
         List.of((words + " --stack " + stack.name()).split(" ")),
-        new Shell(
-            stack.aws().environment(),
-            folder,
-            InputStream.nullInputStream(),
-            said,
-            said,
-            false,
-            false,
-            false));
+        Shell.unattended(stack.aws().environment(), folder, said, said));
   }
 }

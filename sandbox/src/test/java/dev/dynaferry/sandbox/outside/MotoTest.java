@@ -10,7 +10,6 @@ import dev.dynaferry.sandbox.gateway.protocol.Wire;
 import dev.dynaferry.sandbox.server.Checkout;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -162,16 +161,7 @@ class MotoTest {
   private Workplace.Finished attempt(String command) {
     ByteArrayOutputStream out = new ByteArrayOutputStream();
     ByteArrayOutputStream err = new ByteArrayOutputStream();
-    Shell shell =
-        new Shell(
-            place.environment,
-            place.folder,
-            InputStream.nullInputStream(),
-            out,
-            err,
-            false,
-            false,
-            false);
+    Shell shell = Shell.unattended(place.environment, place.folder, out, err);
     return new Workplace.Finished(
         Cli.run(List.of(command.split(" ")), shell),
         out.toString(StandardCharsets.UTF_8),

@@ -29,7 +29,6 @@ import dev.dynaferry.sandbox.stack.Synthesis;
 import dev.dynaferry.sandbox.stack.Template;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -193,15 +192,7 @@ class PackagedFunctionsTest {
     int status =
         Cli.run(
             List.of("prune", "orders", "--older-than", "0s", "--yes", "--stack", stack.name()),
-            new Shell(
-                aws.environment(),
-                folder,
-                InputStream.nullInputStream(),
-                said,
-                said,
-                false,
-                false,
-                false));
+            Shell.unattended(aws.environment(), folder, said, said));
 
     assertThat(status).as(said::toString).isZero();
     JsonNode table =

@@ -12,7 +12,6 @@ import dev.dynaferry.sandbox.gateway.Fault;
 import dev.dynaferry.table.Connection;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.OutputStream;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
@@ -291,9 +290,7 @@ class TransformCommandsTest extends AtTheCommandLine {
           }
         };
     ByteArrayOutputStream err = new ByteArrayOutputStream();
-    Shell shell =
-        new Shell(
-            environment, folder, InputStream.nullInputStream(), closed, err, false, false, false);
+    Shell shell = Shell.unattended(environment, folder, closed, err);
     assertThat(Cli.run(words(command.replace("TABLE", table)), shell)).as("%s", err).isZero();
     assertThat(err.toString(UTF_8)).doesNotContain("pipe", "Cannot");
   }

@@ -12,7 +12,6 @@ import dev.dynaferry.sandbox.gateway.Fault;
 import dev.dynaferry.sandbox.gateway.Faults;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -184,15 +183,8 @@ class WritingCommandsTest extends AtTheCommandLine {
       assertThat(
               Cli.run(
                   List.of((load + file(items(0, 5, 3))).split(" ")),
-                  new Shell(
-                      environment,
-                      folder,
-                      InputStream.nullInputStream(),
-                      OutputStream.nullOutputStream(),
-                      releasing,
-                      false,
-                      false,
-                      false)))
+                  Shell.unattended(
+                      environment, folder, OutputStream.nullOutputStream(), releasing)))
           .isZero();
       assertThat(first.join().exits(1).out()).contains("was cancelled");
       assertThat(held.hits()).isOne();

@@ -163,15 +163,9 @@ class YieldingCommandsTest extends AtTheCommandLine {
     Function<Boolean, Console> console =
         terminal ->
             new Console(
-                new Shell(
-                    environment,
-                    folder,
-                    new ByteArrayInputStream("n\n".getBytes(UTF_8)),
-                    err,
-                    err,
-                    terminal,
-                    terminal,
-                    terminal),
+                Shell.unattended(environment, folder, err, err)
+                    .withInput(new ByteArrayInputStream("n\n".getBytes(UTF_8)), terminal)
+                    .withTerminals(terminal, terminal),
                 false);
 
     Forecast.tell(scan, console.apply(false));
