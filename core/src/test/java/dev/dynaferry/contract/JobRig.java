@@ -27,8 +27,6 @@ import dev.dynaferry.fake.MaskKeys;
 import dev.dynaferry.format.Manifest;
 import dev.dynaferry.item.Change;
 import dev.dynaferry.item.Item;
-import dev.dynaferry.item.PlainJson;
-import dev.dynaferry.item.Value;
 import dev.dynaferry.job.JobServices;
 import dev.dynaferry.job.all.Jobs;
 import dev.dynaferry.job.export.ExportSpec;
@@ -104,7 +102,7 @@ public abstract class JobRig {
 
   /** An item from plain JSON, with single quotes for double ones. */
   public static Item item(String json) {
-    return Item.of(((Value.MapOf) PlainJson.parse(json.replace('\'', '"'))).entries());
+    return TableContract.item(json);
   }
 
   protected static List<Item> items(int count, IntFunction<String> json) {

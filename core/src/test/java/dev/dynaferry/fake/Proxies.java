@@ -1,11 +1,14 @@
 package dev.dynaferry.fake;
 
+import dev.dynaferry.table.Table;
+import dev.dynaferry.table.Tables;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 
 /** Lets a test stand between the product and one of its seams. */
 public final class Proxies {
@@ -31,6 +34,28 @@ public final class Proxies {
                   ? InvocationHandler.invokeDefault(proxy, method, arguments)
                   : invoke(method, intact, arguments);
             }));
+  }
+
+  /** Gives each table that is opened to {@code wrapper}, and hands out what that makes of it. */
+  public static Tables aroundEach(Tables intact, UnaryOperator<Table> wrapper) {
+    return around(
+        Tables.class,
+        intact,
+        "open"::equals,
+        (method, arguments, open) -> wrapper.apply((Table) open.get()));
+  }
+
+  /** Has something happen after each call of the chosen methods, before the caller hears of it. */
+  public static <T> T after(Class<T> seam, T intact, Predicate<String> chosen, Runnable event) {
+    return around(
+        seam,
+        intact,
+        chosen,
+        (method, arguments, proceed) -> {
+          Object result = proceed.get();
+          event.run();
+          return result;
+        });
   }
 
   private static Object invoke(Method method, Object target, Object[] arguments) {

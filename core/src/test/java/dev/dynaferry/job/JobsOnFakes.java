@@ -44,7 +44,7 @@ public abstract class JobsOnFakes extends JobRig {
     calls.forgetServed();
   }
 
-  protected static List<Item> items(String... json) {
+  public static List<Item> items(String... json) {
     return Stream.of(json).map(JobRig::item).toList();
   }
 
@@ -63,7 +63,7 @@ public abstract class JobsOnFakes extends JobRig {
             Map.of()));
   }
 
-  protected static String warnings(RunReport report) {
-    return String.join("\n", report.get(Report.WARNINGS).orElse(List.of()));
+  public static String warnings(RunReport report) {
+    return String.join("\n", Report.WARNINGS.in(report.toJson()).orElse(List.of()));
   }
 }

@@ -15,6 +15,7 @@ import dev.dynaferry.engine.run.Run;
 import dev.dynaferry.engine.run.Runs;
 import dev.dynaferry.fake.LocalSteps;
 import dev.dynaferry.fake.MaskKeys;
+import dev.dynaferry.fake.Proxies;
 import dev.dynaferry.item.PlainJson;
 import dev.dynaferry.job.JobServices;
 import dev.dynaferry.job.JobsOnFakes;
@@ -33,7 +34,6 @@ import dev.dynaferry.table.Index;
 import dev.dynaferry.table.Table;
 import dev.dynaferry.table.Tables;
 import java.io.IOException;
-import java.lang.reflect.Proxy;
 import java.nio.file.Files;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -498,24 +498,15 @@ class MigratorTest extends JobsOnFakes {
     adopt(1);
     write(1, CENTS);
     AtomicInteger puts = new AtomicInteger();
+    Runnable loseEveryOther =
+        () -> {
+          if (puts.incrementAndGet() % 2 == 1) {
+            throw new Failure(Failure.Kind.UNAVAILABLE, "Cannot hear the reply");
+          }
+        };
     Tables losing =
-        (Tables)
-            Proxy.newProxyInstance(
-                Tables.class.getClassLoader(),
-                new Class<?>[] {Tables.class},
-                (all, open, names) -> {
-                  Table intact = (Table) open.invoke(tables, names);
-                  return Proxy.newProxyInstance(
-                      Table.class.getClassLoader(),
-                      new Class<?>[] {Table.class},
-                      (one, method, arguments) -> {
-                        Object result = method.invoke(intact, arguments);
-                        if (method.getName().equals("put") && puts.incrementAndGet() % 2 == 1) {
-                          throw new Failure(Failure.Kind.UNAVAILABLE, "Cannot hear the reply");
-                        }
-                        return result;
-                      });
-                });
+        Proxies.aroundEach(
+            tables, opened -> Proxies.after(Table.class, opened, "put"::equals, loseEveryOther));
     migrator();
     exits(
         0,

@@ -1,5 +1,6 @@
 package dev.dynaferry.job.load;
 
+import static dev.dynaferry.job.JobsOnFakes.items;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 

@@ -1,5 +1,6 @@
 package dev.dynaferry.job.load;
 
+import static dev.dynaferry.contract.JobRig.item;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.dynaferry.base.Failure;

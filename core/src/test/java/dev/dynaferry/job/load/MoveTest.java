@@ -1,5 +1,7 @@
 package dev.dynaferry.job.load;
 
+import static dev.dynaferry.contract.JobRig.item;
+import static dev.dynaferry.job.JobsOnFakes.items;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 

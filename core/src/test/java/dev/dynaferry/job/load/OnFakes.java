@@ -1,5 +1,7 @@
 package dev.dynaferry.job.load;
 
+import static dev.dynaferry.contract.JobRig.item;
+import static dev.dynaferry.job.JobsOnFakes.items;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -8,7 +10,6 @@ import dev.dynaferry.base.Host;
 import dev.dynaferry.base.Json;
 import dev.dynaferry.config.Config;
 import dev.dynaferry.config.TargetConfig;
-import dev.dynaferry.contract.TableContract;
 import dev.dynaferry.engine.Engine;
 import dev.dynaferry.engine.EngineServices;
 import dev.dynaferry.engine.LocalQueue;
@@ -47,7 +48,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /**
  * Runs loads of one fake table as the command line does, for tests that act at a chosen write,
@@ -82,12 +82,8 @@ abstract class OnFakes {
           any -> true,
           (name, arguments, proceed) -> name.equals("isPausing") ? this.pausing : proceed.get());
   final Tables tables =
-      Proxies.around(
-          Tables.class,
-          fakes,
-          "open"::equals,
-          (name, arguments, open) ->
-              Proxies.around(Table.class, (Table) open.get(), any -> true, this::onTable));
+      Proxies.aroundEach(
+          fakes, opened -> Proxies.around(Table.class, opened, any -> true, this::onTable));
 
   /** Comes after each file that a worker stores. */
   Runnable afterStoring = () -> {};
@@ -115,15 +111,11 @@ abstract class OnFakes {
   }
 
   private FileStore watchedBucket() {
-    return Proxies.around(
+    return Proxies.after(
         FileStore.class,
         bucket,
         Set.of("put", "create", "createOrRead")::contains,
-        (name, arguments, proceed) -> {
-          Object result = proceed.get();
-          afterStoring.run();
-          return result;
-        });
+        () -> afterStoring.run());
   }
 
   /** From now on, with the numbers starting again. */
@@ -153,14 +145,6 @@ abstract class OnFakes {
           }
           return result;
         });
-  }
-
-  static Item item(String json) {
-    return TableContract.item(json);
-  }
-
-  static List<Item> items(String... json) {
-    return Stream.of(json).map(OnFakes::item).toList();
   }
 
   void seed(String... json) {
@@ -283,10 +267,6 @@ abstract class OnFakes {
   static RunReport exits(int code, RunReport report) {
     assertThat(report.exitCode()).as("%s", report.toJson()).isEqualTo(code);
     return report;
-  }
-
-  static String warnings(RunReport report) {
-    return report.toJson().path("warnings").toString();
   }
 
   /** The lines of a run's rejects. */

@@ -1,5 +1,7 @@
 package dev.dynaferry.job.load;
 
+import static dev.dynaferry.job.JobsOnFakes.items;
+import static dev.dynaferry.job.JobsOnFakes.warnings;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.dynaferry.config.TargetConfig;

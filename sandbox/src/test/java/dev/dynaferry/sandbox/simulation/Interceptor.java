@@ -37,11 +37,8 @@ interface Interceptor<T> {
       public FunctionServices outside(FunctionServices intact, Cloud cloud) {
         Interceptor<Table> chosen = interceptor.apply(cloud);
         Tables tables =
-            around(
-                Tables.class,
-                intact.tables(),
-                "open",
-                (any, arguments, open) -> around(Table.class, (Table) open.get(), method, chosen));
+            Proxies.aroundEach(
+                intact.tables(), table -> around(Table.class, table, method, chosen));
         return around(
             FunctionServices.class, intact, "tables", (any, arguments, proceed) -> tables);
       }

@@ -14,6 +14,7 @@ import dev.dynaferry.base.SystemHost;
 import dev.dynaferry.cli.console.Console;
 import dev.dynaferry.cli.console.Shell;
 import dev.dynaferry.cli.cost.Forecast;
+import dev.dynaferry.fake.Proxies;
 import dev.dynaferry.item.Value;
 import dev.dynaferry.job.WorkAhead;
 import dev.dynaferry.sandbox.cli.AtTheCommandLine;
@@ -25,7 +26,6 @@ import dev.dynaferry.table.Table;
 import dev.dynaferry.table.TableState;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
-import java.lang.reflect.Proxy;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -150,14 +150,11 @@ class YieldingCommandsTest extends AtTheCommandLine {
                 .put("item_count", 1_000_000_000),
             TableState.class);
     Table large =
-        (Table)
-            Proxy.newProxyInstance(
-                Table.class.getClassLoader(),
-                new Class<?>[] {Table.class},
-                (proxy, method, arguments) ->
-                    method.getName().equals("describe")
-                        ? Optional.of(huge)
-                        : method.invoke(real, arguments));
+        Proxies.around(
+            Table.class,
+            real,
+            "describe"::equals,
+            (method, arguments, proceed) -> Optional.of(huge));
     WorkAhead scan = new WorkAhead(List.of(TableScan.consistent(large, Amount.AUTO)), null);
     ByteArrayOutputStream err = new ByteArrayOutputStream();
     Function<Boolean, Console> console =
