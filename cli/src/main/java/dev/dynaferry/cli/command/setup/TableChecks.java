@@ -119,7 +119,8 @@ record TableChecks(List<DatasetConfig> datasets, List<TargetConfig> targets, Tab
           && datasets.stream().noneMatch(dataset -> target.name().equals(dataset.sendTo()))) {
         return Finding.warning(
             target.name(),
-            table + " does not exist, and only a snapshot can give it a key. Set partition_key");
+            table
+                + " does not exist, so its first input must bring a key, as a snapshot, a table and some dumps do. Set partition_key for any other");
       }
       return Finding.ok(target.name(), table + " will be created on the first write");
     }

@@ -62,6 +62,19 @@ class SetupCommandsTest extends AtTheCommandLine {
   }
 
   @Test
+  void checkSaysWhichInputsCanGiveAMissingTableItsKey() {
+    write(
+        "dynaferry.yaml", "targets: [{name: keyless, table: %s, operation: PUT}]".formatted(table));
+    assertThat(run("check").exits(0).out())
+        .containsPattern("warning .*does not exist.*a snapshot, a table .*Set partition_key");
+
+    String source = newName();
+    fill(source, items(0, 3, 1));
+    run("copy " + source + " --target keyless --yes").exits(0);
+    assertHolds(table, items(0, 3, 1));
+  }
+
+  @Test
   void checkHoldsWorkersAgainstANewAccountsLimits() {
     write(
         "dynaferry.yaml",
