@@ -146,6 +146,8 @@ class UsageTest {
           update   | --where        | Changes only the items
           update   | --remove       | delete from each stored item
           update   | --only-columns | Deletes every other attribute
+          update   | --scrub        | each stored item
+          migrate  | --canary       | more than N items
           delete   | --where        | Deletes the items
           delete   | --no-undo      | Keeps no copy of the deleted items
           move     | --set          | new key

@@ -80,7 +80,7 @@ public final class MigrateCommand extends TargetCommand {
       names = "--canary",
       paramLabel = "N",
       description =
-          "Pauses in the first step that has more lines, after this many. The next migrate does the rest.")
+          "Pauses the first step that changes more than N items, after N of them. The next migrate does the rest.")
   @Nullable Long canary;
 
   @Option(

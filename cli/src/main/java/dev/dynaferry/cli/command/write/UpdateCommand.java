@@ -29,6 +29,9 @@ public final class UpdateCommand extends EditCommand {
     settings.describe(
         "--only-columns", "Deletes every other attribute from each stored item, but not its key.");
     settings.describe("--rename", "Gives a stored attribute another name: custNote=note.");
+    settings.describe(
+        "--scrub",
+        "Masks each email address, or each match of an RE2 pattern, in each stored item.");
   }
 
   @Override
