@@ -80,7 +80,7 @@ public final class MigrateCommand extends TargetCommand {
       names = "--canary",
       paramLabel = "N",
       description =
-          "Pauses in the first step that has more lines, after this many. The next migrate does the rest.")
+          "Pauses the first step that changes more than N items, after N of them. The next migrate does the rest.")
   @Nullable Long canary;
 
   @Option(
@@ -98,7 +98,10 @@ public final class MigrateCommand extends TargetCommand {
   @Option(
       names = "--history-table",
       paramLabel = "TABLE",
-      description = "Default: " + HistoryTable.DEFAULT_NAME + ", which is created on first use.")
+      description =
+          "The table that records migrations. Default: "
+              + HistoryTable.DEFAULT_NAME
+              + ", which is created on first use.")
   String historyTable = HistoryTable.DEFAULT_NAME;
 
   public MigrateCommand() {
