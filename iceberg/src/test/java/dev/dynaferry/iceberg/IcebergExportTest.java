@@ -4,7 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.dynaferry.base.Failure;
+import dev.dynaferry.base.Json;
 import dev.dynaferry.engine.run.RunReport;
 import dev.dynaferry.fake.FakeCatalog;
 import dev.dynaferry.fake.Proxies;
@@ -19,6 +21,7 @@ import dev.dynaferry.job.prune.PruneSurvey;
 import dev.dynaferry.job.prune.Reach;
 import dev.dynaferry.report.Report;
 import dev.dynaferry.report.RunStatus;
+import dev.dynaferry.sink.iceberg.IcebergLibrary;
 import dev.dynaferry.sink.iceberg.IcebergTable;
 import dev.dynaferry.source.past.PointInTime;
 import dev.dynaferry.store.FileStore;
@@ -33,6 +36,7 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -324,6 +328,57 @@ class IcebergExportTest extends JobsOnFakes {
     assertThat(history("")).containsExactly(1L, 2L, 3L);
     assertInStep("");
     assertThat(icebergTable("").schema().findField("fresh").fieldId()).isGreaterThan(used);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void norAfterItGoesBackFromASnapshotThatOnlySomeTablesHave(boolean toNothing) {
+    create(KEY, shop(2));
+    if (!toNothing) {
+      succeeded(export(SPLIT));
+    }
+    Optional<byte[]> before = store.read("data/latest.json").map(file -> file.bytes());
+    put(items("{'id':0,'kind':'order','lost':1}"));
+    IcebergLibrary working = iceberg;
+    iceberg =
+        (files, path, itsHost) -> {
+          if (path.endsWith("/user")) {
+            throw Failure.failed("Cannot commit: the test says so");
+          }
+          return working.open(files, path, itsHost);
+        };
+    assertThat(export(SPLIT).error()).contains("the test says so");
+    Manifest lost = latest();
+    iceberg = working;
+    store.delete(List.of("data/latest.json"));
+    before.ifPresent(bytes -> store.put("data/latest.json", bytes));
+    put(items("{'id':0,'kind':'order','fresh':'a'}"));
+
+    String run = succeeded(export(SPLIT)).run();
+
+    for (String part : List.of("order", "user")) {
+      assertThat(icebergTable(part).currentSnapshot().summary()).containsValue(run);
+      assertInStep(part);
+    }
+    assertThat(history("order")).endsWith(lost.sequence(), lost.sequence() + 1);
+    assertThat(icebergTable("order").schema().findField("fresh").fieldId())
+        .isGreaterThan(lost.lastFieldId());
+  }
+
+  @Test
+  void aMarkThatHasNoReservedSequenceHasUsedItsOwn() {
+    create(KEY, shop(2));
+    succeeded(export("iceberg: true"));
+    String path = "data/iceberg/_committed.json";
+    ObjectNode mark = store.readJson(path, ObjectNode.class).orElseThrow();
+    store.put(
+        path,
+        Json.bytes(mark.retain("format_version", "run", "sequence", "last_field_id", "time")));
+    store.delete(List.of("data/latest.json"));
+
+    succeeded(export("iceberg: true"));
+
+    assertThat(history("")).containsExactly(1L, 2L);
   }
 
   @Test

@@ -46,8 +46,7 @@ record SnapshotTree(List<Pile> piles, Map<String, String> spared) {
     }
     Optional<Manifest> current = Manifest.find(store, name + "/" + Manifest.LATEST);
     if (current.filter(Manifest::iceberg).isPresent()) {
-      String committed =
-          IcebergMark.read(new SnapshotFolder(store, name, null)).map(IcebergMark::run).orElse("");
+      String committed = IcebergMark.read(new SnapshotFolder(store, name, null)).run();
       snapshots.stream()
           .flatMap(snapshot -> Stream.ofNullable(snapshot.run()))
           .filter(run -> run.compareTo(committed) >= 0 && run.compareTo(current.get().run()) < 0)

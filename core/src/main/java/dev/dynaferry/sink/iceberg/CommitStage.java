@@ -53,7 +53,7 @@ public record CommitStage(IcebergFolder tables) implements Stage<CommitStage.Tas
   @Override
   public Next<Task> step(Task task, Step step) {
     SnapshotFolder snapshots = tables.snapshots();
-    long committed = IcebergMark.read(snapshots).map(IcebergMark::sequence).orElse(0L);
+    long committed = IcebergMark.read(snapshots).sequence();
     List<String> pending = new ArrayList<>(task.pending());
     for (String earlier = task.earlier(); earlier != null; ) {
       Manifest manifest =

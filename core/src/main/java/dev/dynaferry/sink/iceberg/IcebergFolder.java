@@ -58,11 +58,13 @@ public record IcebergFolder(
     SortedSet<String> names = tables();
     manifests.forEach(manifest -> manifest.tables().forEach(table -> names.add(table.name())));
     Map<String, Instant> times = new HashMap<>();
-    Instant time = IcebergMark.read(snapshots).map(IcebergMark::time).orElse(Instant.MIN);
+    Instant time = IcebergMark.read(snapshots).time();
     for (Manifest manifest : manifests) {
       time = timeOf(manifest, time);
       times.put(manifest.run(), time);
     }
+    Manifest newest = manifests.get(manifests.size() - 1);
+    IcebergMark.reserve(snapshots, newest);
     for (String name : names) {
       open(name, host)
           .commit(
@@ -72,7 +74,7 @@ public record IcebergFolder(
                           commitOf(manifest, name, requireNonNull(times.get(manifest.run()))))
                   .toList());
     }
-    IcebergMark.store(snapshots, manifests.get(manifests.size() - 1), time);
+    IcebergMark.confirm(snapshots, newest, time);
   }
 
   /**

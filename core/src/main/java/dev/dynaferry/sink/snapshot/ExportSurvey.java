@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  * An export's table, and the snapshot that was the latest when its run began.
  *
  * @param definition the table's, as it is in the transformed items
- * @param previousSequence that snapshot's, or a greater one that the Iceberg tables have used
+ * @param previousSequence that snapshot's, or a greater one that the Iceberg tables may have used
  */
 public record ExportSurvey(
     TableState table,
@@ -68,13 +68,13 @@ public record ExportSurvey(
     Stop.refuse(
         Provenances.stopsForIndex(dataset, state, () -> Optional.ofNullable(previous)),
         dataset.accept());
-    long committed = IcebergMark.read(snapshots).map(IcebergMark::sequence).orElse(0L);
+    long reserved = IcebergMark.read(snapshots).reservedSequence();
     if (previous != null) {
       return new ExportSurvey(
-          state, definition, provenance, previous.run(), Math.max(previous.sequence(), committed));
+          state, definition, provenance, previous.run(), Math.max(previous.sequence(), reserved));
     }
     checkAttributes(source, dataset, transform, state, step);
-    return new ExportSurvey(state, definition, provenance, null, committed);
+    return new ExportSurvey(state, definition, provenance, null, reserved);
   }
 
   /**

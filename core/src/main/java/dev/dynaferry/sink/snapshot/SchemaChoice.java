@@ -61,7 +61,7 @@ public record SchemaChoice(
         new FieldIds(
             Math.max(
                 previous == null ? 0 : previous.lastFieldId(),
-                IcebergMark.read(snapshots).map(IcebergMark::lastFieldId).orElse(0)));
+                IcebergMark.read(snapshots).lastFieldId()));
     TypeWarnings warnings = new TypeWarnings(dataset.pins());
     List<Manifest.Part> tables = new ArrayList<>();
     values.forEach(
