@@ -39,10 +39,8 @@ public interface Connector {
     }
   }
 
-  /**
-   * An input that is its own source: it has nothing to inspect, and its values have their types.
-   */
-  interface Direct<C> extends Connector, Source<C> {
+  /** An input that has nothing to inspect, and whose values have their types. */
+  interface Plain extends Connector {
     @Override
     default Facts inspect() {
       return new Facts(null, null);
@@ -57,7 +55,10 @@ public interface Connector {
     default boolean isOneTable() {
       return false;
     }
+  }
 
+  /** Such an input that is its own source. */
+  interface Direct<C> extends Plain, Source<C> {
     @Override
     default Source<?> open(StageList stages, StageResult<Context> context) {
       return this;

@@ -18,7 +18,6 @@ import dev.dynaferry.engine.sort.SortedSequence;
 import dev.dynaferry.item.InvalidRecord;
 import dev.dynaferry.item.Item;
 import dev.dynaferry.item.Operation;
-import dev.dynaferry.job.load.input.RewindInput;
 import dev.dynaferry.job.load.input.TableInput;
 import dev.dynaferry.plan.PlanSummary;
 import dev.dynaferry.plan.stage.KeepRejectsStage;
@@ -88,7 +87,7 @@ record InputStages(
         found ->
             new PlanLineRules(
                 found.definition().key(), takesBack ? List.of() : found.definition().indexes()),
-        spec.input() instanceof RewindInput
+        spec.input().goesOnPastInvalidRecords()
             ? tolerance()
             : new Tolerance(0, "a plan must be sound as a whole"));
   }
@@ -163,8 +162,8 @@ record InputStages(
       return new Tolerance(
           DatasetConfig.MOST_REJECTS, "a repair goes on past " + DatasetConfig.MOST_REJECTS);
     }
-    if (spec.input() instanceof RewindInput) {
-      return new Tolerance(Long.MAX_VALUE, "a rewind goes on past any number");
+    if (spec.input().goesOnPastInvalidRecords()) {
+      return new Tolerance(Long.MAX_VALUE, "it goes on past any number");
     }
     if (!removesWhatItLacks()) {
       return new Tolerance(target.maxRejects(), "max_rejects is " + target.maxRejects());

@@ -23,7 +23,6 @@ import dev.dynaferry.job.load.input.FileInput;
 import dev.dynaferry.job.load.input.FollowedCopy;
 import dev.dynaferry.job.load.input.LoadInput;
 import dev.dynaferry.job.load.input.OwnItems;
-import dev.dynaferry.job.load.input.RewindInput;
 import dev.dynaferry.job.load.input.TableInput;
 import dev.dynaferry.job.load.input.UndoInput;
 import dev.dynaferry.plan.PlanRules;
@@ -258,9 +257,7 @@ public record LoadSpec(
 
   @Override
   public Optional<String> nativeExportRoot() {
-    return input instanceof RewindInput rewind
-        ? Optional.ofNullable(rewind.window().exportRoot())
-        : Optional.empty();
+    return input.nativeExportRoot();
   }
 
   /** Whoever deletes with no way back may be erasing a person, whom its condition names. */

@@ -13,8 +13,6 @@ import dev.dynaferry.engine.run.Question;
 import dev.dynaferry.engine.run.Tally;
 import dev.dynaferry.engine.sort.SortedSequence;
 import dev.dynaferry.item.LineMarks;
-import dev.dynaferry.job.load.input.OwnItems;
-import dev.dynaferry.job.load.input.RewindInput;
 import dev.dynaferry.plan.DiffRules;
 import dev.dynaferry.plan.KeyRules;
 import dev.dynaferry.plan.Loss;
@@ -213,10 +211,9 @@ record ReviewStages(
     Loss loss = losses.of(run);
     Optional<Amount> passed = asksAbove().filter(loss::passes);
     boolean replaces = spec.target().tableHandling().replacesItems() && survey.existing() != null;
-    boolean mayFindNothing =
-        spec.input() instanceof OwnItems || spec.input() instanceof RewindInput;
     boolean asks =
-        write.asks() == LoadIntent.Asks.ALWAYS && (!mayFindNothing || plan.of(run).lines() > 0);
+        write.asks() == LoadIntent.Asks.ALWAYS
+            && (!spec.input().mayFindNothing() || plan.of(run).lines() > 0);
     if (!asks && !replaces && passed.isEmpty()) {
       return Optional.empty();
     }

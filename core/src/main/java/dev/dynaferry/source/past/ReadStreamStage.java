@@ -4,13 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.base.TimeSpan;
-import dev.dynaferry.config.deploy.Access;
 import dev.dynaferry.engine.RunView;
 import dev.dynaferry.engine.Stage;
 import dev.dynaferry.engine.StageResult;
 import dev.dynaferry.engine.Step;
 import dev.dynaferry.source.stream.SpanReader;
 import dev.dynaferry.source.stream.StreamGap;
+import dev.dynaferry.source.stream.StreamNeeds;
 import dev.dynaferry.source.stream.StreamReader;
 import dev.dynaferry.table.ChangeStream;
 import dev.dynaferry.table.Table;
@@ -83,7 +83,7 @@ record ReadStreamStage(
   /** Does some work on a table's stream, and says what to do if that is denied or finds a gap. */
   static <T> T explained(TableState table, Supplier<T> work) {
     try {
-      return work.get();
+      return StreamNeeds.explainingDenial("Reading changes", table, work);
     } catch (StreamGap gap) {
       throw new Failure(
               Failure.Kind.BAD_INPUT,
@@ -91,16 +91,6 @@ record ReadStreamStage(
                   .formatted(gap.reason()),
               gap)
           .loggedInFull();
-    } catch (Failure e) {
-      throw e.kind() != Failure.Kind.DENIED || !e.getMessage().contains("/stream/")
-          ? e
-          : new Failure(
-                  Failure.Kind.BAD_INPUT,
-                  "%s. Reading changes needs %s on %s/stream/*. Nothing was changed"
-                      .formatted(
-                          e.getMessage(), String.join(", ", Access.STREAM_ACTIONS), table.arn()),
-                  e)
-              .loggedInFull();
     }
   }
 }

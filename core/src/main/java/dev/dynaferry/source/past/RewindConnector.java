@@ -27,22 +27,7 @@ import java.util.Optional;
  * @param accepted the reasons of the stops that are lifted
  */
 public record RewindConnector(PastChanges changes, Lock lock, List<String> accepted)
-    implements Connector {
-
-  @Override
-  public Facts inspect() {
-    return new Facts(null, null);
-  }
-
-  @Override
-  public boolean needsTypes() {
-    return false;
-  }
-
-  @Override
-  public boolean isOneTable() {
-    return false;
-  }
+    implements Connector.Plain {
 
   @Override
   public Source<?> open(StageList stages, StageResult<Context> context) {

@@ -8,6 +8,7 @@ import dev.dynaferry.table.ChangeStream;
 import dev.dynaferry.table.Table;
 import dev.dynaferry.table.TableState;
 import java.util.List;
+import java.util.function.Supplier;
 
 /**
  * What following a table asks of its stream.
@@ -53,16 +54,29 @@ public record StreamNeeds(Table table, List<String> keyInputs) {
    */
   public StreamPosition findPresent(TableState state, Host host) {
     String arn = check(state);
+    return explainingDenial(
+        "Following", state, () -> StreamStart.find(table.stream(arn), arn, host));
+  }
+
+  /**
+   * Does some work on a table's stream. BAD_INPUT, with the permissions, if the stream is denied.
+   *
+   * @param purpose what needs them, as the start of a sentence
+   */
+  public static <T> T explainingDenial(String purpose, TableState table, Supplier<T> work) {
     try {
-      return StreamStart.find(table.stream(arn), arn, host);
+      return work.get();
     } catch (Failure e) {
-      throw e.kind() != Failure.Kind.DENIED
+      throw e.kind() != Failure.Kind.DENIED || !e.getMessage().contains("/stream/")
           ? e
           : new Failure(
                   Failure.Kind.BAD_INPUT,
-                  "%s. Following needs %s on %s/stream/*"
+                  "%s. %s needs %s on %s/stream/*"
                       .formatted(
-                          e.getMessage(), String.join(", ", Access.STREAM_ACTIONS), state.arn()),
+                          e.getMessage(),
+                          purpose,
+                          String.join(", ", Access.STREAM_ACTIONS),
+                          table.arn()),
                   e)
               .loggedInFull();
     }

@@ -52,6 +52,21 @@ public sealed interface LoadInput
     return Optional.empty();
   }
 
+  /** See {@link JobSpec#nativeExportRoot}. */
+  default Optional<String> nativeExportRoot() {
+    return Optional.empty();
+  }
+
+  /** Whether any number of its records may be invalid, whatever the target tolerates. */
+  default boolean goesOnPastInvalidRecords() {
+    return false;
+  }
+
+  /** Whether it is a search, so that there is nothing to ask if it finds nothing. */
+  default boolean mayFindNothing() {
+    return false;
+  }
+
   /** How those of its records apply that are lines of a plan. */
   default LineRules lineRules() {
     return LineRules.STRICT;

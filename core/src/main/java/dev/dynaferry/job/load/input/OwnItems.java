@@ -31,4 +31,9 @@ public record OwnItems(Action command, @Nullable LeftoverKeys only) implements L
   public Connector connector(Reading reading) {
     return NoRecords.INSTANCE;
   }
+
+  @Override
+  public boolean mayFindNothing() {
+    return true;
+  }
 }

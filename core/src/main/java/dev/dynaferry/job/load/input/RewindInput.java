@@ -8,6 +8,7 @@ import dev.dynaferry.source.Connector;
 import dev.dynaferry.source.past.ChangeWindow;
 import dev.dynaferry.source.past.PastChanges;
 import dev.dynaferry.source.past.RewindConnector;
+import java.util.Optional;
 
 /** The table's own changes of some window, backwards. The target's transform chooses among them. */
 @JsonTypeName("rewind")
@@ -39,5 +40,21 @@ public record RewindInput(ChangeWindow window, boolean force) implements LoadInp
   @Override
   public LineRules lineRules() {
     return new LineRules(force, false, true, true);
+  }
+
+  @Override
+  public Optional<String> nativeExportRoot() {
+    return Optional.ofNullable(window.exportRoot());
+  }
+
+  /** One item that cannot be taken back must not keep all others as they are. */
+  @Override
+  public boolean goesOnPastInvalidRecords() {
+    return true;
+  }
+
+  @Override
+  public boolean mayFindNothing() {
+    return true;
   }
 }
