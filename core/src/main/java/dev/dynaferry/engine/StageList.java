@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.base.Json;
+import dev.dynaferry.engine.run.Runs;
 import dev.dynaferry.engine.run.Tally;
 import dev.dynaferry.table.Alarms;
 import dev.dynaferry.table.Tables;
@@ -25,7 +26,7 @@ public final class StageList {
   private final IdentityHashMap<Stage<?>, String> names = new IdentityHashMap<>();
   private String suffix = "";
   private Consumer<RunView> resumeCheck = run -> {};
-  private Consumer<RunView> afterRefusal = run -> {};
+  private Consumer<Runs> tidying = runs -> {};
   private @Nullable Supplier<Optional<String>> alarms;
   private BiPredicate<String, RunView> isStale = (name, run) -> false;
 
@@ -78,15 +79,16 @@ public final class StageList {
   }
 
   /**
-   * Adds what tidies up when a step has refused the run, which then cannot be resumed. A job has at
-   * most one.
+   * Has a worker that sees an attempt end tidy up after the owner's runs. That must be safe at any
+   * time.
    */
-  public void onRefusal(Consumer<RunView> tidying) {
-    afterRefusal = tidying;
+  public StageList tidiedBy(Consumer<Runs> work) {
+    tidying = work;
+    return this;
   }
 
-  void tidyAfterRefusal(RunView run) {
-    afterRefusal.accept(run);
+  void tidy(Runs runs) {
+    tidying.accept(runs);
   }
 
   /** Has the run take no step while one of these alarms is in ALARM, or cannot be read. */

@@ -7,7 +7,6 @@ import dev.dynaferry.engine.run.Checkpoint;
 import dev.dynaferry.engine.run.Run;
 import dev.dynaferry.engine.run.RunJournal;
 import dev.dynaferry.engine.run.RunPaths;
-import dev.dynaferry.engine.run.RunReport;
 import dev.dynaferry.engine.run.RunRequest;
 import dev.dynaferry.engine.run.RunTraces;
 import dev.dynaferry.engine.run.Tally;
@@ -74,8 +73,16 @@ final class TaskRunner {
       // If this message comes twice, the queue must not drop the steps that replace that marker.
       release = services.host().uniqueName();
     }
-    if (!(id == null ? planner.launch(release) : advanceTask(id))) {
-      leases.end(run, attempt, RunStatus.SUCCEEDED, Tally.NONE, null);
+    try {
+      if (!(id == null ? planner.launch(release) : advanceTask(id))) {
+        leases.end(run, attempt, RunStatus.SUCCEEDED, Tally.NONE, null);
+        stages.tidy(leases.runs());
+      }
+    } catch (Failure e) {
+      if (!e.kind().isRetryable()) {
+        stages.tidy(leases.runs()); // A stage that cannot be planned has ended the attempt.
+      }
+      throw e;
     }
     return true;
   }
@@ -100,6 +107,7 @@ final class TaskRunner {
     if (after.isEmpty() || journal.isOver(attempt)) {
       // This step may have stored its checkpoint after the run's end was announced.
       journal.outcome(attempt).ifPresent(new RunTraces(store, run)::tidyAtEnd);
+      stages.tidy(leases.runs());
       leases.advance(run.lane());
       return true;
     }
@@ -144,9 +152,6 @@ final class TaskRunner {
       Optional<Checkpoint> rival = store.readJson(path(id.next()), Checkpoint.class);
       if (rival.isEmpty()) {
         leases.runs().end(run, attempt, RunStatus.FAILED, step.tally(), e);
-        if (journal.outcome(attempt).filter(RunReport::isRefused).isPresent()) {
-          stages.tidyAfterRefusal(step.view());
-        }
       }
       return rival;
     } finally {

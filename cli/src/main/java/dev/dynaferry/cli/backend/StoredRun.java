@@ -18,7 +18,9 @@ import dev.dynaferry.job.load.LoadSpec;
 import dev.dynaferry.job.load.Starter;
 import dev.dynaferry.job.load.input.UndoInput;
 import dev.dynaferry.report.Report;
+import dev.dynaferry.source.past.KeptExports;
 import dev.dynaferry.store.FileStore;
+import dev.dynaferry.store.Stores;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -156,9 +158,11 @@ public record StoredRun(FileStore store, Run run) {
   /**
    * Cancels the run. A copy that follows is ended for good: its table is about to be the
    * application's, and going on would make that equal to the old one again.
+   *
+   * @param stores those in which DynamoDB may have exported for it
    */
-  public RunReport cancel() {
-    return runs().cancel(run, job().follows());
+  public RunReport cancel(Stores stores) {
+    return new KeptExports(runs(), stores).cancel(run, job().follows());
   }
 
   /** The run as it is to be resumed. */

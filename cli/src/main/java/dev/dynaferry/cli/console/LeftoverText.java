@@ -48,7 +48,7 @@ final class LeftoverText {
                   rows.add(
                       List.of(
                           "export",
-                          "Any of DynamoDB's files that the run had yet to read are in %s, until it is resumed, or cancelled and pruned."
+                          "Any of DynamoDB's files that the run had yet to read are in %s, for as long as it can be resumed. Cancelling it deletes them, and a prune any that DynamoDB writes after that."
                               .formatted(folder))));
     }
     return rows;

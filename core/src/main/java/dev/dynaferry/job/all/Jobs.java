@@ -10,6 +10,7 @@ import dev.dynaferry.job.export.ExportSpec;
 import dev.dynaferry.job.load.LoadJobs;
 import dev.dynaferry.job.load.LoadSpec;
 import dev.dynaferry.source.lookup.LookupCache;
+import dev.dynaferry.source.past.KeptExports;
 import java.util.function.Function;
 
 /** The one place that knows the kinds of job which leave a run. */
@@ -27,7 +28,10 @@ public final class Jobs {
   /** The stages of each run. */
   public static Function<Run, StageList> stages(JobServices services) {
     LookupCache lookups = new LookupCache();
-    return run -> stagesOf(run, services, lookups).heldBy(specOf(run).alarms(), services.tables());
+    return run ->
+        stagesOf(run, services, lookups)
+            .heldBy(specOf(run).alarms(), services.tables())
+            .tidiedBy(runs -> new KeptExports(runs, services.stores()).deleteAbandoned());
   }
 
   private static StageList stagesOf(Run run, JobServices services, LookupCache lookups) {

@@ -31,12 +31,15 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The stages in which DynamoDB exports a table for a run. The files hold the items as they are, so
- * they are deleted as soon as they have been read.
+ * they are deleted as soon as they have been read. If the run stops first, {@link KeptExports}
+ * deletes them.
  *
  * @param root the {@code s3://} prefix under which they go; null if none was given
  */
 public record NativeExports(StageList stages, Table table, Stores stores, @Nullable String root) {
   private static final String EXPORTS_FOLDER = "AWSDynamoDB";
+  private static final String START = "start-exports";
+  private static final String AWAIT = "await-exports";
 
   /** One export: of all items at a time, or of those that have changed {@code since} another. */
   record Wanted(@Nullable Instant since, Instant at) {}
@@ -48,19 +51,16 @@ public record NativeExports(StageList stages, Table table, Stores stores, @Nulla
   /** Adds the stages that start some exports and wait for them, and gives each one's files. */
   StageResult<List<InputFiles>> add(StageResult<TableState> state, StageResult<List<Wanted>> all) {
     stages.check("check-export-folder", run -> all.of(run).forEach(any -> store()));
-    if (root != null) {
-      stages.onRefusal(run -> store().deleteFolder(folder(run.run())));
-    }
     stages.add("await-recovery", new WaitStage(run -> isInReach(all.of(run))));
     StageResult<List<String>> ids =
         stages
             .act(
-                "start-exports",
+                START,
                 Started.class,
                 step -> start(state.of(step.view()).arn(), all.of(step.view()), step))
             .map(Started::ids);
     stages.add(
-        "await-exports",
+        AWAIT,
         new WaitStage(
             run -> progress(state.of(run), ids.of(run)).allMatch(Recovery.Progress::isOver)));
     return stages
@@ -69,6 +69,11 @@ public record NativeExports(StageList stages, Table table, Stores stores, @Nulla
             Listed.class,
             step -> list(state.of(step.view()), ids.of(step.view()), step.view().run()))
         .map(Listed::exports);
+  }
+
+  /** Whether DynamoDB may be writing files while a run is in a stage, or has stopped there. */
+  public static boolean isWrittenIn(@Nullable String stage) {
+    return START.equals(stage) || AWAIT.equals(stage);
   }
 
   /** Adds the stage that deletes the exports' files. */
@@ -94,6 +99,7 @@ public record NativeExports(StageList stages, Table table, Stores stores, @Nulla
     Run run = step.view().run();
     List<String> ids = new ArrayList<>();
     for (Wanted wanted : all) {
+      KeptExports.note(step.view().store(), run, store().locate(folder(run)));
       String folder = folder(run) + ids.size();
       // A token lasts eight hours. After that, an export's first file shows that it has begun.
       ids.add(

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.dynaferry.base.Failure;
+import dev.dynaferry.base.Json;
 import dev.dynaferry.config.Stop;
 import dev.dynaferry.engine.run.RunReport;
 import dev.dynaferry.engine.run.Runs;
@@ -14,6 +15,8 @@ import dev.dynaferry.item.Item;
 import dev.dynaferry.job.SameReach;
 import dev.dynaferry.job.export.ExportSpec;
 import dev.dynaferry.job.prune.PruneSurvey;
+import dev.dynaferry.report.Report;
+import dev.dynaferry.source.past.KeptExports;
 import dev.dynaferry.source.past.PointInTime;
 import dev.dynaferry.store.FileInfo;
 import dev.dynaferry.store.FileStore;
@@ -153,6 +156,24 @@ class PointInTimeTest extends PastOnFakes {
     assertThat(report.error()).contains("S3AccessDenied", "s3:PutObjectAcl", BUCKET);
   }
 
+  private RunReport stopWithItsExportUnread() {
+    calls.fail(Failure.Kind.DENIED, call -> exportedFiles().size() > 1);
+    RunReport stopped = export(asOf(host.now(), ""), null);
+    calls.leaveAlone();
+    assertThat(stopped.isResumable()).isTrue();
+    assertThat(exportedFiles()).isNotEmpty();
+    return stopped;
+  }
+
+  @Test
+  void theExportOfARunThatStoppedGoesOnceALaterRunHasOvertakenIt() {
+    stopWithItsExportUnread();
+
+    succeeded(export(""));
+
+    assertThat(exportedFiles()).isEmpty();
+  }
+
   @Test
   void pruneDeletesTheExportOfARunThatStopped() {
     calls.fail(Failure.Kind.DENIED, call -> exportedFiles().size() > 1);
@@ -169,5 +190,72 @@ class PointInTimeTest extends PastOnFakes {
     assertThat(exportedFiles())
         .extracting(FileInfo::path)
         .containsExactly("_staging/data/native/other");
+  }
+
+  @Test
+  void cancellingARunThatHasYetToReadItsExportEndsItForGoodAndDeletesThat() {
+    RunReport stopped = stopWithItsExportUnread();
+    Runs runs = new Runs(store, "data", host);
+    KeptExports kept = new KeptExports(runs, stores);
+    kept.deleteAbandoned();
+    assertThat(exportedFiles()).isNotEmpty();
+
+    RunReport cancelled = kept.cancel(runs.find(stopped.run()).orElseThrow(), false);
+
+    assertThat(cancelled.isResumable()).isFalse();
+    assertThat(exportedFiles()).isEmpty();
+  }
+
+  @Test
+  void aRunThatHasReadItsExportCanBeResumedAfterItIsCancelled() {
+    FileStore real = store;
+    stores.open(BUCKET).put("other", new byte[0]);
+    store =
+        Proxies.around(
+            FileStore.class,
+            real,
+            "create"::equals,
+            (method, arguments, proceed) -> {
+              if (arguments[0].toString().matches(".*-schema\\b.*|.*/schema/.*")) {
+                throw Failure.failed("Cannot write: the test says so");
+              }
+              return proceed.get();
+            });
+    RunReport stopped = export(asOf(host.now(), ""), null);
+    Runs runs = new Runs(real, "data", host);
+
+    RunReport cancelled =
+        new KeptExports(runs, stores).cancel(runs.find(stopped.run()).orElseThrow(), false);
+
+    assertThat(cancelled.get(Report.NATIVE_EXPORT)).isPresent();
+    assertThat(cancelled.isResumable()).isTrue();
+    assertThat(exportedFiles()).extracting(FileInfo::path).containsExactly("other");
+  }
+
+  @Test
+  void whatDynamoDbWritesAfterACancelGoesWithTheNextRun() {
+    calls.fail(Failure.Kind.DENIED, call -> recovery.exports() == 1);
+    RunReport stopped = export(asOf(host.now(), ""), null);
+    calls.leaveAlone();
+    Runs runs = new Runs(store, "data", host);
+    new KeptExports(runs, stores).cancel(runs.find(stopped.run()).orElseThrow(), false);
+    stores.open(stopped.get(Report.NATIVE_EXPORT).orElseThrow()).put("0/late", new byte[0]);
+    host.sleep(Duration.ofDays(2));
+
+    succeeded(export(""));
+
+    assertThat(exportedFiles()).isEmpty();
+    assertThat(store.list("_state/data/native-exports/")).isEmpty();
+  }
+
+  @Test
+  void theNoteOfARunThatIsGoneGoesTooAndLeadsToNoOtherFolder() {
+    stores.open(BUCKET).put("other", new byte[0]);
+    store.put("_state/data/native-exports/20200101T000000000Z-00000000", Json.bytes(BUCKET));
+
+    succeeded(export(""));
+
+    assertThat(exportedFiles()).extracting(FileInfo::path).containsExactly("other");
+    assertThat(store.list("_state/data/native-exports/")).isEmpty();
   }
 }

@@ -122,7 +122,8 @@ public record LocalBackend(WorkFolder folder, AwsContext context, Console consol
   @Override
   public CommandResult cancel(StoredRun run) {
     LocalLane.recoverIfIdle(folder, run);
-    return outcome(run, run.cancel());
+    Stores ofTheRun = root -> reaching(RunOrigin.of(run), run).context.aws().open(root);
+    return outcome(run, run.cancel(ofTheRun));
   }
 
   @Override

@@ -84,7 +84,7 @@ public record StackBackend(StackClient stack, FileStore root, AwsContext context
   @Override
   public CommandResult cancel(StoredRun run) {
     requireThisRelease(run);
-    RunReport report = run.cancel();
+    RunReport report = run.cancel(context.aws());
     wake(run);
     return run.outcome(report, this::flagsFor);
   }

@@ -17,10 +17,10 @@ import dev.dynaferry.plan.LineSample;
 import dev.dynaferry.report.Action;
 import dev.dynaferry.report.Report;
 import dev.dynaferry.report.WindowCounts;
+import dev.dynaferry.source.past.NativeExports;
 import dev.dynaferry.source.past.PastChange;
 import dev.dynaferry.source.past.PastChanges;
 import dev.dynaferry.table.Table;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -87,10 +87,7 @@ public final class HistoryCommand extends AwsCommand {
 
   /** Nothing can resume it, and no prune will know of it. */
   private static void tidy(String folder, CommandResult failed, Session session) {
-    if (failed
-        .get(Report.STAGE)
-        .filter(Set.of("start-exports", "await-exports")::contains)
-        .isPresent()) {
+    if (failed.get(Report.STAGE).filter(NativeExports::isWrittenIn).isPresent()) {
       session
           .console()
           .tell(

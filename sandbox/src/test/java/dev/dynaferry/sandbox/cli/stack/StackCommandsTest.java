@@ -317,4 +317,28 @@ class StackCommandsTest extends OnOneStack {
     assertHolds("CliStaging", items(0, 3, 1));
     sandbox.turnStreamOff("CliStaging");
   }
+
+  @Test
+  void cancellingARewindDeletesTheExportThatItHasYetToRead() {
+    fill("CliStaging", items(0, 3, 1));
+    sandbox.turnRecoveryOn("CliStaging").age(Duration.ofHours(1));
+    CompletableFuture<Result> rewind =
+        CompletableFuture.supplyAsync(
+            () -> run("rewind CliStaging --from 50m --to 20m --yes" + STACK));
+    FileStore bucket = aws.open("s3://" + stack.bucket());
+    stack.await(
+        "the export has begun",
+        () -> {
+          stack.awaitIdle();
+          return !bucket.list("_staging/staging/native/").isEmpty();
+        });
+    String id = bucket.folders("_staging/staging/native").get(0);
+
+    run("cancel " + id + STACK).exits(0);
+
+    rewind.join().exits(1);
+    assertThat(bucket.list("_staging/staging/native/")).isEmpty();
+    assertThat(run("resume " + id + STACK).exits(2).err()).contains("ended for good");
+    stack.sweep("staging");
+  }
 }
