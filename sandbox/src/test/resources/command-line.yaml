@@ -1,7 +1,9 @@
 # The stack that the command line's tests of --stack use.
+stack: CliStack
+
 datasets:
   - {name: source, table: CliSource, schedule_interval: "@daily", send_to: staging}
-  - {name: alone, table: CliSource, schedule_interval: "@daily"}
+  - {name: alone, table: CliSource, schedule_interval: "@daily", iceberg: true}
 
 targets:
   - {name: staging, table: CliStaging, table_handling: TRUNCATE_EXISTING, rewind: true}

@@ -9,6 +9,7 @@ import dev.dynaferry.engine.run.RunRequest;
 import dev.dynaferry.engine.run.Runs;
 import dev.dynaferry.job.JobSpec;
 import dev.dynaferry.sink.snapshot.Catalog;
+import dev.dynaferry.sink.snapshot.SnapshotFolder;
 import dev.dynaferry.store.FileStore;
 import java.time.Duration;
 import java.util.List;
@@ -101,8 +102,6 @@ public interface RunBackend {
                     id, root().locate("")));
   }
 
-  /** Where its runs publish their tables. */
-  default Catalog catalog() {
-    return Catalog.NONE;
-  }
+  /** The catalog that points to the tables of some snapshots, whoever has made those. */
+  Catalog catalogOf(SnapshotFolder snapshots);
 }

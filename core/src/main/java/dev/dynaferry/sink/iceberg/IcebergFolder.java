@@ -113,10 +113,15 @@ public record IcebergFolder(
 
   /** Must come before any file of these runs' snapshots is deleted. */
   public void expire(Set<String> runs, Host host) {
-    for (String name : tables()) {
+    SortedSet<String> names = tables();
+    if (names.isEmpty()) {
+      return;
+    }
+    Catalog pointing = catalog.get(); // First, so that nothing changes if it is out of reach.
+    for (String name : names) {
       IcebergTable table = open(name, host);
       table.expire(runs);
-      announce(table, runs, metadata -> catalog.get().follow(nameInCatalog(name), metadata));
+      announce(table, runs, metadata -> pointing.follow(nameInCatalog(name), metadata));
     }
   }
 

@@ -10,6 +10,7 @@ import dev.dynaferry.cli.backend.PauseSignal;
 import dev.dynaferry.cli.backend.PlanQuestion;
 import dev.dynaferry.cli.backend.RunBackend;
 import dev.dynaferry.cli.backend.StoredRun;
+import dev.dynaferry.cli.backend.stack.DeployedCatalogs;
 import dev.dynaferry.cli.backend.stack.DeployedFollowers;
 import dev.dynaferry.cli.console.CommandResult;
 import dev.dynaferry.cli.console.Console;
@@ -35,6 +36,8 @@ import dev.dynaferry.report.RunStatus;
 import dev.dynaferry.sink.queue.DirectQueue;
 import dev.dynaferry.sink.queue.QueueWriter;
 import dev.dynaferry.sink.replica.SendTarget;
+import dev.dynaferry.sink.snapshot.Catalog;
+import dev.dynaferry.sink.snapshot.SnapshotFolder;
 import dev.dynaferry.store.FileStore;
 import dev.dynaferry.store.StorageLayout;
 import dev.dynaferry.store.Stores;
@@ -53,6 +56,7 @@ public record LocalBackend(WorkFolder folder, AwsContext context, Console consol
   @Override
   public CommandResult submit(JobSpec wanted, String trigger) {
     requireAlarms(wanted);
+    catalogFor(wanted); // One that is out of reach refuses the job before it has a run.
     Forecast.tell(wanted.workAhead(context.aws(), context.aws()), console);
     RunOrigin origin = RunOrigin.of(wanted, context);
     JobSpec job = wanted.at(origin.targetPlace());
@@ -101,6 +105,7 @@ public record LocalBackend(WorkFolder folder, AwsContext context, Console consol
     }
     StoredRun paced = stored.with(pacing);
     there.requireAlarms(paced.job());
+    there.catalogFor(job);
     try (LocalLane lane = take(stored.store(), run.owner(), run.lane())) {
       // Resuming would meet the same gap, and a repair that was declined has overtaken the run.
       Optional<StoredRun> sequel = there.submitSequel(paced, true);
@@ -144,6 +149,22 @@ public record LocalBackend(WorkFolder folder, AwsContext context, Console consol
   @Override
   public RunBackend returningTo(StoredRun load) {
     return reaching(RunOrigin.of(load).targetOnly(), load);
+  }
+
+  @Override
+  public Catalog catalogOf(SnapshotFolder snapshots) {
+    return new DeployedCatalogs(context.aws()).of(snapshots.store(), snapshots.name());
+  }
+
+  /**
+   * Only an export that deletes snapshots or metadata could leave a catalog pointing at nothing.
+   */
+  private Catalog catalogFor(JobSpec job) {
+    return job instanceof ExportSpec export
+            && export.file() == null
+            && (export.dataset().iceberg() || export.dataset().keepSnapshots() != null)
+        ? new DeployedCatalogs(context.aws()).of(context.aws().open(export.root()), job.owner())
+        : Catalog.NONE;
   }
 
   @Override
@@ -213,8 +234,13 @@ public record LocalBackend(WorkFolder folder, AwsContext context, Console consol
   /** Works on a run, and on whatever it sends to a target. */
   private CommandResult runAndDeliver(LocalLane lane, StoredRun run) {
     JobServices services =
-        new JobServices(context.aws(), context.aws(), new LocalMaskKey(folder, console))
-            .with(new ApacheIceberg());
+        new JobServices(
+            context.aws(),
+            context.aws(),
+            new LocalMaskKey(folder, console),
+            catalogFor(run.job()),
+            null,
+            new ApacheIceberg());
     TargetConfig target = run.job().recipient().orElse(null);
     try {
       if (target == null) {

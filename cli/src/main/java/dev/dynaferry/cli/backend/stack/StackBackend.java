@@ -1,7 +1,5 @@
 package dev.dynaferry.cli.backend.stack;
 
-import dev.dynaferry.aws.catalog.GlueCatalog;
-import dev.dynaferry.aws.client.JsonService;
 import dev.dynaferry.base.Backoff;
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.base.ShellWords;
@@ -22,10 +20,10 @@ import dev.dynaferry.job.JobSpec;
 import dev.dynaferry.job.load.LoadSpec;
 import dev.dynaferry.report.RunStatus;
 import dev.dynaferry.sink.snapshot.Catalog;
+import dev.dynaferry.sink.snapshot.SnapshotFolder;
 import dev.dynaferry.store.FileStore;
 import java.time.Duration;
 import java.util.List;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Runs in a stack's functions. This process only records them in the root, and follows them. */
@@ -102,12 +100,8 @@ public record StackBackend(StackClient stack, FileStore root, AwsContext context
   }
 
   @Override
-  public Catalog catalog() {
-    return stack.deployments().stream()
-        .flatMap(deployment -> Stream.ofNullable(deployment.glueDatabase()))
-        .findAny()
-        .<Catalog>map(database -> new GlueCatalog(context.aws().client(JsonService.GLUE), database))
-        .orElse(Catalog.NONE);
+  public Catalog catalogOf(SnapshotFolder snapshots) {
+    return stack.catalog();
   }
 
   @Override

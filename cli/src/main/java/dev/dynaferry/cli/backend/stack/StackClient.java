@@ -4,7 +4,9 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.dynaferry.aws.Aws;
+import dev.dynaferry.aws.catalog.GlueCatalog;
 import dev.dynaferry.aws.client.AwsErrors;
+import dev.dynaferry.aws.client.JsonService;
 import dev.dynaferry.aws.queue.SqsQueue;
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.base.ShellWords;
@@ -13,6 +15,7 @@ import dev.dynaferry.config.Names;
 import dev.dynaferry.config.TargetConfig;
 import dev.dynaferry.config.deploy.Access;
 import dev.dynaferry.config.deploy.Deployment;
+import dev.dynaferry.sink.snapshot.Catalog;
 import dev.dynaferry.store.FileStore;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -24,6 +27,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import software.amazon.awssdk.services.cloudformation.CloudFormationClient;
 import software.amazon.awssdk.services.cloudformation.model.Output;
 import software.amazon.awssdk.services.cloudformation.model.Stack;
@@ -114,6 +118,15 @@ public final class StackClient {
   /** Each dataset's and target's deployment. */
   public List<Deployment> deployments() {
     return outputs.keySet().stream().filter(key -> key.endsWith(PLANNER)).map(this::read).toList();
+  }
+
+  /** Where its datasets publish their tables. */
+  public Catalog catalog() {
+    return deployments().stream()
+        .flatMap(deployment -> Stream.ofNullable(deployment.glueDatabase()))
+        .findAny()
+        .<Catalog>map(database -> new GlueCatalog(aws.client(JsonService.GLUE), database))
+        .orElse(Catalog.NONE);
   }
 
   public Deployment dataset(String dataset) {

@@ -76,7 +76,7 @@ public final class PruneCommand extends WorkCommand {
 
     @Override
     public IcebergFolder icebergOf(SnapshotFolder snapshots) {
-      return new IcebergFolder(snapshots, new ApacheIceberg(), backend::catalog);
+      return new IcebergFolder(snapshots, new ApacheIceberg(), () -> backend.catalogOf(snapshots));
     }
 
     private Aws awsOf(FileStore root, Run run) {

@@ -3,6 +3,8 @@ package dev.dynaferry.sandbox.cli.stack;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.dynaferry.config.deploy.Deployment;
 import dev.dynaferry.fake.RecoveryModel;
 import dev.dynaferry.item.Item;
 import dev.dynaferry.item.Value;
@@ -340,5 +342,56 @@ class StackCommandsTest extends OnOneStack {
     assertThat(bucket.list("_staging/staging/native/")).isEmpty();
     assertThat(run("resume " + id + STACK).exits(2).err()).contains("ended for good");
     stack.sweep("staging");
+  }
+
+  @Test
+  void aLocalExportToADeployedDatasetsFolderLeavesGlueOfferingWhatItKeeps() {
+    fill("CliSource", items(0, 2, 1));
+    run("run alone" + STACK).exits(0);
+
+    String kept = run(localExport() + " --keep-snapshots 1").exits(0).text("run");
+
+    assertThat(runsThatGlueOffers()).containsExactly(kept);
+  }
+
+  @Test
+  void aLocalPruneOfADeployedDatasetsFolderTellsGlueOrDeletesNothing() {
+    fill("CliSource", items(0, 2, 1));
+    String local = run(localExport()).exits(0).text("run");
+    String deployed = run("run alone --json" + STACK).exits(0).text("run");
+    String prune = "prune alone --older-than 0s --yes";
+    FileStore bucket = aws.open("s3://" + stack.bucket());
+
+    Result blind =
+        runUnder(
+            new Fault.Refused(403, "AccessDenied"),
+            call -> call.action().equals("DescribeStacks"),
+            prune);
+    assertThat(runsThatGlueOffers()).contains(local).isSubsetOf(bucket.folders("alone/runs"));
+    assertThat(blind.exits(1).err()).contains("CliStack", "Glue");
+
+    run(prune).exits(0);
+    assertThat(bucket.folders("alone/runs")).doesNotContain(local);
+    assertThat(runsThatGlueOffers()).contains(deployed).isSubsetOf(bucket.folders("alone/runs"));
+  }
+
+  private static String localExport() {
+    return "export CliSource --name alone --iceberg --json --to s3://" + stack.bucket();
+  }
+
+  private List<String> runsThatGlueOffers() {
+    String database = Deployment.fromEnvironment(stack.environment("AloneScanner")).glueDatabase();
+    String metadata =
+        sandbox
+            .gateway()
+            .glue()
+            .table(database, "alone")
+            .orElseThrow()
+            .at("/Parameters/metadata_location")
+            .asText();
+    return aws.open("s3://" + stack.bucket())
+        .readJson(metadata.substring(metadata.indexOf("alone/iceberg/")), JsonNode.class)
+        .orElseThrow()
+        .findValuesAsText("dynaferry.run");
   }
 }
