@@ -22,6 +22,7 @@ import dev.dynaferry.report.RunStatus;
 import dev.dynaferry.sink.snapshot.Catalog;
 import dev.dynaferry.sink.snapshot.SnapshotFolder;
 import dev.dynaferry.store.FileStore;
+import dev.dynaferry.store.StackClaim;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -34,6 +35,7 @@ public record StackBackend(StackClient stack, FileStore root, AwsContext context
 
   @Override
   public CommandResult submit(JobSpec job, String trigger) {
+    requireUsable(job.owner());
     Forecast.tell(job.workAhead(context.aws(), context.aws()), console);
     InputUploader uploader = new InputUploader(root, job.owner(), context.aws(), console);
     JobSpec uploaded = job.withFilesMoved(uploader::makeReadable);
@@ -67,21 +69,21 @@ public record StackBackend(StackClient stack, FileStore root, AwsContext context
     }
     StoredRun stopped =
         report.status() == RunStatus.SUCCEEDED ? run.startedLoad(report, root).orElse(run) : run;
-    requireThisRelease(stopped);
+    requireUsable(stopped.run().owner());
     stopped.runs().resume(stopped.with(pacing).run());
     return follow(stopped);
   }
 
   @Override
   public CommandResult pause(StoredRun run) {
-    requireThisRelease(run);
+    requireUsable(run.run().owner());
     run.runs().pause(run.run());
     return follow(run);
   }
 
   @Override
   public CommandResult cancel(StoredRun run) {
-    requireThisRelease(run);
+    requireUsable(run.run().owner());
     RunReport report = run.cancel(context.aws());
     wake(run);
     return run.outcome(report, this::flagsFor);
@@ -128,9 +130,12 @@ public record StackBackend(StackClient stack, FileStore root, AwsContext context
     return ShellWords.flag("--target", target.name()) + flags();
   }
 
-  /** Reads the settings of a run's functions, which refuses those of another release. */
-  private void requireThisRelease(StoredRun run) {
-    stack.named(run.run().owner());
+  /**
+   * Refuses functions of another release, as reading their settings does, and a name that is
+   * another stack's in this bucket.
+   */
+  private void requireUsable(String owner) {
+    new StackClaim(root, stack.named(owner).stack(), owner).require();
   }
 
   private void wake(StoredRun run) {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.dynaferry.base.Json;
 import dev.dynaferry.config.deploy.Deployment;
 import dev.dynaferry.fake.RecoveryModel;
 import dev.dynaferry.item.Item;
@@ -15,6 +16,7 @@ import dev.dynaferry.sandbox.gateway.Fault;
 import dev.dynaferry.sandbox.gateway.Faults;
 import dev.dynaferry.source.file.workbook.Workbooks;
 import dev.dynaferry.store.FileStore;
+import dev.dynaferry.store.StorageLayout;
 import dev.dynaferry.table.ChangeStream;
 import dev.dynaferry.table.Connection;
 import dev.dynaferry.table.Table;
@@ -393,5 +395,23 @@ class StackCommandsTest extends OnOneStack {
         .readJson(metadata.substring(metadata.indexOf("alone/iceberg/")), JsonNode.class)
         .orElseThrow()
         .findValuesAsText("dynaferry.run");
+  }
+
+  @Test
+  void noRunStartsUnderANameThatIsAnotherStacks() {
+    fill("CliSource", items(0, 2, 1));
+    FileStore bucket = aws.open("s3://" + stack.bucket());
+    Map.of("alone", "run alone", "plain", "load " + file(items(0, 2, 1)) + " --target plain --yes")
+        .forEach(
+            (name, command) -> {
+              String claim = new StorageLayout(name).claim();
+              List<String> runs = bucket.folders("_state/" + name + "/runs");
+              bucket.put(claim, Json.bytes("Other"));
+              Result refused = run(command + STACK);
+              bucket.delete(List.of(claim));
+
+              assertThat(refused.exits(1).err()).contains("belongs to the stack Other");
+              assertThat(bucket.folders("_state/" + name + "/runs")).isEqualTo(runs);
+            });
   }
 }
