@@ -58,11 +58,13 @@ public record IcebergFolder(
     SortedSet<String> names = tables();
     manifests.forEach(manifest -> manifest.tables().forEach(table -> names.add(table.name())));
     Map<String, Instant> times = new HashMap<>();
-    Instant time = IcebergMark.read(snapshots).map(IcebergMark::time).orElse(Instant.MIN);
+    Instant time = IcebergMark.read(snapshots).time();
     for (Manifest manifest : manifests) {
       time = timeOf(manifest, time);
       times.put(manifest.run(), time);
     }
+    Manifest newest = manifests.get(manifests.size() - 1);
+    IcebergMark.reserve(snapshots, newest);
     for (String name : names) {
       open(name, host)
           .commit(
@@ -72,7 +74,7 @@ public record IcebergFolder(
                           commitOf(manifest, name, requireNonNull(times.get(manifest.run()))))
                   .toList());
     }
-    IcebergMark.store(snapshots, manifests.get(manifests.size() - 1), time);
+    IcebergMark.confirm(snapshots, newest, time);
   }
 
   /**
@@ -111,10 +113,15 @@ public record IcebergFolder(
 
   /** Must come before any file of these runs' snapshots is deleted. */
   public void expire(Set<String> runs, Host host) {
-    for (String name : tables()) {
+    SortedSet<String> names = tables();
+    if (names.isEmpty()) {
+      return;
+    }
+    Catalog pointing = catalog.get(); // First, so that nothing changes if it is out of reach.
+    for (String name : names) {
       IcebergTable table = open(name, host);
       table.expire(runs);
-      announce(table, runs, metadata -> catalog.get().follow(nameInCatalog(name), metadata));
+      announce(table, runs, metadata -> pointing.follow(nameInCatalog(name), metadata));
     }
   }
 

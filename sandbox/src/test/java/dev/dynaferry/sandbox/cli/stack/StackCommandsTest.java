@@ -3,6 +3,9 @@ package dev.dynaferry.sandbox.cli.stack;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.dynaferry.base.Json;
+import dev.dynaferry.config.deploy.Deployment;
 import dev.dynaferry.fake.RecoveryModel;
 import dev.dynaferry.item.Item;
 import dev.dynaferry.item.Value;
@@ -13,6 +16,7 @@ import dev.dynaferry.sandbox.gateway.Fault;
 import dev.dynaferry.sandbox.gateway.Faults;
 import dev.dynaferry.source.file.workbook.Workbooks;
 import dev.dynaferry.store.FileStore;
+import dev.dynaferry.store.StorageLayout;
 import dev.dynaferry.table.ChangeStream;
 import dev.dynaferry.table.Connection;
 import dev.dynaferry.table.Table;
@@ -316,5 +320,98 @@ class StackCommandsTest extends OnOneStack {
         .isEqualTo("stream");
     assertHolds("CliStaging", items(0, 3, 1));
     sandbox.turnStreamOff("CliStaging");
+  }
+
+  @Test
+  void cancellingARewindDeletesTheExportThatItHasYetToRead() {
+    fill("CliStaging", items(0, 3, 1));
+    sandbox.turnRecoveryOn("CliStaging").age(Duration.ofHours(1));
+    CompletableFuture<Result> rewind =
+        CompletableFuture.supplyAsync(
+            () -> run("rewind CliStaging --from 50m --to 20m --yes" + STACK));
+    FileStore bucket = aws.open("s3://" + stack.bucket());
+    stack.await(
+        "the export has begun",
+        () -> {
+          stack.awaitIdle();
+          return !bucket.list("_staging/staging/native/").isEmpty();
+        });
+    String id = bucket.folders("_staging/staging/native").get(0);
+
+    run("cancel " + id + STACK).exits(0);
+
+    rewind.join().exits(1);
+    assertThat(bucket.list("_staging/staging/native/")).isEmpty();
+    assertThat(run("resume " + id + STACK).exits(2).err()).contains("ended for good");
+    stack.sweep("staging");
+  }
+
+  @Test
+  void aLocalExportToADeployedDatasetsFolderLeavesGlueOfferingWhatItKeeps() {
+    fill("CliSource", items(0, 2, 1));
+    run("run alone" + STACK).exits(0);
+
+    String kept = run(localExport() + " --keep-snapshots 1").exits(0).text("run");
+
+    assertThat(runsThatGlueOffers()).containsExactly(kept);
+  }
+
+  @Test
+  void aLocalPruneOfADeployedDatasetsFolderTellsGlueOrDeletesNothing() {
+    fill("CliSource", items(0, 2, 1));
+    String local = run(localExport()).exits(0).text("run");
+    String deployed = run("run alone --json" + STACK).exits(0).text("run");
+    String prune = "prune alone --older-than 0s --yes";
+    FileStore bucket = aws.open("s3://" + stack.bucket());
+
+    Result blind =
+        runUnder(
+            new Fault.Refused(403, "AccessDenied"),
+            call -> call.action().equals("DescribeStacks"),
+            prune);
+    assertThat(runsThatGlueOffers()).contains(local).isSubsetOf(bucket.folders("alone/runs"));
+    assertThat(blind.exits(1).err()).contains("CliStack", "Glue");
+
+    run(prune).exits(0);
+    assertThat(bucket.folders("alone/runs")).doesNotContain(local);
+    assertThat(runsThatGlueOffers()).contains(deployed).isSubsetOf(bucket.folders("alone/runs"));
+  }
+
+  private static String localExport() {
+    return "export CliSource --name alone --iceberg --json --to s3://" + stack.bucket();
+  }
+
+  private List<String> runsThatGlueOffers() {
+    String database = Deployment.fromEnvironment(stack.environment("AloneScanner")).glueDatabase();
+    String metadata =
+        sandbox
+            .gateway()
+            .glue()
+            .table(database, "alone")
+            .orElseThrow()
+            .at("/Parameters/metadata_location")
+            .asText();
+    return aws.open("s3://" + stack.bucket())
+        .readJson(metadata.substring(metadata.indexOf("alone/iceberg/")), JsonNode.class)
+        .orElseThrow()
+        .findValuesAsText("dynaferry.run");
+  }
+
+  @Test
+  void noRunStartsUnderANameThatIsAnotherStacks() {
+    fill("CliSource", items(0, 2, 1));
+    FileStore bucket = aws.open("s3://" + stack.bucket());
+    Map.of("alone", "run alone", "plain", "load " + file(items(0, 2, 1)) + " --target plain --yes")
+        .forEach(
+            (name, command) -> {
+              String claim = new StorageLayout(name).claim();
+              List<String> runs = bucket.folders("_state/" + name + "/runs");
+              bucket.put(claim, Json.bytes("Other"));
+              Result refused = run(command + STACK);
+              bucket.delete(List.of(claim));
+
+              assertThat(refused.exits(1).err()).contains("belongs to the stack Other");
+              assertThat(bucket.folders("_state/" + name + "/runs")).isEqualTo(runs);
+            });
   }
 }
