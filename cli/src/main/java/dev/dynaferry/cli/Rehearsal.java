@@ -24,9 +24,6 @@ import java.util.stream.IntStream;
  */
 public final class Rehearsal {
   private static final int ITEMS = 4000;
-  private static final String ITEM =
-      "{'id':{'S':'item %1$d'},'n':{'N':'%1$d'},'price':{'N':'%1$d.5'},'tags':{'SS':['x']},"
-          + "'m':{'M':{'on':{'BOOL':true},'l':{'L':[{'M':{'s':{'S':'%1$x'},'n':{'N':'1'}}},{'M':{'s':{'S':'y'}}}]}}}}";
 
   private static final Map<String, String> REPLIES =
       Map.of(
@@ -38,7 +35,7 @@ public final class Rehearsal {
               + "'BillingModeSummary':{'BillingMode':'PAY_PER_REQUEST'}}}",
           "Scan",
           IntStream.range(0, ITEMS)
-              .mapToObj(number -> String.format(Locale.ROOT, ITEM, number))
+              .mapToObj(Rehearsal::item)
               .collect(Collectors.joining(",", "{'Items':[", "],'ScannedCount':" + ITEMS + "}")));
 
   /** The first segment of a scan has all of the items. */
@@ -88,6 +85,14 @@ public final class Rehearsal {
             .filter(code -> code != 0)
             .findFirst()
             .orElse(0));
+  }
+
+  private static String item(int number) {
+    return String.format(
+        Locale.ROOT,
+        "{'id':{'S':'item %1$d'},'n':{'N':'%1$d'},'price':{'N':'%1$d.5'},'tags':{'SS':['x']},"
+            + "'m':{'M':{'on':{'BOOL':true},'l':{'L':[{'M':{'s':{'S':'%1$x'},'n':{'N':'1'}}},{'M':{'s':{'S':'y'}}}]}}}}",
+        number);
   }
 
   private static void answer(HttpExchange exchange) throws IOException {

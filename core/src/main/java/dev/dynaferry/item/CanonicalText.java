@@ -1,8 +1,10 @@
 package dev.dynaferry.item;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import java.util.Arrays;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
@@ -17,11 +19,14 @@ import java.util.function.Consumer;
  * generator.
  */
 final class CanonicalText {
-  /** What a value starts with, by the ordinal of its type. */
-  private static final byte[][] OPENINGS =
-      Arrays.stream(Type.values())
-          .map(type -> ("{\"" + type.name() + "\":").getBytes(UTF_8))
-          .toArray(byte[][]::new);
+  /** What a value of each type starts with. */
+  private static final Map<Type, byte[]> OPENINGS = new EnumMap<>(Type.class);
+
+  static {
+    for (Type type : Type.values()) {
+      OPENINGS.put(type, ("{\"" + type.name() + "\":").getBytes(UTF_8));
+    }
+  }
 
   private byte[] text = new byte[256];
   private int length;
@@ -43,7 +48,7 @@ final class CanonicalText {
   }
 
   CanonicalText value(Value value) {
-    append(OPENINGS[value.type().ordinal()]);
+    append(requireNonNull(OPENINGS.get(value.type())));
     content(value);
     append('}');
     return this;

@@ -1,6 +1,5 @@
 package dev.dynaferry.sandbox.bench;
 
-
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.base.Json;
 import dev.dynaferry.base.Lists;
