@@ -16,6 +16,10 @@ public final class Worker {
 
   /** What a task message is for. The stage is empty if it only starts an attempt. */
   public record Task(String owner, String run, int attempt, String stage) {
+    public String runPath() {
+      return "_state/" + owner + "/runs/" + run + "/run.json";
+    }
+
     public String outcomePath() {
       return "_state/" + owner + "/runs/" + run + "/outcome-" + attempt + ".json";
     }

@@ -1,6 +1,8 @@
 package dev.dynaferry.sandbox.simulation.scene;
 
+import dev.dynaferry.engine.run.Run;
 import dev.dynaferry.engine.run.RunReport;
+import dev.dynaferry.engine.run.RunRequest;
 import dev.dynaferry.sandbox.simulation.cloud.Checker;
 import dev.dynaferry.sandbox.simulation.cloud.Cloud;
 import dev.dynaferry.sandbox.simulation.cloud.Items;
@@ -23,6 +25,7 @@ public final class RunChecker implements Checker {
 
   private final Cloud cloud;
   private final Map<String, Worker.Task> active = new HashMap<>();
+  private final Map<String, String> lanes = new HashMap<>();
 
   public RunChecker(Cloud cloud) {
     this.cloud = cloud;
@@ -36,7 +39,7 @@ public final class RunChecker implements Checker {
   private void noteActivity() {
     Worker.Task task = cloud.scheduler.worker().task();
     if (task != null && !isOver(task)) {
-      Worker.Task last = active.put(Operator.laneOf(task.owner()), task);
+      Worker.Task last = active.put(laneOf(task), task);
       cloud.verdict.require(
           last == null || last.run().equals(task.run()) || isOver(last),
           () -> "two runs are active: " + last + " and " + task);
@@ -45,7 +48,7 @@ public final class RunChecker implements Checker {
 
   @Override
   public void writing(String table) {
-    requireTurn("writes to " + table);
+    requireTurnToChange("writes to " + table);
   }
 
   @Override
@@ -57,13 +60,13 @@ public final class RunChecker implements Checker {
 
   @Override
   public void dropping(String table) {
-    requireTurn("drops " + table);
+    requireTurnToChange("drops " + table);
   }
 
   @Override
   public void sending(String queue) {
     if (queue.endsWith(SimulatedStack.records(""))) {
-      requireTurn("sends records");
+      requireTurnToChange("sends records");
     }
   }
 
@@ -72,7 +75,7 @@ public final class RunChecker implements Checker {
     if (path.contains("/working/")) {
       noteActivity(); // Its run may be cancelled before it first reaches a table.
     } else if (path.endsWith("/latest.json")) {
-      requireTurn("publishes");
+      requireTurnToChange("publishes");
     } else if (path.contains("/outcome-")) {
       String error = cloud.bucket.readJson(path, RunReport.class).orElseThrow().error();
       cloud.verdict.require(
@@ -104,10 +107,28 @@ public final class RunChecker implements Checker {
         .forEach(found -> cloud.verdict.require(false, () -> "a function threw " + found.group()));
   }
 
+  private void requireTurnToChange(String deed) {
+    Worker.Task task = cloud.scheduler.worker().task();
+    cloud.verdict.require(task == null || !isPreview(task), () -> "a preview " + deed);
+    requireTurn(deed);
+  }
+
+  /** Previews change nothing, so they take turns only with each other. */
+  private String laneOf(Worker.Task task) {
+    return isPreview(task) ? RunRequest.PREVIEW_LANE : Operator.laneOf(task.owner());
+  }
+
+  private boolean isPreview(Worker.Task task) {
+    return lanes
+        .computeIfAbsent(
+            task.runPath(), path -> cloud.bucket.readJson(path, Run.class).orElseThrow().lane())
+        .equals(RunRequest.PREVIEW_LANE);
+  }
+
   private void requireTurn(String deed) {
     noteActivity();
     Worker.Task task = cloud.scheduler.worker().task();
-    Worker.Task last = task == null ? null : active.get(Operator.laneOf(task.owner()));
+    Worker.Task last = task == null ? null : active.get(laneOf(task));
     if (task != null && last != null) {
       cloud.verdict.require(
           last.run().equals(task.run()),
