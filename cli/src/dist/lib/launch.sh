@@ -80,7 +80,7 @@ choose_options() {
 
 # Java starts much sooner from an archive of the classes that a command loads. An archive fits one
 # Java and one set of jars, so it is made on this machine, by a rehearsal of some commands. From
-# Java 25 on, it also holds the classes linked, and profiles that spare the compiler some work.
+# Java 25 on, it is an AOT cache, which holds them linked too.
 #
 # Adds the archive in the folder $1 to $options, or else sets $archive to the one that is missing.
 # The further arguments are the files that change when the jars do.
@@ -91,11 +91,12 @@ find_archive() {
   [[ ! ${JAVA_TOOL_OPTIONS:-} =~ share|SharedArchive|AOT ]] || return 0
   # The last option of each list takes the archive's path.
   if [ "${java_version:-0}" -ge 25 ]; then
-    # Cached machine code would fit only this processor, and a home folder can be shared.
-    to_archive=(-XX:+UnlockDiagnosticVMOptions -XX:-AOTAdapterCaching -XX:AOTCacheOutput=)
+    # Cached machine code would fit only this processor, and a home folder can be shared. The
+    # profiles of so short a rehearsal would mislead the compiler.
+    to_archive=(-XX:+UnlockDiagnosticVMOptions -XX:-AOTAdapterCaching -XX:-AOTRecordTraining -XX:AOTCacheOutput=)
     from_archive=('-Xlog:aot*=off' '-Xlog:cds*=off' -XX:AOTCache=)
   else
-    to_archive=(-XX:TieredStopAtLevel=1 -XX:ArchiveClassesAtExit=)
+    to_archive=(-XX:ArchiveClassesAtExit=)
     from_archive=(-Xshare:auto '-Xlog:cds*=off' -XX:SharedArchiveFile=)
   fi
   sum=$(LC_ALL=C ls -lLin "$java" "$@" 2>/dev/null | cksum)
@@ -113,7 +114,7 @@ make_archive() {
   mkdir -p "${archive%/*}" || return 0
   find "${archive%/*}" -mindepth 1 -maxdepth 1 -mmin +1440 -exec rm -rf {} +
   mkdir "$work" || return 0
-  env -u JAVA_TOOL_OPTIONS AWS_EC2_METADATA_DISABLED=true "$java" "@$lib/jvm.options" \
+  env -u JAVA_TOOL_OPTIONS AWS_EC2_METADATA_DISABLED=true "$java" "@$lib/jvm.options" -XX:TieredStopAtLevel=1 \
     "${to_archive[@]}$work/classes.jsa" -cp "$1" dev.dynaferry.cli.Rehearsal "$work" || return 0
   [ -f "$work/classes.jsa" ] || return 0
   rm -f "${archive%/*}"/*.jsa

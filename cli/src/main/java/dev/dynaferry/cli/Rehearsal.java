@@ -11,35 +11,22 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
-import java.util.regex.Pattern;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 
 /**
  * Runs the commonest commands against a pretended table on a loopback port. The launchers do that
- * once, and have Java archive the classes that it loads, so that real commands start sooner. Java
- * 25 also keeps a profile of the busy methods, so the table has enough items to make them busy.
+ * once, and have Java archive the classes that it loads, so that real commands start sooner.
  */
 public final class Rehearsal {
-  private static final int ITEMS = 4000;
-
   private static final Map<String, String> REPLIES =
       Map.of(
-          "ListTables",
-          "{'TableNames':['Rehearsal']}",
+          "ListTables", "{'TableNames':['Rehearsal']}",
           "DescribeTable",
-          "{'Table':{'TableName':'Rehearsal','TableId':'1','TableArn':'arn:aws:dynamodb:us-east-1:000000000000:table/Rehearsal','TableStatus':'ACTIVE',"
-              + "'KeySchema':[{'AttributeName':'id','KeyType':'HASH'}],'AttributeDefinitions':[{'AttributeName':'id','AttributeType':'S'}],"
-              + "'BillingModeSummary':{'BillingMode':'PAY_PER_REQUEST'}}}",
+              "{'Table':{'TableName':'Rehearsal','TableId':'1','TableArn':'arn:aws:dynamodb:us-east-1:000000000000:table/Rehearsal','TableStatus':'ACTIVE',"
+                  + "'KeySchema':[{'AttributeName':'id','KeyType':'HASH'}],'AttributeDefinitions':[{'AttributeName':'id','AttributeType':'S'}],"
+                  + "'BillingModeSummary':{'BillingMode':'PAY_PER_REQUEST'}}}",
           "Scan",
-          IntStream.range(0, ITEMS)
-              .mapToObj(Rehearsal::item)
-              .collect(Collectors.joining(",", "{'Items':[", "],'ScannedCount':" + ITEMS + "}")));
-
-  /** The first segment of a scan has all of the items. */
-  private static final Pattern LATER_SEGMENT = Pattern.compile("\"Segment\":[1-9]");
+              "{'Items':[{'id':{'S':'a'},'n':{'N':'1'},'tags':{'SS':['x']},'m':{'M':{'l':{'L':[{'BOOL':true}]}}}}],'ScannedCount':1}");
 
   private static final List<String> COMMANDS =
       List.of(
@@ -47,11 +34,10 @@ public final class Rehearsal {
           "head Rehearsal",
           "export Rehearsal --to snapshots",
           "export Rehearsal --to items.json.gz",
-          "export Rehearsal --to items.jsonl",
-          "export Rehearsal --to items.csv --where n<9",
-          "load items.jsonl --table Rehearsal --operation PUT --max-write-units unlimited",
-          "load items.csv --table Rehearsal --operation PUT --set n=n+1",
-          "update Rehearsal --where n<400 --set price=0 --yes --max-write-units unlimited");
+          "export Rehearsal --to items.csv",
+          "load items.csv --table Rehearsal --operation PUT",
+          "load items.json.gz --table Rehearsal --operation PUT --set n=n+1",
+          "update Rehearsal --set n=2 --yes");
 
   private Rehearsal() {}
 
@@ -60,7 +46,6 @@ public final class Rehearsal {
    */
   public static void main(String[] arguments) throws IOException {
     WarmUp.start(WarmUp.TLS);
-    System.setProperty("sun.net.httpserver.nodelay", "true");
     HttpServer server =
         HttpServer.create(
             new InetSocketAddress(InetAddress.getByAddress(new byte[] {127, 0, 0, 1}), 0), 0);
@@ -87,22 +72,13 @@ public final class Rehearsal {
             .orElse(0));
   }
 
-  private static String item(int number) {
-    return String.format(
-        Locale.ROOT,
-        "{'id':{'S':'item %1$d'},'n':{'N':'%1$d'},'price':{'N':'%1$d.5'},'tags':{'SS':['x']},"
-            + "'m':{'M':{'on':{'BOOL':true},'l':{'L':[{'M':{'s':{'S':'%1$x'},'n':{'N':'1'}}},{'M':{'s':{'S':'y'}}}]}}}}",
-        number);
-  }
-
   private static void answer(HttpExchange exchange) throws IOException {
     try (exchange) {
-      String request = new String(exchange.getRequestBody().readAllBytes(), UTF_8);
+      exchange.getRequestBody().readAllBytes();
       String target = exchange.getRequestHeaders().getFirst("X-Amz-Target");
       byte[] reply =
-          (LATER_SEGMENT.matcher(request).find()
-                  ? "{}"
-                  : REPLIES.getOrDefault(target.substring(target.indexOf('.') + 1), "{}"))
+          REPLIES
+              .getOrDefault(target.substring(target.indexOf('.') + 1), "{}")
               .replace('\'', '"')
               .getBytes(UTF_8);
       exchange.sendResponseHeaders(200, reply.length);
