@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.dynaferry.base.Failure;
 import dev.dynaferry.cli.command.Session;
+import dev.dynaferry.cli.command.SettingFlags;
 import dev.dynaferry.cli.command.TransformHelp;
 import dev.dynaferry.cli.command.WorkCommand;
 import dev.dynaferry.cli.command.past.ExportOption;
@@ -64,6 +65,11 @@ public final class ExportCommand extends WorkCommand {
 
   public ExportCommand() {
     settings.offerAllBut(Settings.dataset(), "table", "tables", "send_to", "follow", "max_deletes");
+    describeExporting(settings);
+  }
+
+  /** Words a dataset's flags for a command that publishes a snapshot. */
+  static void describeExporting(SettingFlags settings) {
     TransformHelp.ofReading(settings, "Exports");
     settings.describe(
         "--infer-schema-sample-size",

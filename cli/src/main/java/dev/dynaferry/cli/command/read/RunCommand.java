@@ -8,7 +8,6 @@ import dev.dynaferry.cli.command.Confirmation;
 import dev.dynaferry.cli.command.NotDeployedOption;
 import dev.dynaferry.cli.command.Session;
 import dev.dynaferry.cli.command.SettingFlags;
-import dev.dynaferry.cli.command.TransformHelp;
 import dev.dynaferry.cli.command.WorkCommand;
 import dev.dynaferry.cli.console.CommandResult;
 import dev.dynaferry.config.Config;
@@ -71,10 +70,7 @@ public final class RunCommand extends WorkCommand {
 
   public RunCommand() {
     settings.offerAllBut(Settings.dataset(), "name", "follow");
-    TransformHelp.ofReading(settings, "Exports");
-    settings.describe(
-        "--infer-schema-sample-size",
-        "Items sampled to check --unique-keys before the scan. The schema always covers every item. Default: 100.");
+    ExportCommand.describeExporting(settings);
     settings.describe("--table", "A table to read in place of the dataset's.");
     settings.describe(
         "--tables",
