@@ -56,14 +56,14 @@ public record LocalBackend(WorkFolder folder, AwsContext context, Console consol
   @Override
   public CommandResult submit(JobSpec wanted, String trigger) {
     requireAlarms(wanted);
-    catalogFor(wanted); // One that is out of reach refuses the job before it has a run.
+    Catalog catalog = catalogFor(wanted); // One out of reach refuses the job before it has a run.
     Forecast.tell(wanted.workAhead(context.aws(), context.aws()), console);
     RunOrigin origin = RunOrigin.of(wanted, context);
     JobSpec job = wanted.at(origin.targetPlace());
     FileStore store = job.ownTarget().isPresent() ? folder.loads() : folder.exports();
     folder.removeAbandonedSpools();
     try (LocalLane lane = take(store, job.owner(), job.lane())) {
-      return runWithSequels(lane, submit(store, job, trigger, origin), false);
+      return runWithSequels(lane, submit(store, job, trigger, origin), catalog, false);
     }
   }
 
@@ -105,15 +105,15 @@ public record LocalBackend(WorkFolder folder, AwsContext context, Console consol
     }
     StoredRun paced = stored.with(pacing);
     there.requireAlarms(paced.job());
-    there.catalogFor(job);
+    Catalog catalog = there.catalogFor(job);
     try (LocalLane lane = take(stored.store(), run.owner(), run.lane())) {
       // Resuming would meet the same gap, and a repair that was declined has overtaken the run.
       Optional<StoredRun> sequel = there.submitSequel(paced, true);
       if (sequel.isPresent()) {
-        return there.runWithSequels(lane, sequel.get(), false);
+        return there.runWithSequels(lane, sequel.get(), catalog, false);
       }
       paced.runs().resume(paced.run());
-      return there.runWithSequels(lane, paced, true);
+      return there.runWithSequels(lane, paced, catalog, true);
     }
   }
 
@@ -206,12 +206,13 @@ public record LocalBackend(WorkFolder folder, AwsContext context, Console consol
    * @param resumed whether the run has stood still. Its table may have gone into production
    *     meanwhile, so the first sequel asks.
    */
-  private CommandResult runWithSequels(LocalLane lane, StoredRun first, boolean resumed) {
-    CommandResult result = runAndDeliver(lane, first);
+  private CommandResult runWithSequels(
+      LocalLane lane, StoredRun first, Catalog catalog, boolean resumed) {
+    CommandResult result = runAndDeliver(lane, first, catalog);
     for (Optional<StoredRun> next = submitSequel(first, resumed);
         next.isPresent();
         next = submitSequel(next.get(), false)) {
-      result = runAndDeliver(lane, next.get());
+      result = runAndDeliver(lane, next.get(), catalog);
     }
     return result;
   }
@@ -232,13 +233,13 @@ public record LocalBackend(WorkFolder folder, AwsContext context, Console consol
   }
 
   /** Works on a run, and on whatever it sends to a target. */
-  private CommandResult runAndDeliver(LocalLane lane, StoredRun run) {
+  private CommandResult runAndDeliver(LocalLane lane, StoredRun run, Catalog catalog) {
     JobServices services =
         new JobServices(
             context.aws(),
             context.aws(),
             new LocalMaskKey(folder, console),
-            catalogFor(run.job()),
+            catalog,
             null,
             new ApacheIceberg());
     TargetConfig target = run.job().recipient().orElse(null);
@@ -292,7 +293,7 @@ public record LocalBackend(WorkFolder folder, AwsContext context, Console consol
           .map(
               load -> {
                 RunOrigin.of(run).targetOnly().storeBeside(load);
-                return exported.withTarget(runAndDeliver(loads, load));
+                return exported.withTarget(runAndDeliver(loads, load, Catalog.NONE));
               })
           .orElse(exported);
     }
