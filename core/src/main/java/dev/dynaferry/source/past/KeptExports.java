@@ -8,7 +8,6 @@ import dev.dynaferry.engine.run.Run;
 import dev.dynaferry.engine.run.RunPaths;
 import dev.dynaferry.engine.run.RunReport;
 import dev.dynaferry.engine.run.Runs;
-import dev.dynaferry.report.Report;
 import dev.dynaferry.store.FileInfo;
 import dev.dynaferry.store.FileStore;
 import dev.dynaferry.store.Stores;
@@ -36,26 +35,24 @@ public record KeptExports(Runs runs, Stores stores) {
    * @param forGood whether any other run is too
    */
   public RunReport cancel(Run run, boolean forGood) {
-    Optional<String> unread = unreadFolder(run);
-    unread.ifPresent(folder -> note(state(), run, folder)); // Earlier releases left no note.
-    RunReport outcome = runs.cancel(run, forGood || unread.isPresent());
+    RunReport outcome = runs.cancel(run, forGood || hasUnreadExports(run));
     deleteAbandoned();
     return outcome;
   }
 
-  /** Empty also if the folder is out of reach, which must not keep a run from being cancelled. */
-  private Optional<String> unreadFolder(Run run) {
+  /** Not if their folder is out of reach, which must not keep a run from being cancelled. */
+  private boolean hasUnreadExports(Run run) {
     RunReport report = runs.report(run);
     try {
       return state()
           .readJson(notes() + run.id(), String.class)
-          .or(() -> report.get(Report.NATIVE_EXPORT))
           .filter(
               folder ->
                   NativeExports.isWrittenIn(report.stage())
-                      || !stores.open(folder).list("", "", 1).isEmpty());
+                      || !stores.open(folder).list("", "", 1).isEmpty())
+          .isPresent();
     } catch (Failure e) {
-      return Optional.empty();
+      return false;
     }
   }
 
