@@ -10,24 +10,24 @@ import dev.dynaferry.engine.StageResult;
 import dev.dynaferry.engine.Step;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
+import java.util.SortedMap;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One round of merging many sequences into fewer, so that no task ever reads more than {@link
- * Tuning#fanIn} at once. A round costs one pass over the data, and is skipped if they are few
- * enough.
+ * Tuning#fanIn} at once. It merges no more of them than that takes, so it costs one pass over the
+ * data at most.
  */
 public record CompactStage(StageResult<List<SortedSequence>> source)
     implements Stage<CompactStage.Task> {
   /** Enough, at a fan-in of 32, for 33 million sequences. */
   private static final int ROUNDS = 4;
 
-  /** A range of the sequences that become sequence number {@code group}. */
+  /** A range of the sequences that become one. {@code group} is the place of the first of them. */
   public record GroupRange(int group, List<SortedSequence> sequences, HashRange range) {}
 
-  /** A file of sequence number {@code group}. */
+  /** A file of the sequence that a {@link GroupRange} is part of. */
   public record GroupFile(int group, SortedFile file) {}
 
   /** The parts left, the first of them to be resumed {@code after} a place. */
@@ -49,31 +49,37 @@ public record CompactStage(StageResult<List<SortedSequence>> source)
     if (before.size() <= view.tuning().fanIn()) {
       return before;
     }
-    Map<Integer, List<SortedFile>> groups = new TreeMap<>();
+    SortedMap<Integer, List<SortedFile>> groups = new TreeMap<>();
     for (GroupFile output : gather(Task::outputs).of(view)) {
       groups.computeIfAbsent(output.group(), group -> new ArrayList<>()).add(output.file());
     }
     // No results means that a worker with a larger fan-in planned this round, and skipped it.
-    return groups.isEmpty() ? before : groups.values().stream().map(SortedSequence::new).toList();
+    return Lists.join(
+        before.subList(0, groups.isEmpty() ? before.size() : groups.firstKey()),
+        groups.values().stream().map(SortedSequence::new).toList());
   }
 
   @Override
   public List<Task> plan(RunView view) {
     List<SortedSequence> sequences = source.of(view);
     int fanIn = view.tuning().fanIn();
-    if (sequences.size() <= fanIn) {
+    int surplus = sequences.size() - fanIn;
+    if (surplus <= 0) {
       return List.of();
     }
-    int tasks = view.tuning().tasksFor(SortedSequence.rawBytes(sequences));
-    List<List<SortedSequence>> groups =
-        Lists.split(sequences, (sequences.size() + fanIn - 1) / fanIn);
+    int groupsNeeded = (surplus + fanIn - 2) / (fanIn - 1); // Each leaves one in place of fanIn.
+    int first = Math.max(0, fanIn - groupsNeeded);
+    List<SortedSequence> toMerge = sequences.subList(first, sequences.size());
+    int tasks = view.tuning().tasksFor(SortedSequence.rawBytes(toMerge));
+    List<List<SortedSequence>> groups = Lists.split(toMerge, (toMerge.size() + fanIn - 1) / fanIn);
     int ranges = (tasks + groups.size() - 1) / groups.size();
     List<GroupRange> parts = new ArrayList<>();
-    for (int group = 0; group < groups.size(); group++) {
+    for (List<SortedSequence> group : groups) {
       for (int i = 0; i < ranges; i++) {
         HashRange range = HashRange.parts(i, i + 1, ranges);
-        parts.add(new GroupRange(group, SortedSequence.within(groups.get(group), range), range));
+        parts.add(new GroupRange(first, SortedSequence.within(group, range), range));
       }
+      first += group.size();
     }
     return Lists.split(parts, tasks).stream()
         .map(share -> new Task(share, null, List.of()))

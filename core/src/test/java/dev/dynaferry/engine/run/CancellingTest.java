@@ -9,6 +9,7 @@ import dev.dynaferry.engine.EngineServices;
 import dev.dynaferry.engine.LocalQueue;
 import dev.dynaferry.engine.RunObserver;
 import dev.dynaferry.engine.Tuning;
+import dev.dynaferry.fake.BareRun;
 import dev.dynaferry.fake.FakeHost;
 import dev.dynaferry.fake.FakeStore;
 import dev.dynaferry.fake.Proxies;
@@ -16,7 +17,6 @@ import dev.dynaferry.report.RunStatus;
 import dev.dynaferry.store.FileStore;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -68,18 +68,7 @@ class CancellingTest {
   }
 
   private Run paused() {
-    Run run =
-        engine
-            .runs()
-            .submit(
-                new RunRequest(
-                    RunRequest.MAIN_LANE,
-                    "once",
-                    host.now(),
-                    "export",
-                    Admission.WAIT,
-                    null,
-                    Map.of()));
+    Run run = engine.runs().submit(BareRun.request(host));
     engine.runs().pause(run);
     engine.sweep();
     return run;
