@@ -16,7 +16,6 @@ import dev.dynaferry.table.Table;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
-import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -45,9 +44,7 @@ record GuardedWrite(PlanLine line, Lock lock, boolean approximate, boolean pinne
       return new Table.MoveResult(call().send(table, key), false);
     }
     Item after = requireNonNull(line.after());
-    Condition condition =
-        line.whileParsed(
-            (old, wanted) -> whole(old, Lists.join(line.guard(), line.differing(old, wanted))));
+    Condition condition = whole(Lists.join(line.guard(), line.differing()));
     String token = Digests.hex(run + line.key() + after + condition).substring(0, TOKEN_LENGTH);
     return table.move(key, token, line.key(), after, condition);
   }
@@ -61,50 +58,48 @@ record GuardedWrite(PlanLine line, Lock lock, boolean approximate, boolean pinne
           List.of(),
           new Condition(Condition.Presence.ABSENT, null));
     }
-    return line.whileParsed(
-        (old, wanted) -> {
-          List<String> differing = new ArrayList<>(line.differing(old, wanted));
-          differing.removeAll(lock.names());
-          List<String> deciding = Lists.join(line.guard(), differing);
-          if (after != null && deciding.size() + lock.names().size() <= Guard.MAX_ATTRIBUTES) {
-            return new SingleWrite(
-                Operation.UPDATE,
-                line.key().with(wanted.only(differing)).compact(),
-                lacking(wanted, differing),
-                guard(
-                        old,
-                        lock.isOn(old) && !pinned ? deciding : Lists.join(lock.names(), deciding))
-                    .raising(lock.isOn(old) ? lock.name() : null));
-          }
-          Condition whole = whole(old, deciding);
-          return after == null
-              ? new SingleWrite(Operation.DELETE, line.key(), List.of(), whole)
-              : new SingleWrite(Operation.PUT, after, List.of(), whole);
-        });
+    List<String> differing = new ArrayList<>(line.differing());
+    differing.removeAll(lock.names());
+    List<String> deciding = Lists.join(line.guard(), differing);
+    if (after == null) {
+      return new SingleWrite(Operation.DELETE, line.key(), List.of(), whole(deciding));
+    }
+    if (deciding.size() + lock.names().size() > Guard.MAX_ATTRIBUTES) {
+      return new SingleWrite(Operation.PUT, after, List.of(), whole(deciding));
+    }
+    boolean raises = lock.isOn(line.before());
+    Item record = after.only(Lists.join(List.copyOf(line.key().names()), differing)).compact();
+    return new SingleWrite(
+        Operation.UPDATE,
+        record,
+        lacking(record, differing),
+        guard(raises && !pinned ? deciding : Lists.join(lock.names(), deciding))
+            .raising(raises ? lock.name() : null));
   }
 
-  private Condition whole(Item old, List<String> deciding) {
+  private Condition whole(List<String> deciding) {
     return guard(
-        old,
-        Stream.of(lock.names(), deciding, old.names(), line.absent())
+        Stream.of(lock.names(), deciding, requireNonNull(line.before()).names(), line.absent())
             .flatMap(Collection::stream)
             .toList());
   }
 
-  /** On as many of some attributes as fit, from the first. */
-  private Condition guard(Item old, List<String> wanted) {
-    Set<String> key = line.key().attributes().keySet();
+  /** On as many of some attributes of the old image as fit, from the first. */
+  private Condition guard(List<String> wanted) {
+    Collection<String> key = line.key().names();
     List<String> names =
         wanted.stream()
             .filter(name -> !key.contains(name))
             .distinct()
             .limit(Guard.MAX_ATTRIBUTES)
             .toList();
-    return Condition.of(new Guard(old.only(names).compact(), lacking(old, names), approximate));
+    Item values = requireNonNull(line.before()).only(names).compact();
+    return Condition.of(new Guard(values, lacking(values, names), approximate));
   }
 
   private static List<String> lacking(Item item, List<String> names) {
-    return names.stream().filter(name -> item.get(name) == null).toList();
+    Collection<String> present = item.names();
+    return names.stream().filter(name -> !present.contains(name)).toList();
   }
 
   /** The change that the call has made, given the item that it met. */

@@ -124,7 +124,10 @@ public final class Item {
   /** Those of the named attributes that this item has. The others are not parsed for it. */
   public Item only(Collection<String> names) {
     if (attributes == null) {
-      return wrap(TypedJson.readAttributes(requireNonNull(source), names));
+      byte[] canonical = json;
+      return canonical != null
+          ? fromCanonicalJson(AttributeCursor.only(canonical, names))
+          : wrap(TypedJson.readAttributes(requireNonNull(source), names));
     }
     SortedMap<String, Value> kept = new TreeMap<>();
     for (String name : names) {

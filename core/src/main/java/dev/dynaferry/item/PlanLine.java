@@ -8,6 +8,7 @@ import dev.dynaferry.base.Json;
 import dev.dynaferry.base.Lists;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -15,7 +16,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -150,15 +150,12 @@ public record PlanLine(
 
   /** The names of the attributes that the line adds, changes or removes, apart from the key. */
   public List<String> differing() {
-    return whileParsed(this::differing);
-  }
-
-  /** As {@link #differing()}, for work that has the images {@linkplain #whileParsed parsed}. */
-  public List<String> differing(Item old, Item wanted) {
-    Set<String> names = new TreeSet<>(old.attributes().keySet());
-    names.addAll(wanted.attributes().keySet());
-    names.removeAll(key.attributes().keySet());
-    names.removeIf(name -> Objects.equals(old.get(name), wanted.get(name)));
+    List<String> names = new ArrayList<>();
+    AttributeChanges.between(
+        requireNonNullElse(before, NO_ATTRIBUTES),
+        requireNonNullElse(after, NO_ATTRIBUTES),
+        (name, change) -> names.add(name));
+    names.removeAll(key.names());
     return List.copyOf(names);
   }
 

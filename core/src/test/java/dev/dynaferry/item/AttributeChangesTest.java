@@ -42,4 +42,21 @@ class AttributeChangesTest {
       assertThat(found).as("%s to %s", before, after).containsExactlyEntriesOf(expected);
     }
   }
+
+  @Test
+  void choosingAttributesFromBytesGivesWhatChoosingValuesDoes() {
+    RandomItems items = new RandomItems(2);
+    Random random = new Random(2);
+    for (int round = 0; round < 500; round++) {
+      Map<String, Value> all = new HashMap<>();
+      AWKWARD.stream().filter(any -> random.nextBoolean()).forEach(n -> all.put(n, items.value()));
+      List<String> names = AWKWARD.stream().filter(any -> random.nextInt(3) == 0).toList();
+      Map<String, Value> expected = new HashMap<>(all);
+      expected.keySet().retainAll(names);
+
+      Item chosen = Item.of(all).compact().only(names);
+
+      assertThat(chosen.json()).as("%s of %s", names, all).isEqualTo(Item.of(expected).json());
+    }
+  }
 }

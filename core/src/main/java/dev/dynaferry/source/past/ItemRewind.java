@@ -78,7 +78,7 @@ final class ItemRewind {
     existed = lastChosen == null ? change.before() != null : existed;
     lastChosen = change;
     lastLock = lock.isOn(next) ? lock.valueIn(next) : lock.isOn(old) ? lock.valueIn(old) : lastLock;
-    for (String name : change.asLine().differing(old, next)) {
+    for (String name : change.asLine().differing()) {
       if (choice.covers(name) && !name.equals(lock.name()) && bytes <= MOST_BYTES) {
         Touched attribute = attributes.computeIfAbsent(name, any -> begin(name, old.get(name)));
         if (attribute.otherWrite == null && !Objects.equals(attribute.last, old.get(name))) {
