@@ -15,13 +15,24 @@ public record StackClaim(FileStore bucket, String stack, String name) {
 
   /** Claims the name if no stack has, and fails if another has. */
   public void require() {
-    String path = new StorageLayout(name).claim();
-    String owner =
-        holder(bucket, name).orElseGet(() -> bucket.createOrRead(path, stack, String.class));
+    requireIs(
+        holder(bucket, name).orElseGet(() -> bucket.createOrRead(path(), stack, String.class)));
+  }
+
+  /** Fails if another stack has claimed the name, and claims nothing. */
+  public void requireNoOther() {
+    holder(bucket, name).ifPresent(this::requireIs);
+  }
+
+  private String path() {
+    return new StorageLayout(name).claim();
+  }
+
+  private void requireIs(String owner) {
     if (!owner.equals(stack)) {
       throw Failure.failed(
           "Cannot use %s in the stack %s: in this bucket, that name belongs to the stack %s. Use another name or bucket. To move it here, take it out of that stack, and then delete %s",
-          name, stack, owner, bucket.locate(path));
+          name, stack, owner, bucket.locate(path()));
     }
   }
 }

@@ -27,6 +27,9 @@ public interface RunBackend {
   /** Makes its root ready to hold the state of a target's runs. */
   default void prepareFor(TargetConfig target) {}
 
+  /** Refuses a dataset or target whose files in its root are another stack's. */
+  default void requireOwnFiles(String owner) {}
+
   /** Where its runs' state is, for someone on another machine. */
   String whereabouts();
 

@@ -107,6 +107,11 @@ public record StackBackend(StackClient stack, FileStore root, AwsContext context
   }
 
   @Override
+  public void requireOwnFiles(String owner) {
+    new StackClaim(root, stack.name(), owner).requireNoOther();
+  }
+
+  @Override
   public String whereabouts() {
     return "the stack " + stack.name() + " in " + context.aws().region();
   }

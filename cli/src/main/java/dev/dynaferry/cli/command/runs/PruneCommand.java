@@ -20,7 +20,6 @@ import dev.dynaferry.store.Stores;
 import dev.dynaferry.table.Tables;
 import java.time.Instant;
 import java.util.List;
-import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -88,12 +87,18 @@ public final class PruneCommand extends WorkCommand {
   public int run(Session session) {
     Instant before = Since.parse("--older-than", olderThan, SystemHost.INSTANCE.now());
     RunBackend backend = session.backend();
-    Predicate<String> wanted = wanted(backend);
+    List<String> owners = owners(backend);
+    owners.forEach(backend::requireOwnFiles);
     Reach reach = new ThroughBackend(backend);
     Supplier<PrunePlan> survey =
         () ->
             PruneSurvey.plan(
-                backend.stores(), wanted, before, reach, session.aws(), SystemHost.INSTANCE);
+                backend.stores(),
+                owners::contains,
+                before,
+                reach,
+                session.aws(),
+                SystemHost.INSTANCE);
     PrunePlan plan = survey.get();
     if (!dryRun && !yes && !plan.doomed().isEmpty()) {
       session
@@ -109,20 +114,21 @@ public final class PruneCommand extends WorkCommand {
     return 0;
   }
 
-  private Predicate<String> wanted(RunBackend backend) {
-    if (name == null) {
-      return owner -> true;
-    }
-    String owner = Names.forTable(name);
+  /** The datasets and targets to prune. */
+  private List<String> owners(RunBackend backend) {
     List<String> known =
         backend.stores().stream()
             .flatMap(store -> PruneSurvey.owners(store).stream())
             .distinct()
             .toList();
+    if (name == null) {
+      return known;
+    }
+    String owner = Names.forTable(name);
     if (!known.contains(owner)) {
       throw Names.notFound("dataset or target", owner, " in " + backend.root().locate(""), known);
     }
-    return owner::equals;
+    return List.of(owner);
   }
 
   private static PrunePlan carryOut(PrunePlan plan, Session session) {

@@ -414,4 +414,23 @@ class StackCommandsTest extends OnOneStack {
               assertThat(bucket.folders("_state/" + name + "/runs")).isEqualTo(runs);
             });
   }
+
+  @Test
+  void pruneDeletesNothingUnderANameThatIsAnotherStacks() {
+    fill("CliSource", items(0, 2, 1));
+    run("run alone" + STACK).exits(0);
+    run("run alone" + STACK).exits(0);
+    FileStore bucket = aws.open("s3://" + stack.bucket());
+    List<String> snapshots = bucket.folders("alone/runs");
+    String claim = new StorageLayout("alone").claim();
+
+    bucket.put(claim, Json.bytes("Other"));
+    Result named = run("prune alone --older-than 0s --yes" + STACK);
+    Result all = run("prune --older-than 0s --yes" + STACK);
+    bucket.delete(List.of(claim));
+
+    assertThat(bucket.folders("alone/runs")).hasSizeGreaterThan(1).isEqualTo(snapshots);
+    assertThat(named.exits(1).err()).contains("belongs to the stack Other");
+    assertThat(all.exits(1).err()).contains("belongs to the stack Other");
+  }
 }
