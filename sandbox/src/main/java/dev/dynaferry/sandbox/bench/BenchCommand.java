@@ -27,7 +27,7 @@ import picocli.CommandLine.Spec;
     name = "bench",
     description = {
       "Measure the installed package beside a Node script and a boto3 script, on local servers, and check every result.",
-      "It needs python3 with boto3, the AWS CLI, and no AWS account. In full it takes about two hours and 8 GB of memory."
+      "It needs python3 with boto3, the AWS CLI, and no AWS account. In full it takes over two hours and 8 GB of memory."
     })
 public final class BenchCommand implements Callable<Integer> {
   private static final List<String> PARTS =
