@@ -2,6 +2,7 @@ package dev.dynaferry.store;
 
 import dev.dynaferry.base.Failure;
 import java.util.Optional;
+import java.util.function.Predicate;
 
 /**
  * Says which stack a dataset's or target's folders in a bucket belong to. Two stacks with that name
@@ -19,9 +20,13 @@ public record StackClaim(FileStore bucket, String stack, String name) {
         holder(bucket, name).orElseGet(() -> bucket.createOrRead(path(), stack, String.class)));
   }
 
-  /** Fails if another stack has claimed the name, and claims nothing. */
-  public void requireNoOther() {
-    holder(bucket, name).ifPresent(this::requireIs);
+  /**
+   * Fails if another stack has claimed the name, and claims nothing.
+   *
+   * @param isThisStack tells the names under which this stack may have claimed it
+   */
+  public void requireNoOther(Predicate<String> isThisStack) {
+    holder(bucket, name).filter(isThisStack.negate()).ifPresent(this::requireIs);
   }
 
   private String path() {

@@ -108,7 +108,7 @@ public record StackBackend(StackClient stack, FileStore root, AwsContext context
 
   @Override
   public void requireOwnFiles(String owner) {
-    new StackClaim(root, stack.name(), owner).requireNoOther();
+    new StackClaim(root, stack.name(), owner).requireNoOther(stack::answersTo);
   }
 
   @Override

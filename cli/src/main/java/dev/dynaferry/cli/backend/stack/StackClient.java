@@ -96,6 +96,12 @@ public final class StackClient {
     return name;
   }
 
+  /** Whether a name is its own, or the one that its template was written for. */
+  boolean answersTo(String other) {
+    return name.equals(other)
+        || deployments().stream().anyMatch(deployment -> deployment.stack().equals(other));
+  }
+
   /** When it was last created or updated. */
   public Instant deployedAt() {
     return deployedAt;
